@@ -217,6 +217,16 @@ impl Scoreboard {
         self.restyle(holder, objective, |score| score.number_format = to)
     }
 
+    /// For an import: replaces a whole score, read-only or not. Returns whether it is new.
+    pub fn restore(&self, holder: &str, objective: &str, score: Score) -> Result<bool> {
+        self.write(holder, |shard, row, structure| {
+            let id = structure.objective(objective)?.id;
+            let is_new = shard.pages.get(id, row).is_none();
+            shard.update(id, row, |old| *old = score);
+            Ok(is_new)
+        })
+    }
+
     /// For the game: sets a holder's score in every objective with this criterion, read-only or not.
     pub fn game_set<'a>(&self, holder: impl Into<Holder<'a>>, criterion: Criterion, to: i32) {
         self.track(holder.into(), criterion, |_| to);

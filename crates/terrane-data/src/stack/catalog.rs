@@ -72,4 +72,11 @@ impl Catalog {
     }
 }
 
+impl Block {
+    /// The name of the type of its block entity, with the namespace, if it has one.
+    pub fn entity_type_name(self) -> Option<String> {
+        BLOCK_ENTITY_TYPE.name_of(self.entity_type_id()?).ok()
+    }
+}
+
 include!("../../generated/catalogs.rs");

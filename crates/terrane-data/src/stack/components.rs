@@ -175,13 +175,10 @@ pub(super) fn data_of(gained: &[(i32, &[u8])], lost: &[i32]) -> Result<Compound,
 }
 
 /// Leaves out what a save from another version may hold: unknown components, or unknown values.
-fn sendable(data: &Compound) -> Patch {
+pub(super) fn sendable(data: &Compound) -> Patch {
     // Wear can add a few bytes to a stack that was at the limit.
     const MAX_BYTES: usize = MAX_COMPONENT_BYTES + 1024;
-    let mut patch = Patch::default();
-    for (key, value) in data {
-        _ = patch.add(key, value, Depth::default());
-    }
+    let mut patch = Patch::of_sendable(data, Depth::LENIENT);
     patch.shrink_to(MAX_BYTES);
     patch
 }

@@ -22,14 +22,18 @@ const MAX_NBT_VALUES: usize = 8192;
 /// A translation can repeat its arguments, so a small text could take a client forever to show.
 const MAX_SHOWN_BYTES: usize = 1 << 20;
 
-/// How far down a value lies.
+/// How far down a value lies, and how strictly the stacks below it are judged.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Depth {
     shapes: u8,
     stacks: u8,
+    /// Whether a stack inside this one is sent without the components that cannot be.
+    pub is_lenient: bool,
 }
 
 impl Depth {
+    pub const LENIENT: Self = Self { shapes: 0, stacks: 0, is_lenient: true };
+
     pub fn in_shape(self) -> Result<Self> {
         if self.shapes == MAX_DEPTH {
             return Err("it is nested too deeply".into());

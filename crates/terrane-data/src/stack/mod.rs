@@ -11,12 +11,14 @@ mod defaults;
 mod from_wire;
 mod limits;
 mod plain;
+mod salvage;
 mod shape;
 mod table;
 mod to_wire;
 
 pub use components::{ComponentError, Components};
 pub use limits::MAX_COMPONENT_BYTES;
+pub use salvage::Salvaged;
 
 use crate::nbt::{Compound, Nbt};
 use crate::{HoverEvent, Item, NamedColor, Text, names, registry};

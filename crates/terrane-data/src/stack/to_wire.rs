@@ -27,6 +27,23 @@ impl Patch {
         Ok(patch)
     }
 
+    /// Leaves out what cannot be sent.
+    pub fn of_sendable(data: &Compound, depth: Depth) -> Self {
+        let mut patch = Self::default();
+        for (key, value) in data {
+            _ = patch.add(key, value, depth);
+        }
+        patch
+    }
+
+    /// Whether this has the entry of the data form with that key.
+    pub fn has(&self, key: &str) -> bool {
+        match key.strip_prefix('!') {
+            Some(name) => table::id_of(name).is_some_and(|id| self.lost.contains(&id)),
+            None => table::id_of(key).is_some_and(|id| self.gained.iter().any(|it| it.0 == id)),
+        }
+    }
+
     /// Adds an entry of the data form. If that fails, nothing has changed.
     pub fn add(
         &mut self,
@@ -163,7 +180,11 @@ fn write(out: &mut Vec<u8>, shape: &Shape, value: &Nbt, depth: Depth) -> Result<
         Shape::Patch { can_lose } => {
             let data = fields(value)?;
             let depth = if data.is_empty() { depth } else { depth.in_stack()? };
-            match Patch::of(data, depth).map_err(|why| why.to_string())? {
+            let patch = match can_lose && depth.is_lenient {
+                true => Patch::of_sendable(data, depth),
+                false => Patch::of(data, depth).map_err(|why| why.to_string())?,
+            };
+            match patch {
                 patch if can_lose => patch.write(out, false),
                 patch if patch.lost.is_empty() => {
                     count(out, patch.gained.len());

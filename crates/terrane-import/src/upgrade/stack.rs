@@ -1,0 +1,120 @@
+//! A stack's item and count, and the way that its components take.
+
+use terrane_data::{Compound, Item, ItemStack, Nbt};
+
+use super::fields::{excerpt, int};
+use super::{names, since, tag};
+use crate::tally::{Tally, Topic};
+
+/// How deeply stacks may lie in stacks: the game's 16 bundles, in a shulker box.
+const MAX_DEPTH: u8 = 17;
+
+const MAX_COUNT: u8 = 99;
+
+/// What a slot holds, or `None` if it is empty or the item is unknown. `Slot` is left to the caller.
+pub(crate) fn stack(saved: &Nbt, version: i32, tally: &mut Tally) -> Option<ItemStack> {
+    Upgrade { version, tally, depth: 0 }.stack(saved)
+}
+
+/// The work on one stack and on those inside it.
+pub(super) struct Upgrade<'a> {
+    pub version: i32,
+    pub tally: &'a mut Tally,
+    depth: u8,
+}
+
+impl Upgrade<'_> {
+    pub fn stack(&mut self, saved: &Nbt) -> Option<ItemStack> {
+        let (item, count) = self.item_and_count(saved)?;
+        let mut data = Compound::new();
+        for (key, value) in saved.as_compound().into_iter().flatten() {
+            match (key.as_str(), value) {
+                ("id" | "count" | "Count" | "Slot", _) => {}
+                ("tag", Nbt::Compound(tag)) => {
+                    data.extend(tag::components(item, tag, self.version))
+                }
+                ("components", Nbt::Compound(components)) => data.extend(by_short_name(components)),
+                // Before 1.13 this was either wear or a variant, such as a colour.
+                ("Damage", _) if int(value) == Some(0) => {}
+                ("Damage", _) if item.durability().is_some() => {
+                    data.insert("damage".into(), value.clone());
+                }
+                _ => self.lose(key, 1),
+            }
+        }
+        if data.is_empty() {
+            return Some(ItemStack::new(item, count));
+        }
+        let salvaged = ItemStack::salvage(item, count, self.components(data));
+        for key in &salvaged.dropped {
+            self.lose(key, 1);
+        }
+        for key in &salvaged.unsent {
+            self.tally.add(Topic::KeptItemData, excerpt(names::short(key)), 1);
+        }
+        Some(salvaged.stack)
+    }
+
+    /// Goes one stack deeper, unless that is too deep.
+    pub fn inside<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth == MAX_DEPTH {
+            self.lose("items that are nested too deeply", 1);
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Counts something that is left out of an item.
+    pub fn lose(&mut self, what: &str, count: usize) {
+        if count > 0 {
+            self.tally.add(Topic::ItemData, excerpt(names::short(what)), count as u64);
+        }
+    }
+
+    fn item_and_count(&mut self, saved: &Nbt) -> Option<(Item, u8)> {
+        let count = saved.get("count").or_else(|| saved.get("Count")).and_then(int).unwrap_or(1);
+        let id = match saved {
+            // Mobs' empty slots are empty compounds.
+            Nbt::Compound(fields) if fields.keys().all(|key| key == "Slot") => return None,
+            Nbt::Compound(fields) => fields.get("id").and_then(Nbt::as_str),
+            _ => saved.as_str(),
+        };
+        let item = id.and_then(|id| self.item(id));
+        if count == 0 || item == Some(Item::AIR) {
+            return None;
+        }
+        let Some(item) = item else {
+            let id = id.map_or("an item without an id", excerpt);
+            self.tally.add(Topic::UnknownItems, id, count.max(1) as u64);
+            return None;
+        };
+        if count < 0 {
+            self.lose("a stack with a negative count", 1);
+            return None;
+        }
+        let kept = count.min(MAX_COUNT.into());
+        self.lose("items beyond 99 in one stack", (count - kept) as usize);
+        Some((item, kept as u8))
+    }
+
+    fn item(&self, id: &str) -> Option<Item> {
+        let is_before = |change| (1..change).contains(&self.version);
+        Item::from_name(match names::short(id) {
+            "grass" if is_before(since::FLAT_IDS) => "grass_block",
+            "stone_slab" if is_before(since::SMOOTH_STONE_SLAB) => "smooth_stone_slab",
+            id => names::item(id),
+        })
+    }
+}
+
+/// Components without `minecraft:`, which is how the upgrade has them.
+pub(super) fn by_short_name(components: &Compound) -> Compound {
+    let short = |key: &str| match key.strip_prefix('!') {
+        Some(lost) => format!("!{}", names::short(lost)),
+        None => names::short(key).into(),
+    };
+    components.iter().map(|(key, value)| (short(key), value.clone())).collect()
+}
