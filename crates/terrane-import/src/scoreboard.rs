@@ -253,7 +253,7 @@ mod tests {
                 "NameTagVisibility": "never", "DeathMessageVisibility": "hideForOwnTeam",
                 "Players": ["Alex", "Steve"],
             }],
-            "DisplaySlots": { "slot_0": "hp", "slot_15": "mana", "below_name": "hp", "list2": "hp" },
+            "DisplaySlots": { "slot_0": "hp", "slot_15": "mana", "below_name": "hp", "top": "hp" },
             "Sidebars": {},
         }})
     }
@@ -285,7 +285,7 @@ mod tests {
         for lost in [
             "criterion mod:mana, now dummy",
             "a score in the missing objective gone",
-            "display slot list2",
+            "display slot top",
             "unknown data Sidebars",
         ] {
             assert_eq!(tally.count(Topic::Scoreboard, lost), 1, "{lost}");

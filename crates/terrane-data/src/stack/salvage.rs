@@ -59,7 +59,7 @@ impl ItemStack {
 
 fn is_worth_keeping(entry: &Compound, why: &ComponentError) -> bool {
     let ComponentError::Malformed { name, .. } = why else { return true };
-    // Custom data is at fault only for its size, and a container may be only for what its items keep.
+    // Custom data can only be too large, and a container may fail only for what its items keep.
     *name == "custom_data" && entry.values().all(|value| value.as_compound().is_some())
         || Patch::of(entry, Depth::LENIENT).is_ok()
 }

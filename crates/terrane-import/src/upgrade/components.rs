@@ -1,6 +1,6 @@
 //! How components have changed from 1.20.5 to 26.1. Names here lack `minecraft:`.
 //!
-//! This only reshapes. A value that makes no sense passes through, for `ItemStack::salvage` to judge.
+//! This only reshapes. A value that makes no sense is left for `ItemStack::salvage` to judge.
 
 use std::collections::BTreeMap;
 
@@ -94,9 +94,8 @@ impl Upgrade<'_> {
                 }
             }
             "consumable" if self.version < since::SPEARS => {
-                if value.get("animation").and_then(Nbt::as_str) == Some("spear") {
-                    insert(&mut value, "animation", "trident".into());
-                }
+                let today: fn(&str) -> &str = |it| if it == "spear" { "trident" } else { it };
+                rename_each(field_mut(&mut value, "animation"), today);
             }
             "equippable" => {
                 if let Some(model) = remove(&mut value, "model") {

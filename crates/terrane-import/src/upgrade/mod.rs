@@ -1,6 +1,6 @@
 //! Turns the blocks, items and text that any version of the game saved into those of 26.1.
 //!
-//! A value's shape says how old it is wherever it can, and its file's `DataVersion` decides the rest.
+//! A value's shape says how old it is where it can, and its file's `DataVersion` decides the rest.
 //! An item's old `tag` first becomes components as 1.20.5 had them, so each later change is made in
 //! one place. Whatever is lost on the way is counted.
 

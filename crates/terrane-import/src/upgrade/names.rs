@@ -1,4 +1,4 @@
-//! What the game has renamed since 1.13. Each function gives the name of today, without `minecraft:`.
+//! What the game has renamed since 1.13. Each function gives today's name, without `minecraft:`.
 
 pub(super) const DYES: &str = "white orange magenta light_blue yellow lime pink gray light_gray \
     cyan purple blue brown green red black";

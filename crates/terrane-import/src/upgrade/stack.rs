@@ -11,7 +11,7 @@ const MAX_DEPTH: u8 = 17;
 
 const MAX_COUNT: u8 = 99;
 
-/// What a slot holds, or `None` if it is empty or the item is unknown. `Slot` is left to the caller.
+/// What a slot holds, or `None` if it is empty or the item is unknown. It ignores `Slot`.
 pub(crate) fn stack(saved: &Nbt, version: i32, tally: &mut Tally) -> Option<ItemStack> {
     Upgrade { version, tally, depth: 0 }.stack(saved)
 }

@@ -1,7 +1,7 @@
 //! Turns the `tag` that items had until 1.20.4 into components as 1.20.5 had them.
 //!
-//! Each step takes the keys that it understands. What remains becomes `custom_data`, as in the game,
-//! so a key with a value that makes no sense is not lost. Stacks inside stay as they are.
+//! Each step takes the keys that it understands. What remains becomes `custom_data`, as in the
+//! game, so a key with a value that makes no sense is not lost. Stacks inside stay as they are.
 
 mod block_entity;
 mod kinds;
