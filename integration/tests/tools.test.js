@@ -270,7 +270,7 @@ test('a chunk past 1 MiB is saved, and inspect minds no closed pipe', async (t) 
   await server.command('save-all', /^Saved the game$/);
   await server.kill();
   const [{ value }] = await inspect(t, server.folder, '--type', 'chunk', '--key', '0'.repeat(24));
-  assert.ok(value.sections.flatMap((section) => section.palette).join('').length > 1 << 20);
+  assert.ok(value.blocks.join('').length > 1 << 20);
   await server.start();
   for (const at of [0, 5000, blocks.length - 1]) {
     await server.command(`execute if block ${blocks[at]}`, /^Test passed/);

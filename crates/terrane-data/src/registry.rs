@@ -59,6 +59,11 @@ impl Biome {
         id_of(BIOMES, name).map(|id| Self(id as u8))
     }
 
+    /// How many there are. Ids are below this.
+    pub fn count() -> usize {
+        entries(BIOMES).len()
+    }
+
     /// The protocol id, which changes between game versions.
     pub const fn id(self) -> i32 {
         self.0 as i32

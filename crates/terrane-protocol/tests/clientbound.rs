@@ -41,8 +41,8 @@ fn negative_coordinates_keep_to_their_own_bits() {
 fn direct_blocks_take_fifteen_bits_and_never_span_longs() {
     let states = std::array::from_fn(|index| BlockState::from_id(index as u16 * 7).unwrap());
     let blocks = Blocks::Single(BlockState::AIR);
-    let biome = Biome::from_name("plains").unwrap();
-    let mut sections = [Section { blocks, block_count: 0, fluid_count: 0, biome }; SECTION_COUNT];
+    let biomes = [Biome::from_name("plains").unwrap(); _];
+    let mut sections = [Section { blocks, block_count: 0, fluid_count: 0, biomes }; SECTION_COUNT];
     sections[0].blocks = Blocks::Direct(&states);
     let packet = bytes(&Chunk {
         position: ChunkPos::default(),

@@ -100,6 +100,10 @@ impl Folder {
         self.sweep(&mut ledger);
     }
 
+    pub fn forget_earlier_saves(&self) -> Result<()> {
+        self.ledger.lock().keep_only_newest(&*self.disk)
+    }
+
     fn install(&self, ledger: &mut Ledger, mut save: Save) -> Result<()> {
         save.manifest.segments = save.segments.iter().map(|segment| segment.id).collect();
         let number = ledger.next_number();
@@ -144,6 +148,18 @@ impl Ledger {
         for number in expired {
             remove(disk, &FileKind::Manifest.name(number))?;
             self.manifests.remove(&number);
+        }
+        self.remove_unused_segments(disk)
+    }
+
+    pub fn keep_only_newest(&mut self, disk: &dyn Disk) -> Result<()> {
+        while let Some((number, _)) = self.backups.pop_first() {
+            remove(disk, &FileKind::Backup.name(number))?;
+        }
+        while self.manifests.len() > 1
+            && let Some((number, _)) = self.manifests.pop_first()
+        {
+            remove(disk, &FileKind::Manifest.name(number))?;
         }
         self.remove_unused_segments(disk)
     }

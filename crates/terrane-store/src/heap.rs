@@ -65,6 +65,11 @@ impl Heap {
         self.entries.is_empty()
     }
 
+    /// About how much memory its records take until they are committed, deferred ones aside.
+    pub fn memory_bytes(&self) -> usize {
+        self.buffer.0.len() + self.len() * (size_of::<Entry>() + size_of::<Change<'_>>())
+    }
+
     pub(crate) fn new(types: Arc<Types>, capacity_bytes: usize) -> Self {
         let buffer = Buffer(Vec::with_capacity(capacity_bytes));
         Self { types, buffer, entries: Vec::new(), fault: None }

@@ -4,6 +4,7 @@
 //! one whole instant at a time. Tick threads encode into a [`Heap`], the save coordinator calls
 //! [`Store::commit`], and background threads load. `docs/saves.md` describes the files.
 
+mod bulk;
 mod changes;
 mod codec;
 mod compaction;
@@ -27,6 +28,7 @@ pub mod sim;
 mod store;
 pub mod tools;
 
+pub use bulk::Encoded;
 pub use coordinator::{Coordinator, SaveError, SaveReport, SaveStatus, Saves};
 pub use disk::{Disk, FolderLock, Map, NewFile, StoredFile};
 pub use error::{Error, Result};

@@ -88,7 +88,7 @@ impl Store {
         record.transpose().map_err(|why| fail(format!("cannot be decoded: {why}")))
     }
 
-    fn type_index<R: Record>(&self) -> Result<TypeIndex> {
+    pub(crate) fn type_index<R: Record>(&self) -> Result<TypeIndex> {
         self.types.index_of::<R>().map_err(|problem| Error::Registry { problem })
     }
 }

@@ -31,7 +31,7 @@ pub struct Store {
     heaps: Mutex<Vec<Heap>>,
     /// Held by a commit, a freeze or a thaw.
     coordinating: Mutex<()>,
-    compactor: Arc<Compactor>,
+    pub(crate) compactor: Arc<Compactor>,
     compaction_thread: Option<JoinHandle<()>>,
     fall_back: Option<FallBack>,
 }
@@ -197,13 +197,11 @@ impl Store {
             return Ok(CommitStats { save: self.summary().save, records: 0, bytes: 0 });
         }
         let mut stats = CommitStats { records: changes.len(), ..CommitStats::default() };
-        let now = self.folder.disk.now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let now = self.folder.disk.now();
         self.folder.add_segment(
             |writer| changes::write(changes, &self.types, self.parallel, writer),
             |save, segment| {
-                self.name_new_types(save, &segment);
-                save.manifest.save += 1;
-                save.manifest.unix_ms = now.as_millis() as u64;
+                self.begin_save(save, &segment, now);
                 (stats.save, stats.bytes) = (save.manifest.save, segment.id.bytes);
                 save.segments.push(segment);
             },
@@ -212,7 +210,11 @@ impl Store {
         Ok(stats)
     }
 
-    fn name_new_types(&self, save: &mut Save, segment: &Segment) {
+    /// Gives `save` the next number, the time, and the names of the types that `segment` brings.
+    pub(crate) fn begin_save(&self, save: &mut Save, segment: &Segment, at: SystemTime) {
+        save.manifest.save += 1;
+        let since_epoch = at.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        save.manifest.unix_ms = since_epoch.as_millis() as u64;
         let named = &mut save.manifest.types;
         for ty in self.types.0.iter().filter(|ty| segment.section(ty.hash).is_some()) {
             if !named.iter().any(|saved| saved.hash == ty.hash) {

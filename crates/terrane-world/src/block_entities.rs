@@ -10,8 +10,10 @@ use crate::items::{CONTAINER_SLOTS, Slot};
 use crate::records;
 use crate::region::Region;
 
+/// What one block holds.
 #[derive(Clone)]
-pub(crate) enum BlockEntity {
+#[allow(missing_docs)]
+pub enum BlockEntity {
     Container(Box<[Slot; CONTAINER_SLOTS]>),
     Sign(Box<Sign>),
 }

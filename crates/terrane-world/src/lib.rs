@@ -17,6 +17,7 @@ mod combat;
 mod entity;
 mod experience;
 mod extension;
+pub mod founding;
 mod game;
 mod global;
 mod grid;

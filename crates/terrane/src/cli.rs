@@ -28,6 +28,8 @@ enum Command {
     Demo(crate::demo::Demo),
     /// Load a server with light clients that walk, build and chat
     Bots(terrane_bots::Options),
+    /// Make a shard of an existing Minecraft Java server or world
+    Import(crate::import::Arguments),
     /// Make, check and test Luau plugins
     #[command(subcommand)]
     Plugin(PluginTool),
@@ -61,6 +63,7 @@ pub(crate) fn main(extensions: Extensions) -> ExitCode {
         Command::Demo(demo) => crate::demo::run(demo, extensions),
         Command::Completions { shell } => print_completions(shell),
         Command::Bots(options) => run_bots(options),
+        Command::Import(arguments) => crate::import::run(arguments),
         Command::Plugin(tool) => crate::plugin_tools::run(tool, extensions),
         Command::Tool(tool) => crate::tools::run(tool, extensions.registry),
     };

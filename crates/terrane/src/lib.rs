@@ -35,6 +35,7 @@
 mod api;
 mod cli;
 mod demo;
+mod import;
 mod plugin_tools;
 mod run;
 mod settings;

@@ -28,6 +28,11 @@ impl Nbt {
         let [tag] = take(from)?;
         payload(from, tag, 0)
     }
+
+    /// Reads a value of the type `tag`, which `bytes` do not repeat.
+    pub fn read_payload(tag: u8, mut bytes: &[u8]) -> Result<Self> {
+        payload(&mut bytes, tag, 0)
+    }
 }
 
 fn take<const N: usize>(from: &mut &[u8]) -> Result<[u8; N]> {

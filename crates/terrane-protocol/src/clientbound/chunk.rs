@@ -9,6 +9,8 @@ use crate::writer::{Writer, patch_length};
 
 /// Blocks in a section.
 pub const SECTION_BLOCKS: usize = 4096;
+/// Biomes in a section: one for every 4×4×4 blocks.
+pub const SECTION_BIOMES: usize = 64;
 /// Light has one more section below the world and one more above it.
 pub const LIGHT_SECTIONS: usize = SECTION_COUNT + 2;
 /// Bytes of light for a section: four bits a block, with the even index in the low bits.
@@ -43,7 +45,8 @@ pub struct Section<'a> {
     pub block_count: u16,
     /// How many blocks hold a fluid.
     pub fluid_count: u16,
-    pub biome: Biome,
+    /// The one at x, y and z, each from 0 to 3, has the index `y << 4 | z << 2 | x`.
+    pub biomes: [Biome; SECTION_BIOMES],
 }
 
 /// The blocks of a section.
@@ -108,6 +111,8 @@ impl Clientbound for UpdateLight<'_> {
 }
 
 const DIRECT_BITS: usize = BlockState::COUNT.next_power_of_two().ilog2() as usize;
+/// With more biomes than this can tell apart, a section has their ids and no palette.
+const MAX_BIOME_PALETTE_BITS: usize = 3;
 const HEIGHT_BITS: usize = WORLD_HEIGHT.ilog2() as usize + 1;
 /// World surface, motion blocking, and motion blocking without leaves.
 const HEIGHTMAP_KINDS: [u8; 3] = [1, 4, 5];
@@ -127,7 +132,29 @@ impl Section<'_> {
                 pack(out.u8(DIRECT_BITS as u8), states, DIRECT_BITS, BlockState::id);
             }
         }
-        out.u8(0).var_int(self.biome.id());
+        write_biomes(out, &self.biomes);
+    }
+}
+
+fn write_biomes(out: &mut Vec<u8>, biomes: &[Biome; SECTION_BIOMES]) {
+    if biomes.iter().all(|&biome| biome == biomes[0]) {
+        out.u8(0).var_int(biomes[0].id());
+        return;
+    }
+    let ids = biomes.map(|biome| biome.id() as u16);
+    let mut palette = ids.to_vec();
+    palette.sort_unstable();
+    palette.dedup();
+    let bits_for = |count: usize| count.next_power_of_two().ilog2() as usize;
+    match bits_for(palette.len()) {
+        bits @ ..=MAX_BIOME_PALETTE_BITS => {
+            out.u8(bits as u8).list(&palette, |out, &id| out.var_int(id.into()));
+            pack(out, &ids, bits, |id| palette.partition_point(|&other| other < id) as u16);
+        }
+        _ => {
+            let bits = bits_for(Biome::count());
+            pack(out.u8(bits as u8), &ids, bits, |id| id);
+        }
     }
 }
 

@@ -89,15 +89,7 @@ impl<'a> Destination<'a> {
     }
 
     pub fn keep_only_newest(mut self) -> Result<()> {
-        while let Some((number, _)) = self.ledger.backups.pop_first() {
-            folder::remove(self.disk, &FileKind::Backup.name(number))?;
-        }
-        while self.ledger.manifests.len() > 1
-            && let Some((number, _)) = self.ledger.manifests.pop_first()
-        {
-            folder::remove(self.disk, &FileKind::Manifest.name(number))?;
-        }
-        self.ledger.remove_unused_segments(self.disk)
+        self.ledger.keep_only_newest(self.disk)
     }
 
     /// Compares all bytes, so a copy that has rotted since it was made is not built upon.

@@ -15,22 +15,25 @@ pub(crate) const MAX_HEALTH: f32 = 20.0;
 pub(crate) const MAX_FOOD: u8 = 20;
 const MAX_AIR_TICKS: i16 = 300;
 
+/// How a player fares.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Vitals {
+#[allow(missing_docs)]
+pub struct Vitals {
     /// In half hearts. With none, the player is dead.
-    pub(crate) health: f32,
-    pub(crate) food: u8,
+    pub health: f32,
+    pub food: u8,
     /// Food that is used up before the bar drops.
-    pub(crate) saturation: f32,
+    pub saturation: f32,
     /// Work done since the last food was used up.
-    pub(crate) exhaustion: f32,
-    pub(crate) air_ticks: i16,
+    pub exhaustion: f32,
+    pub air_ticks: i16,
     /// Blocks fallen since it last stood, swam or climbed.
-    pub(crate) fall_distance: f32,
+    pub fall_distance: f32,
 }
 
 impl Vitals {
-    pub(crate) const FRESH: Self = Self {
+    /// Those of a new player, which are also the most health, food and air.
+    pub const FRESH: Self = Self {
         health: MAX_HEALTH,
         food: MAX_FOOD,
         saturation: 5.0,

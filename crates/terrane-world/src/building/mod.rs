@@ -14,7 +14,7 @@ use terrane_data::{BlockPos, BlockState, Direction, Item, ItemStack, Rotation};
 
 pub(crate) use self::chests::{is_chest, other_half_of_chest, part as part_chest};
 pub(crate) use self::mining::{Mining, mining_efficiency};
-pub(crate) use self::signs::{Side, Sign};
+pub use self::signs::{MAX_SIGNS_PER_CHUNK, Side, Sign, is_sign};
 use crate::region::{PlaceError, Region};
 
 /// A right click on a block.

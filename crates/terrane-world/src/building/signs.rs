@@ -15,21 +15,25 @@ use crate::region::Region;
 /// Twice what the editor lets a player type.
 const MAX_LINE_CHARS: usize = 96;
 /// Every visitor is sent them all.
-const MAX_SIGNS_PER_CHUNK: usize = 1024;
+pub const MAX_SIGNS_PER_CHUNK: usize = 1024;
 
+/// What a sign says.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Sign {
+#[allow(missing_docs)]
+pub struct Sign {
     /// The front, then the back.
-    pub(crate) sides: [Side; 2],
-    pub(crate) is_waxed: bool,
+    pub sides: [Side; 2],
+    pub is_waxed: bool,
 }
 
+/// One face of a sign.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Side {
-    pub(crate) lines: [Text; 4],
+#[allow(missing_docs)]
+pub struct Side {
+    pub lines: [Text; 4],
     /// The name of a dye, if not black.
-    pub(crate) color: Option<String>,
-    pub(crate) glows: bool,
+    pub color: Option<String>,
+    pub glows: bool,
 }
 
 impl Player {
@@ -140,7 +144,8 @@ impl Sign {
     }
 }
 
-fn is_sign(state: BlockState) -> bool {
+/// Whether this is a sign of any kind.
+pub fn is_sign(state: BlockState) -> bool {
     is_any(state, &["_sign"])
 }
 

@@ -12,9 +12,11 @@ use crate::player::Player;
 use crate::plugin::EventKind;
 use crate::region::Region;
 
-pub(crate) const CONTAINER_SLOTS: usize = 27;
+/// Of a barrel, or one half of a double chest.
+pub const CONTAINER_SLOTS: usize = 27;
 
-fn is_container(state: BlockState) -> bool {
+/// Whether players can keep items in this block.
+pub fn is_container(state: BlockState) -> bool {
     is_chest(state) || state.block().name() == "barrel"
 }
 

@@ -17,7 +17,7 @@ mod wear;
 
 use terrane_data::ItemStack;
 
-pub(crate) use self::containers::CONTAINER_SLOTS;
+pub use self::containers::{CONTAINER_SLOTS, is_container};
 pub(crate) use self::display::Display;
 pub(crate) use self::dropped::{DroppedItem, offer, pickup_range};
 pub(crate) use self::inventory::{Inventory, PLUGIN_SLOTS, STORAGE_SLOTS, slot_of};

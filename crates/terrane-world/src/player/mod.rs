@@ -20,7 +20,7 @@ use terrane_store::Heap;
 pub(crate) use self::appearance::Appearance;
 pub use self::handle::PlayerHandle;
 pub(crate) use self::input::act;
-pub(crate) use self::spawn_point::SpawnPoint;
+pub use self::spawn_point::SpawnPoint;
 use self::status::Status;
 use crate::body::{Flight, Pace, Vitals};
 use crate::building::Mining;
@@ -300,14 +300,15 @@ impl Player {
 
     pub(crate) fn capture(&mut self, heap: &mut Heap) {
         if let Some(state) = self.state.take_change() {
-            records::save_player(heap, &self.handle, state);
+            records::save_player(heap, self.handle.uuid, &self.handle.name, state);
         }
     }
 
     /// Puts the whole state where the next login will find it, even if a save that is not yet on
     /// disk has just captured it.
     pub(crate) fn leave(self: Box<Self>, region: &Region<'_, '_>) {
-        region.0.depart(|heap| records::save_player(heap, &self.handle, &self.state));
+        let PlayerHandle { uuid, name, .. } = &*self.handle;
+        region.0.depart(|heap| records::save_player(heap, *uuid, name, &self.state));
     }
 
     fn is_crouching(&self) -> bool {

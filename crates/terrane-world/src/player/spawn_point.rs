@@ -6,12 +6,14 @@ use terrane_protocol::clientbound::SystemChat;
 use super::Player;
 use crate::region::Region;
 
+/// A player's own place to respawn.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct SpawnPoint {
-    pub(crate) at: BlockPos,
-    pub(crate) rotation: Rotation,
+#[allow(missing_docs)]
+pub struct SpawnPoint {
+    pub at: BlockPos,
+    pub rotation: Rotation,
     /// It then holds only while the bed is there.
-    pub(crate) is_bed: bool,
+    pub is_bed: bool,
 }
 
 impl Player {

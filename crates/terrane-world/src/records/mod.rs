@@ -17,6 +17,7 @@ use terrane_scoreboard::Scoreboard;
 use terrane_store::Registry;
 
 pub(crate) use self::block_entity::{load_block_entities, save_block_entity};
+pub use self::chunk::{ChunkV2, PackedSection, encode_chunk};
 pub(crate) use self::chunk::{load_column, save_column};
 pub(crate) use self::level::{
     Level, load_calendar, load_forced, load_level, save_calendar, save_forced, save_level,
@@ -47,7 +48,7 @@ pub enum LoadError {
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry
-        .register::<chunk::ChunkV1>()
+        .register::<ChunkV2>()
         .register::<block_entity::BlockEntityV1>()
         .register::<mob::MobV2>()
         .register::<player::PlayerV2>();

@@ -12,7 +12,7 @@ use super::{LoadError, unknown};
 use crate::body::Vitals;
 use crate::entity::Tags;
 use crate::items::Inventory;
-use crate::player::{PlayerHandle, PlayerState, SpawnPoint};
+use crate::player::{PlayerState, SpawnPoint};
 use crate::{Experience, Game};
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +98,7 @@ impl Record for PlayerV2 {
     }
 }
 
-pub(crate) fn save_player(heap: &mut Heap, player: &PlayerHandle, state: &PlayerState) {
+pub(crate) fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &PlayerState) {
     let (world, Experience { level, points, total }) = (WorldId::OVERWORLD.0, state.experience);
     let spawn_point = |SpawnPoint { at, rotation: Rotation { yaw, pitch }, is_bed }| SpawnPointV1 {
         world,
@@ -108,7 +108,7 @@ pub(crate) fn save_player(heap: &mut Heap, player: &PlayerHandle, state: &Player
         is_bed,
     };
     let record = PlayerV2 {
-        name: player.name.to_string(),
+        name: name.into(),
         world,
         pose: state.pose.into(),
         game_mode: Some(state.mode.name().into()),
@@ -121,7 +121,7 @@ pub(crate) fn save_player(heap: &mut Heap, player: &PlayerHandle, state: &Player
         tags: state.tags.clone(),
         data: ValueV1::list(&state.data),
     };
-    heap.put(player.uuid.as_bytes(), &record);
+    heap.put(uuid.as_bytes(), &record);
 }
 
 pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>, LoadError> {

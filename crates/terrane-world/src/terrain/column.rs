@@ -1,9 +1,11 @@
 //! The blocks of one chunk, and their packet.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
 use terrane_protocol::Framing;
-use terrane_protocol::clientbound::{self as wire, Blocks, SECTION_BLOCKS};
+use terrane_protocol::clientbound::{self as wire, Blocks, SECTION_BIOMES, SECTION_BLOCKS};
 
 use super::light::ChunkLight;
 use super::section::{Section, block_index};
@@ -12,7 +14,14 @@ use super::section::{Section, block_index};
 #[derive(Clone)]
 pub(crate) struct Column {
     pub(crate) sections: [Section; SECTION_COUNT],
-    pub(crate) biome: Biome,
+    pub(crate) biomes: Biomes,
+}
+
+#[derive(Clone)]
+pub(crate) enum Biomes {
+    One(Biome),
+    /// For each section, one for every 4×4×4 blocks.
+    Many(Arc<[[Biome; SECTION_BIOMES]; SECTION_COUNT]>),
 }
 
 impl Column {
@@ -89,7 +98,24 @@ impl Column {
             census.iter().filter(|(state, _)| wanted(*state)).map(|(_, count)| count).sum()
         };
         let (block_count, fluid_count) = (count(|s| !s.is_air()), count(BlockState::has_fluid));
-        wire::Section { blocks, block_count, fluid_count, biome: self.biome }
+        wire::Section { blocks, block_count, fluid_count, biomes: self.biomes.of_section(index) }
+    }
+}
+
+impl Biomes {
+    pub(crate) fn of_section(&self, index: usize) -> [Biome; SECTION_BIOMES] {
+        match self {
+            Self::One(biome) => [*biome; SECTION_BIOMES],
+            Self::Many(sections) => sections[index],
+        }
+    }
+}
+
+impl From<[[Biome; SECTION_BIOMES]; SECTION_COUNT]> for Biomes {
+    fn from(sections: [[Biome; SECTION_BIOMES]; SECTION_COUNT]) -> Self {
+        let first = sections[0][0];
+        let is_one = sections.as_flattened().iter().all(|&biome| biome == first);
+        if is_one { Self::One(first) } else { Self::Many(Arc::new(sections)) }
     }
 }
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
 
-use super::column::Column;
+use super::column::{Biomes, Column};
 use super::hills::{self, Hills};
 use super::recent::Recent;
 use super::section::Section;
@@ -69,20 +69,19 @@ impl Generator {
     }
 
     pub(crate) fn column(&self, chunk: ChunkPos) -> Column {
+        let mut column = self.bare_column(chunk);
+        if matches!(self, Self::Void(_)) {
+            let platform = platform_under(self.spawn()).filter(|at| at.chunk() == chunk);
+            platform.for_each(|at| column.set(at, block("stone")));
+        }
+        column
+    }
+
+    /// Without the void's platform.
+    pub(crate) fn bare_column(&self, chunk: ChunkPos) -> Column {
         match self {
             Self::Hills(hills, recent) => recent.get_or(chunk, || hills.column(chunk)),
-            Self::Flat(column) => column.clone(),
-            Self::Void(empty) => {
-                let mut column = empty.clone();
-                let across = || -PLATFORM_RADIUS..=PLATFORM_RADIUS;
-                let platform = across().flat_map(|x| across().map(move |z| (x, z)));
-                for at in platform.map(|(x, z)| BlockPos::new(x, PLATFORM_Y, z)) {
-                    if at.chunk() == chunk {
-                        column.set(at, block("stone"));
-                    }
-                }
-                column
-            }
+            Self::Flat(column) | Self::Void(column) => column.clone(),
         }
     }
 
@@ -100,13 +99,19 @@ impl Generator {
     }
 }
 
-pub(super) fn block(state: &str) -> BlockState {
+/// The blocks of a small floor for somebody who stands at `spawn`.
+pub(crate) fn platform_under(spawn: BlockPos) -> impl Iterator<Item = BlockPos> {
+    let across = || -PLATFORM_RADIUS..=PLATFORM_RADIUS;
+    across().flat_map(move |x| across().map(move |z| spawn.offset(x, -1, z)))
+}
+
+pub(crate) fn block(state: &str) -> BlockState {
     state.parse().expect("generators use blocks that exist")
 }
 
 pub(super) fn empty_column(biome: &str) -> Column {
     let biome = Biome::from_name(biome).expect("generators use biomes that exist");
-    Column { sections: [Section::AIR; SECTION_COUNT], biome }
+    Column { sections: [Section::AIR; SECTION_COUNT], biomes: Biomes::One(biome) }
 }
 
 #[cfg(test)]

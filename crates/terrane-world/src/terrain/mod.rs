@@ -6,6 +6,7 @@ mod edited;
 mod generator;
 mod hills;
 mod light;
+mod paletted;
 mod recent;
 mod repack;
 mod section;
@@ -15,11 +16,12 @@ use terrane_data::{BlockPos, BlockState, ChunkPos};
 use terrane_regions::CellPos;
 
 pub(crate) use self::chunk::Chunk;
-pub(crate) use self::column::Column;
+pub(crate) use self::column::{Biomes, Column};
 pub(crate) use self::edited::EditedCells;
-pub(crate) use self::generator::Generator;
 pub use self::generator::GeneratorKind;
+pub(crate) use self::generator::{Generator, block, platform_under};
 use self::light::{Area, Lighting, Window};
+pub use self::paletted::Paletted;
 pub(crate) use self::section::Section;
 use self::upkeep::Upkeep;
 pub(crate) use self::upkeep::{replace, tend};
@@ -97,6 +99,6 @@ fn read_column(game: &Game, pos: ChunkPos) -> Result<Column, LoadError> {
 /// What a quarantined chunk is to light.
 fn wall() -> Column {
     let mut column = generator::empty_column("the_void");
-    column.sections.fill(Section::Uniform(generator::block("bedrock")));
+    column.sections.fill(Section::Uniform(block("bedrock")));
     column
 }

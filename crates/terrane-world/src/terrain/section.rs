@@ -5,6 +5,8 @@ use std::sync::Arc;
 use terrane_data::BlockState;
 use terrane_protocol::clientbound::SECTION_BLOCKS;
 
+use super::Paletted;
+
 /// Cloning is cheap, which is how a save or a packet encoder takes a snapshot.
 #[derive(Clone)]
 pub(crate) enum Section {
@@ -82,6 +84,14 @@ impl Section {
         }
     }
 
+    /// The width of an index into the [`palette`](Self::palette), and the words that hold them.
+    pub(crate) fn packing(&self) -> (u8, &[u64]) {
+        match self {
+            Self::Uniform(_) => (0, &[]),
+            Self::Mixed(packed) => (packed.bits, &packed.words),
+        }
+    }
+
     /// The one state of the 16 blocks from `16 * row` on, if it is quick to see that they agree.
     #[inline]
     pub(crate) fn row(&self, row: usize) -> Option<BlockState> {
@@ -105,11 +115,17 @@ impl Section {
     }
 }
 
-impl Packed {
-    pub(crate) fn palette(&self) -> &[BlockState] {
-        &self.palette
+impl From<Paletted<'_, BlockState, SECTION_BLOCKS>> for Section {
+    fn from(saved: Paletted<'_, BlockState, SECTION_BLOCKS>) -> Self {
+        if let [only] = *saved.palette() {
+            return Self::Uniform(only);
+        }
+        let blocks = saved.to_array();
+        Self::from_fn(|index| blocks[index])
     }
+}
 
+impl Packed {
     #[inline]
     pub(crate) fn palette_index(&self, index: usize) -> usize {
         let bit = index * usize::from(self.bits);

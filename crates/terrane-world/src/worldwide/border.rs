@@ -100,7 +100,8 @@ impl Border {
         }
     }
 
-    pub(crate) fn check(&self) -> Result<(), BorderError> {
+    /// Whether a world can have this border.
+    pub fn check(&self) -> Result<(), BorderError> {
         let sizes = [self.size, self.resize_packet().to];
         let (blocks, ticks) = (self.warning_blocks.into(), self.warning_ticks.into());
         let amounts = [self.damage_per_block, self.damage_buffer, blocks, ticks];

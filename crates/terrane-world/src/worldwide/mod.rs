@@ -22,8 +22,8 @@ pub(crate) use self::spawn::Spawn;
 pub(crate) use self::ticking::TickControl;
 use self::ticking::Ticking;
 pub use self::ticking::{SprintReport, TICK_RATES};
-pub use self::weather::Weather;
-pub(crate) use self::weather::{Forecast, Sky, Spell};
+pub(crate) use self::weather::{Forecast, Sky};
+pub use self::weather::{Spell, Weather};
 use crate::records::{self, Level};
 use crate::{Calendar, Game, Global, LoadError, PlayerHandle};
 

@@ -37,10 +37,11 @@ pub(crate) struct Sky {
 
 /// A time with, or without, rain or thunder.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Spell {
-    pub(crate) is_on: bool,
-    /// How long it has left, but see [`Forecast`].
-    pub(crate) ticks: i64,
+#[allow(missing_docs)]
+pub struct Spell {
+    pub is_on: bool,
+    /// How long it has left, but see `Forecast`.
+    pub ticks: i64,
 }
 
 /// The timers in a form that stays the same from tick to tick, so that they are seldom saved.

@@ -4,7 +4,7 @@ mod consoles;
 mod crash;
 mod memory;
 mod network;
-mod signals;
+pub(crate) mod signals;
 mod watching;
 
 use std::fs;

@@ -26,6 +26,23 @@ impl Settings {
         }
     }
 
+    /// The commented defaults with these settings in force, and why any of them was refused.
+    pub(crate) fn template_with(settings: &[(&str, Value)]) -> (String, Vec<String>) {
+        let check = |(key, value): &(&str, Value)| keys::apply(&mut Self::default(), key, value);
+        let (mut text, mut section) = (String::new(), "");
+        for line in TEMPLATE.lines() {
+            section = line.strip_prefix('[').map_or(section, |it| it.trim_end_matches(']'));
+            let name = line.strip_prefix("# ").and_then(|it| it.split_once(" = ")).unzip().0;
+            let given =
+                settings.iter().find(|it| it.0.split_once('.') == name.map(|name| (section, name)));
+            text.extend([line, "\n"]);
+            if let Some((name, (_, value))) = name.zip(given.filter(|it| check(it).is_ok())) {
+                text.push_str(&format!("{name} = {value}\n"));
+            }
+        }
+        (text, settings.iter().filter_map(|it| check(it).err()).collect())
+    }
+
     /// Sets `network.whitelist` in the file, and leaves the rest as its author wrote it.
     pub(crate) fn write_whitelist(folder: &Path, is_on: bool) -> io::Result<()> {
         let path = fs::canonicalize(Self::path(folder))?;

@@ -11,7 +11,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use terrane_store::Registry;
 use terrane_store::tools::{Filter, Tools, parse_time};
 
-use self::report::Report;
+pub(crate) use self::report::Report;
 
 #[derive(Subcommand)]
 pub(crate) enum Tool {

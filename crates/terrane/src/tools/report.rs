@@ -8,18 +8,18 @@ use anyhow::ensure;
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use terrane_store::tools::{Damage, KeptSave, Mended, Progress, Written, format_time};
 
-pub(super) struct Report {
+pub(crate) struct Report {
     bar: ProgressBar,
 }
 
 impl Report {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let style = ProgressStyle::with_template("{msg:9} {wide_bar} {bytes}/{total_bytes}, {eta}");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
         Self { bar: bar.with_finish(ProgressFinish::AndClear) }
     }
 
-    pub(super) fn progress(&self, Progress { stage, done, total }: Progress) {
+    pub(crate) fn progress(&self, Progress { stage, done, total }: Progress) {
         if done == 0 {
             self.bar.reset();
             self.bar.set_length(total);
@@ -84,7 +84,7 @@ impl Report {
     }
 
     /// The work is done by now, so a reader who has gone is no error.
-    fn line(&self, text: &str) {
+    pub(crate) fn line(&self, text: &str) {
         self.bar.finish_and_clear();
         let _ = writeln!(io::stdout(), "{text}");
     }

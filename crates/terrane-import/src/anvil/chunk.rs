@@ -1,0 +1,102 @@
+//! One chunk of terrain, as the game has saved it since 1.18.
+
+use terrane_data::{BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
+use terrane_world::founding::{PackedSection, encode_chunk};
+
+use super::palettes::Palettes;
+use super::{Harvest, Job, block_entities, check_position, entities};
+use crate::nbt::{Fields, Tag};
+use crate::tally::{Tally, Topic};
+
+const TOO_OLD: &str =
+    "from before 1.18 (run the old server once with --forceUpgrade to bring them)";
+
+/// Says whether the chunk was imported. The error says why it is damaged.
+pub(super) fn convert(
+    pos: ChunkPos,
+    saved: &Fields<'_>,
+    palettes: &mut Palettes,
+    job: &Job<'_>,
+    harvest: &mut Harvest,
+) -> Result<bool, String> {
+    let skipped = if saved.get("Level").exists() { Some(TOO_OLD) } else { unfinished(saved)? };
+    if let Some(why) = skipped {
+        harvest.report.tally.add(Topic::Chunks, why, 1);
+        return Ok(false);
+    }
+    check_position(pos, saved.get("xPos").i32().zip(saved.get("zPos").i32()).map(Into::into))?;
+    // What a damaged chunk would have lost is not counted.
+    let mut losses = Tally::default();
+    let sections = sections(saved.get("sections"), palettes, &mut losses)?;
+    let block = |at: BlockPos| {
+        let section = sections.get((at.y.wrapping_sub(MIN_Y) >> 4) as usize);
+        let index = ((at.y & 15) << 8 | (at.z & 15) << 4 | at.x & 15) as usize;
+        section.map_or(BlockState::AIR, |section| section.blocks.get(index))
+    };
+    job.probes.try_chunk(pos, block);
+    harvest.chunks.extend((!job.is_dry).then(|| encode_chunk(pos, &sections)));
+
+    let (Harvest { arrivals, report, .. }, version) =
+        (harvest, saved.get("DataVersion").i32().unwrap_or(0));
+    let tally = &mut report.tally;
+    tally.absorb(losses);
+    tally.add(Topic::Imported, "chunks", 1);
+    block_entities::convert(pos, saved.get("block_entities"), block, version, arrivals, tally);
+    // They stay here from before 1.17 until the game next loads the chunk.
+    for entity in saved.get("entities").items() {
+        entities::add_entity(entity, version, arrivals, tally);
+    }
+    let updates = ["block_ticks", "fluid_ticks"].map(|name| saved.get(name).items().count() as u64);
+    tally.add(Topic::ChunkData, "pending block and fluid updates", updates.iter().sum());
+    let starts = saved.get("structures").get("starts").fields();
+    let starts = starts.iter().filter(|(_, start)| start.get("id").str() != Some("INVALID"));
+    tally.add(Topic::ChunkData, "bounds of structures", starts.count() as u64);
+    tally.add(
+        Topic::ChunkData,
+        "plugins' data",
+        saved.get("ChunkBukkitValues").has_content().into(),
+    );
+    Ok(true)
+}
+
+/// The game leaves a rim of half-made chunks around what has been visited, which no player has seen.
+fn unfinished(saved: &Fields<'_>) -> Result<Option<&'static str>, String> {
+    let status = saved.any(&["Status", "status"]).id().ok_or("it has no status")?;
+    // An old chunk that was upgraded in place is whole, but waits for its ground below y=0.
+    let before_upgrade = saved.get("below_zero_retrogen").get("target_status").id();
+    let is_whole =
+        status == "full" || matches!(before_upgrade, Some("heightmaps" | "spawn" | "full"));
+    Ok((!is_whole).then_some("not fully generated"))
+}
+
+/// Every section of the world's height, from the bottom up.
+fn sections<'a>(
+    saved: Tag<'a>,
+    palettes: &mut Palettes,
+    tally: &mut Tally,
+) -> Result<Vec<PackedSection<'a>>, String> {
+    let mut found: [Option<Fields<'a>>; SECTION_COUNT] = Default::default();
+    if !saved.exists() {
+        return Err("it has no sections".into());
+    }
+    for section in saved.items().map(Tag::fields) {
+        let y = section.get("Y").i32().ok_or("a section has no Y")?;
+        if let Some(place) = found.get_mut(y.wrapping_sub(MIN_Y / 16) as usize) {
+            *place = Some(section);
+        } else if let Some(blocks) = palettes.blocks(section.get("block_states"), tally) {
+            let has_blocks = blocks.palette().iter().any(|state| !state.is_air());
+            tally.add(Topic::ChunkData, "sections below y=-64 or above y=319", has_blocks.into());
+        }
+    }
+    let convert = |(section, y): (Option<Fields<'a>>, i32)| {
+        let section = section.unwrap_or_default();
+        let malformed = |what| format!("the {what} of its section {y} do not match their palette");
+        let blocks = palettes
+            .blocks(section.get("block_states"), tally)
+            .ok_or_else(|| malformed("blocks"))?;
+        let biomes =
+            palettes.biomes(section.get("biomes"), tally).ok_or_else(|| malformed("biomes"))?;
+        Ok(PackedSection { y, blocks, biomes })
+    };
+    found.into_iter().zip(MIN_Y / 16..).map(convert).collect()
+}

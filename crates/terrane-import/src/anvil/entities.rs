@@ -1,0 +1,139 @@
+//! Creatures and dropped items, and what they share with players.
+
+use rustc_hash::FxHashSet;
+use terrane_data::{ChunkPos, EntityType, Nbt, Rotation, Uuid, Vec3};
+use terrane_world::founding::Arrival;
+use terrane_world::{MobSpec, Pose, Tags, is_in_world};
+
+use super::{Harvest, check_position};
+use crate::nbt::{Fields, Tag};
+use crate::tally::{Tally, Topic};
+use crate::upgrade;
+
+/// What a creature may have had that a player would miss.
+const CREATURE_LOSSES: [(&[&str], &str); 7] = [
+    (&["CustomName"], "names"),
+    (&["Owner"], "owners"),
+    (&["Offers"], "trades"),
+    (&["Leash", "leash"], "leads"),
+    (&["ActiveEffects", "active_effects"], "effects"),
+    (&["Variant", "variant", "Color", "VillagerData", "RabbitType", "Size"], "looks"),
+    (&["BukkitValues"], "plugins' data"),
+];
+/// Where blocks and entities keep a stack, or a list or a compound of them.
+const ITEM_FIELDS: [&str; 13] = [
+    "Items",
+    "Item",
+    "item",
+    "Inventory",
+    "Book",
+    "RecordItem",
+    "ArmorItems",
+    "HandItems",
+    "ArmorItem",
+    "body_armor_item",
+    "SaddleItem",
+    "Trident",
+    "equipment",
+];
+
+/// Takes a chunk of the `entities` folder. The error says why it is damaged.
+pub(super) fn convert(
+    pos: ChunkPos,
+    saved: &Fields<'_>,
+    has_terrain: bool,
+    Harvest { arrivals, report, .. }: &mut Harvest,
+) -> Result<(), String> {
+    check_position(pos, saved.get("Position").array(Tag::i32))?;
+    let version = saved.get("DataVersion").i32().unwrap_or(0);
+    for entity in saved.get("Entities").items() {
+        match has_terrain {
+            true => add_entity(entity, version, arrivals, &mut report.tally),
+            false => report.tally.add(Topic::Entities, "in chunks that were left out", 1),
+        }
+    }
+    Ok(())
+}
+
+/// Adds an entity and its riders, if Terrane has their kinds.
+pub(crate) fn add_entity(
+    saved: Tag<'_>,
+    version: i32,
+    arrivals: &mut Vec<Arrival>,
+    tally: &mut Tally,
+) {
+    let mut waiting = vec![saved];
+    while let Some(saved) = waiting.pop().map(Tag::fields) {
+        waiting.extend(saved.get("Passengers").items());
+        let id = saved.get("id").id().unwrap_or("?");
+        let uuid = saved.get("UUID").uuid().unwrap_or_else(Uuid::new_v4);
+        match EntityType::from_name(id).zip(pose(&saved)) {
+            Some((EntityType::ITEM, pose)) => {
+                let stack = upgrade::stack(&saved.get("Item").tree(), version, tally);
+                let age_ticks =
+                    saved.get("Age").int().unwrap_or(0).clamp(0, u16::MAX.into()) as u16;
+                tally.add(Topic::Imported, "dropped stacks", stack.is_some().into());
+                arrivals.extend(stack.map(|stack| Arrival::Item(uuid, pose, stack, age_ticks)));
+                continue;
+            }
+            Some((kind, pose))
+                if kind.is_mob()
+                    && saved.get("Health").float().is_none_or(|it| it as f32 > 0.0) =>
+            {
+                arrivals.push(Arrival::Creature(uuid, creature(kind, pose, &saved, tally)));
+            }
+            _ => tally.add(Topic::Entities, id, 1),
+        }
+        count_held_items(&saved, id, tally);
+    }
+}
+
+/// The game can save one id twice, and two records under one key would be one.
+pub(super) fn make_ids_differ(arrivals: &mut [Arrival]) {
+    let mut seen = FxHashSet::default();
+    for arrival in arrivals {
+        if let Arrival::Creature(uuid, _) | Arrival::Item(uuid, ..) = arrival
+            && !seen.insert(*uuid)
+        {
+            *uuid = Uuid::new_v4();
+        }
+    }
+}
+
+/// `None` if it is nowhere in the world.
+pub(crate) fn pose(saved: &Fields<'_>) -> Option<Pose> {
+    let [x, y, z] = saved.get("Pos").array(Tag::float)?;
+    let [yaw, pitch] = saved.get("Rotation").array(Tag::float).unwrap_or_default();
+    let rotation = Rotation::new((yaw % 360.0) as f32, pitch.clamp(-90.0, 90.0) as f32);
+    let (position, on_ground) = (Vec3::new(x, y, z), saved.get("OnGround").is_true());
+    is_in_world(position).then_some(Pose { position, rotation, on_ground })
+}
+
+pub(crate) fn tags(saved: &Fields<'_>) -> Tags {
+    let text = |tag: Tag<'_>| if let Nbt::String(text) = tag.tree() { Some(text) } else { None };
+    saved.get("Tags").items().filter_map(text).collect()
+}
+
+/// Counts the stacks of something that cannot keep them.
+pub(crate) fn count_held_items(saved: &Fields<'_>, holder: &str, tally: &mut Tally) {
+    let is_stack = |tag: &Tag<'_>| tag.get("id").exists();
+    let stacks = |held: Tag<'_>| match is_stack(&held) {
+        true => 1,
+        false => held.items().chain(held.fields().iter().map(|it| it.1)).filter(is_stack).count(),
+    };
+    let fields = saved.iter().filter(|(name, _)| ITEM_FIELDS.contains(name));
+    tally.add(Topic::HeldItems, holder, fields.map(|(_, held)| stacks(held) as u64).sum());
+}
+
+fn creature(kind: EntityType, pose: Pose, saved: &Fields<'_>, tally: &mut Tally) -> MobSpec {
+    tally.add(Topic::Creatures, kind.name(), 1);
+    for (names, loss) in CREATURE_LOSSES {
+        tally.add(Topic::EntityData, loss, saved.any(names).has_content().into());
+    }
+    let is_young =
+        saved.get("Age").int().is_some_and(|age| age < 0) || saved.get("IsBaby").is_true();
+    tally.add(Topic::EntityData, "youth", is_young.into());
+    let health =
+        saved.get("Health").float().map_or(f32::MAX, |it| it as f32).min(kind.max_health());
+    MobSpec { kind, pose, health, no_ai: saved.get("NoAI").is_true(), tags: tags(saved) }
+}

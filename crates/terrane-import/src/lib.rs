@@ -1,0 +1,124 @@
+//! Internal to Terrane, with no stability promise: makes a shard of an existing server's folder.
+//!
+//! **It never writes to the source, and whatever it leaves out is in the [`Report`].** A dry run is
+//! the same code with nowhere to write. `docs/importing.md` says what is brought along.
+
+mod anvil;
+mod error;
+mod footing;
+mod level;
+mod nbt;
+mod players;
+mod report;
+mod scoreboard;
+mod server;
+mod source;
+mod staging;
+mod tally;
+mod upgrade;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use terrane_scoreboard::Scoreboard;
+use terrane_store::tools::Progress;
+use terrane_sync::{Gate, GlobalOwner};
+use terrane_world::GeneratorKind;
+use terrane_world::founding::{Founder, Wilderness};
+
+pub use self::error::Error;
+use self::footing::{Need, Probes};
+use self::level::Level;
+use self::players::Players;
+pub use self::report::Report;
+use self::server::Server;
+pub use self::server::{Setting, Value};
+use self::source::Source;
+pub use self::staging::Staging;
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// How to import. The work runs on the current rayon pool.
+pub struct Options<'a> {
+    /// What lies beyond the imported terrain.
+    pub generator: GeneratorKind,
+    /// Where the shard is put together. With none, nothing is written.
+    pub staging: Option<&'a Staging>,
+    /// Called on the caller's thread.
+    pub progress: &'a dyn Fn(Progress),
+    /// Once it is set, the import ends soon with [`Error::Interrupted`].
+    pub interrupted: &'a AtomicBool,
+}
+
+/// A server or a world that can be imported.
+pub struct Import {
+    source: Source,
+    level: Level,
+    server: Server,
+    report: Report,
+}
+
+impl Import {
+    /// Finds the world in a folder or a zip, and reads what describes it and its server.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (source, mut report) = (Source::open(path)?, Report::default());
+        let mut level = Level::read(&source, &mut report)?;
+        let server = Server::read(&source, &mut level, &mut report)?;
+        Ok(Self { source, level, server, report })
+    }
+
+    /// What the shard's `terrane.toml` should say.
+    pub fn settings(&self) -> &[Setting] {
+        &self.server.settings
+    }
+
+    /// Writes the save and the lists.
+    pub fn run(self, options: &Options<'_>) -> Result<Report> {
+        let Self { source, mut level, server, mut report } = self;
+        let founder = options.staging.map(|it| Founder::create(it.path())).transpose()?;
+        let wilderness = Wilderness::new(options.generator, level.seed);
+
+        let mut probes = Probes::default();
+        let spawn = probes.add(level.charter.spawn.bottom_center(), Need::Surface);
+        let players = Players::find(&source, &level, &mut probes, options, &mut report)?;
+        anvil::import(&source, &probes, founder.as_ref(), options, &mut report)?;
+        probes.try_the_rest(&wilderness);
+        level.settle_spawn(probes.footing(spawn), &mut report);
+        players.read(
+            (&source, &level, &probes),
+            &server.names,
+            options,
+            &mut report,
+            |arrivals| Ok(founder.as_ref().map_or(Ok(()), |founder| founder.add(arrivals))?),
+        )?;
+
+        let owner = GlobalOwner::new();
+        let board = Scoreboard::new(&owner, Arc::new(Gate::new()));
+        let token = owner.claim().expect("nobody else has this owner");
+        if let Some(file) = source.world_data("scoreboard.dat", &mut report)? {
+            let saved = nbt::root(&file).tree();
+            scoreboard::fill(&board, &token, &saved, level.version, &mut report.tally);
+        }
+        source.count_leftovers(&mut report.tally)?;
+        if let Some((founder, staging)) = founder.zip(options.staging) {
+            founder.finish(level.charter, &wilderness, (&board, &token))?;
+            server
+                .files
+                .iter()
+                .try_for_each(|file| staging.write(file.name, &file.bytes, file.is_secret))?;
+        }
+        Ok(report)
+    }
+}
+
+impl Options<'_> {
+    /// Shows progress, and ends the import if it has been interrupted.
+    fn reach(&self, stage: &'static str, done: u64, total: u64) -> Result<()> {
+        (self.progress)(Progress { stage, done, total });
+        match self.interrupted.load(std::sync::atomic::Ordering::Relaxed) {
+            true => Err(Error::Interrupted),
+            false => Ok(()),
+        }
+    }
+}
