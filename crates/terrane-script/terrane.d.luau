@@ -278,7 +278,7 @@ export type Context = {
 
 export type Event = {
 	name: string,
-	cancelled: boolean,
+	is_cancelled: boolean,
 	cancel: (self: any) -> (),
 }
 export type StartEvent = Event & { is_reload: boolean }
@@ -291,7 +291,7 @@ export type DamageEvent = Event & { entity: Entity, player: Entity?, attacker: E
 export type DeathEvent = Event & { entity: Entity, player: Entity?, killer: Entity?, cause: string, message: Text?, keep_inventory: boolean }
 export type RespawnEvent = PlayerEvent & { to: Position }
 export type TeleportEvent = Event & { entity: Entity, player: Entity?, to: Position }
-export type MenuEvent = PlayerEvent & { menu: string, data: Data, slot: number, right: boolean, shift: boolean }
+export type MenuClickEvent = PlayerEvent & { menu: string, data: Data, slot: number, is_right: boolean, is_shift: boolean }
 
 export type EventName =
 	"start"
@@ -309,7 +309,7 @@ export type EventName =
 	| "teleport"
 	| "menu_click"
 
-export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read cancelled: boolean? }
+export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read even_if_cancelled: boolean? }
 
 export type Argument = {
 	read name: string,
@@ -338,14 +338,14 @@ export type Call = {
 }
 
 -- Where a value that is being migrated is kept. For a task, `key` is its name.
-export type Kept = { kind: "global" | "player" | "entity" | "chunk" | "task" | "menu", key: string }
+export type Kept = { kind: "global" | "player" | "mob" | "chunk" | "task" | "menu", key: string }
 
 type OnEvent = (ctx: Context, event: any) -> ()
 type OnCommand = (ctx: Context, call: Call) -> ()
 
 export type Terrane = {
 	config: { [string]: any },
-	plugin: <Config>(options: { read api: number, read config: Config?, read data: number? }) -> Config,
+	plugin: <Config>(options: { read api: number, read config: Config?, read data_version: number? }) -> Config,
 	-- Options may be left out, here and in `command`. Luau then needs the types of the parameters written.
 	on: (event: EventName, options: HandlerOptions | OnEvent, handler: OnEvent?) -> (),
 	task: (name: string, run: (ctx: Context, args: any, error: string?) -> ()) -> (),

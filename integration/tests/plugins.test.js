@@ -115,7 +115,7 @@ test('a plugin that loops for ever is switched off, and the others go on', async
 
 test('data and the args of tasks are migrated when a newer version reads them', async (t) => {
   const version = (data, rest) =>
-    plugin(`terrane.plugin({ api = 1, data = ${data} })
+    plugin(`terrane.plugin({ api = 1, data_version = ${data} })
       terrane.command("store", function(ctx, call)
         ctx:set_data(call.sender, "purse", 5)
         ctx:schedule("show", 7, { delay = 1 })

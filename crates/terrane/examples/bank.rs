@@ -33,7 +33,7 @@ fn main() -> std::process::ExitCode {
         .on_start(start)
         .on::<Join>(welcome)
         // If this handler fails the break is refused, so a bug does not unprotect the floor.
-        .on_with(Listen::new().fail_closed(), protect_floor)
+        .on_with(Listen::new().cancel_if_failed(), protect_floor)
         .task("pay", pay)
         .task("deposit", deposit)
         .global_task("record", record)

@@ -61,7 +61,7 @@ impl System for Shepherd {
         }
         // This fails until the spawn point is loaded.
         let sheep = Sheep { number: this.sheep_so_far + 1, is_groomed: false };
-        if let Ok(id) = context.spawn_custom(context.spawn_point(), sheep) {
+        if let Ok(id) = context.spawn_custom(context.world_spawn(), sheep) {
             (this.sheep, this.sheep_so_far) = (Some(id), this.sheep_so_far + 1);
         }
     }

@@ -1,6 +1,6 @@
 -- Uses each part of the API once. Every `check` is a command, which fails if an assertion does.
 local terrane = require("@terrane")
-terrane.plugin({ api = 1, data = 1 })
+terrane.plugin({ api = 1, data_version = 1 })
 
 local function check(name, on, body)
 	terrane.command(`check {name}`, { on = on }, function(ctx, call)
@@ -150,7 +150,7 @@ end)
 
 terrane.on("chat", function(_, event)
 	event.message = string.upper(event.message)
-	event.cancelled = event.message == "SECRET"
+	event.is_cancelled = event.message == "SECRET"
 end)
 
 terrane.on("damage", function(_, event)

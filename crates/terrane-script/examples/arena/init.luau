@@ -85,7 +85,7 @@ terrane.task("ask", function(ctx)
 	ctx:open_menu(assert(ctx.entity), { name = "moves", title = "Your move", items = ICONS })
 end)
 
-terrane.on("menu_click", function(ctx: Context, event: terrane.MenuEvent)
+terrane.on("menu_click", function(ctx: Context, event: terrane.MenuClickEvent)
 	if MOVES[event.slot] then
 		ctx:close_menu(event.player)
 		ctx:schedule("choose", { id = event.player.id, move = MOVES[event.slot] }, { on = "global" })

@@ -127,7 +127,7 @@ terrane.command("hill join", { description = "Picks a kit, and joins the smaller
 	ctx:open_menu(call.sender, { name = "kits", title = "Pick a kit. It replaces your items.", items = kits.icons() })
 end)
 
-terrane.on("menu_click", function(ctx: Context, event: terrane.MenuEvent)
+terrane.on("menu_click", function(ctx: Context, event: terrane.MenuClickEvent)
 	local player, kit = event.player, kits.in_slot(event.slot)
 	if not kit then
 		return

@@ -201,7 +201,7 @@ terrane.command("shop", { description = "Shows the first 54 shops" }, function(c
 	ctx:open_menu(call.sender, { name = "shops", title = "Shops", items = items, data = names })
 end)
 
-terrane.on("menu_click", function(ctx: Context, event: terrane.MenuEvent)
+terrane.on("menu_click", function(ctx: Context, event: terrane.MenuClickEvent)
 	local name: string? = event.data[event.slot]
 	if name then
 		buy(ctx, event.player, name, 1)

@@ -60,7 +60,7 @@ fn read(event: &Event, key: &str) -> Option<Json> {
     let entity = |entity: Option<&EntityInfo>| entity.map(EntityInfo::to_data).into();
     Some(match (key, &event.detail) {
         ("name", _) => event.kind.name().into(),
-        ("cancelled", _) => event.is_cancelled.into(),
+        ("is_cancelled", _) => event.is_cancelled.into(),
         ("entity", _) => entity(Some(event.entity.as_ref()?)),
         ("player", _) => entity(Some(event.entity.as_ref()?).filter(|it| it.player.is_some())),
         ("attacker", Detail::Damage { .. }) | ("killer", Detail::Death { .. }) => {
@@ -81,8 +81,8 @@ fn read(event: &Event, key: &str) -> Option<Json> {
         ("to", Detail::Move { to }) => json!({ "x": to.x, "y": to.y, "z": to.z }),
         ("menu", Detail::MenuClick { menu, .. }) => (**menu).into(),
         ("slot", Detail::MenuClick { slot, .. }) => (slot + 1).into(),
-        ("right", &Detail::MenuClick { is_right, .. }) => is_right.into(),
-        ("shift", &Detail::MenuClick { is_shift, .. }) => is_shift.into(),
+        ("is_right", &Detail::MenuClick { is_right, .. }) => is_right.into(),
+        ("is_shift", &Detail::MenuClick { is_shift, .. }) => is_shift.into(),
         _ => return None,
     })
 }
@@ -90,7 +90,7 @@ fn read(event: &Event, key: &str) -> Option<Json> {
 fn write(lua: &Lua, event: &mut Event, key: &str, value: Value) -> Result<()> {
     let kind = event.kind;
     match (key, &mut event.detail) {
-        ("cancelled", _) if kind.is_cancellable() => {
+        ("is_cancelled", _) if kind.is_cancellable() => {
             event.is_cancelled = Shaped::from_lua(value, lua)?.0
         }
         ("message", Detail::Chat { message }) => *message = String::from_lua(value, lua)?,

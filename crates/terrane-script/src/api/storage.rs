@@ -80,7 +80,7 @@ impl Owner {
             DataOwner::Global => "global",
             DataOwner::Chunk(_) => "chunk",
             DataOwner::Entity(Target::Player(_)) => "player",
-            DataOwner::Entity(_) => "entity",
+            DataOwner::Entity(_) => "mob",
         }
     }
 }

@@ -137,9 +137,9 @@ impl Open {
             return refuse(format!("unknown api {api}; this server has api {API_VERSION}"));
         }
         let version = |it: &Json| u32::try_from(it.as_u64()?).ok().filter(|&it| it >= 1);
-        let version = options.take("data", "a whole number from 1", version)?.unwrap_or(1);
+        let version = options.take("data_version", "a whole number from 1", version)?.unwrap_or(1);
         let defaults = options.take("config", "a table of names", |it| it.as_object().cloned())?;
-        options.finish("api, config and data")?;
+        options.finish("api, config and data_version")?;
         let config = configure(code, defaults.unwrap_or_default())?;
         self.declared = Some((version, config.clone()));
         Ok(config.into())
@@ -160,9 +160,10 @@ fn handler(arguments: MultiValue) -> Result<(Role, Function)> {
         event,
         priority: options.take("priority", "a number", Json::as_f64)?.unwrap_or(0.0),
         fails_closed: options.take("fail", "\"cancel\"", cancel)?.is_some(),
-        sees_cancelled: options.take("cancelled", "true or false", Json::as_bool)? == Some(true),
+        sees_cancelled: options.take("even_if_cancelled", "true or false", Json::as_bool)?
+            == Some(true),
     };
-    options.finish("priority, fail and cancelled")?;
+    options.finish("priority, fail and even_if_cancelled")?;
     Ok((role, function))
 }
 

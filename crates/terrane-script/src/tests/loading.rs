@@ -6,8 +6,8 @@ use crate::sandbox::Role;
 
 #[test]
 fn a_load_lists_what_the_plugin_registered() {
-    let source = "terrane.plugin({ data = 3 }) terrane.on('chat', print)
-        terrane.on('chat', { priority = -2, fail = 'cancel', cancelled = true }, print)
+    let source = "terrane.plugin({ data_version = 3 }) terrane.on('chat', print)
+        terrane.on('chat', { priority = -2, fail = 'cancel', even_if_cancelled = true }, print)
         terrane.task('pay', print) terrane.command('pay', { permission = 'a.b' }, print)
         terrane.migrate(print)";
     let registrations = &*load(source).unwrap().registrations.clone();
@@ -29,7 +29,10 @@ fn a_load_lists_what_the_plugin_registered() {
 fn a_mistaken_registration_says_what_is_wrong() {
     for (statement, text) in [
         ("terrane.plugin({ api = 2, new = 1 })", "unknown api 2; this server has api 1"),
-        ("terrane.plugin({ data = 0 })", "`data` must be a whole number from 1, not 0"),
+        (
+            "terrane.plugin({ data_version = 0 })",
+            "`data_version` must be a whole number from 1, not 0",
+        ),
         ("terrane.plugin({ confg = {} })", "unknown option `confg`"),
         ("terrane.plugin({}) terrane.plugin({})", "only once"),
         ("terrane.on('chat')", "expected `terrane.on(event, options?, function)`, got (string)"),

@@ -43,7 +43,7 @@ pub struct Arg(Value);
 
 /// One use of a command.
 pub struct Call {
-    sender: Option<Player>,
+    player: Option<Player>,
     sender_name: String,
     replies: RefCell<Vec<terrane_data::Text>>,
 }
@@ -60,7 +60,8 @@ impl Command {
         self
     }
 
-    /// What a player needs to see and use it. The console and operators have every permission.
+    /// What a player needs to see and use it. The console has every permission, and operators of
+    /// level 2 all that are not denied.
     pub fn permission(mut self, permission: &str) -> Self {
         self.options["permission"] = permission.into();
         self
@@ -161,8 +162,8 @@ impl Arg {
 
 impl Call {
     /// The player who sent it. For the console there is none.
-    pub fn sender(&self) -> Option<&Player> {
-        self.sender.as_ref()
+    pub fn player(&self) -> Option<&Player> {
+        self.player.as_ref()
     }
 
     /// The sender's name on the scoreboard, which for the console is `Server`.
@@ -190,7 +191,7 @@ impl Call {
         let sender = invocation.sender.clone();
         let sender_name = sender.as_ref().map_or_else(|| "Server".into(), |it| it.holder());
         let call =
-            Self { sender: sender.and_then(Player::of), sender_name, replies: RefCell::default() };
+            Self { player: sender.and_then(Player::of), sender_name, replies: RefCell::default() };
         (call, args.into())
     }
 

@@ -92,7 +92,7 @@ impl Context<'_> {
     }
 
     /// Where new players start.
-    pub fn spawn_point(&self) -> Position {
+    pub fn world_spawn(&self) -> Position {
         Position::of(self.game().spawn().bottom_center())
     }
 

@@ -173,7 +173,7 @@ impl Context<'_> {
         self.call(|scope| scope.set_game_mode(player.raw(), MODES[mode as usize].1))
     }
 
-    /// Sets where a player comes back after a death. `None` is the world's spawn point.
+    /// Sets where a player comes back after a death. `None` is [`world_spawn`](Self::world_spawn).
     pub fn set_spawn_point(&self, player: PlayerId, at: Option<Position>) -> Result {
         let point = |at: Position| at.cube().map(|cube| (cube, at.rotation().unwrap_or_default()));
         let point = at.map(point).transpose()?;

@@ -45,7 +45,7 @@ impl<E: Event> Listen<E> {
 
 impl<E: Cancellable> Listen<E> {
     /// Cancels the event if the handler fails, or its plugin has been switched off for failing.
-    pub fn fail_closed(mut self) -> Self {
+    pub fn cancel_if_failed(mut self) -> Self {
         self.handler.fails_closed = true;
         self
     }

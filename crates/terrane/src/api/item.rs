@@ -12,7 +12,7 @@ use super::{Error, Result, Text};
 /// ```
 /// let prize = terrane::Item::new("diamond", 100)?.with_name("First prize")?;
 /// let marked = prize.with_component("enchantment_glint_override", &true)?;
-/// assert_eq!((marked.name(), marked.count()), ("diamond", 100));
+/// assert_eq!((marked.kind(), marked.count()), ("diamond", 100));
 /// assert!(!marked.is_like(&prize));
 /// # Ok::<(), terrane::Error>(())
 /// ```
@@ -25,16 +25,16 @@ pub struct Item {
 
 impl Item {
     /// Plain items, such as `"bread"`. There can be more than one slot holds.
-    pub fn new(name: &str, count: u32) -> Result<Self> {
-        let item = terrane_data::Item::from_name(name).filter(|item| item.name() != "air");
+    pub fn new(kind: &str, count: u32) -> Result<Self> {
+        let item = terrane_data::Item::from_name(kind).filter(|item| item.name() != "air");
         Ok(Self {
-            sample: ItemStack::new(item.ok_or_else(|| Error::unknown("item", name))?, 1),
+            sample: ItemStack::new(item.ok_or_else(|| Error::unknown("item", kind))?, 1),
             count,
         })
     }
 
-    /// Its name, without `minecraft:`.
-    pub fn name(&self) -> &'static str {
+    /// Its type without `minecraft:`, such as `"bread"`.
+    pub fn kind(&self) -> &'static str {
         self.sample.item.name()
     }
 
@@ -92,7 +92,7 @@ impl Item {
     pub(super) fn stack(&self) -> Result<ItemStack> {
         let most = self.sample.max_stack_size();
         let count = u8::try_from(self.count).ok().filter(|count| (1..=most).contains(count));
-        let misfit = || Error::invalid(format!("a slot holds 1 to {most} of {}", self.name()));
+        let misfit = || Error::invalid(format!("a slot holds 1 to {most} of {}", self.kind()));
         count.map(|count| self.sample.with_count(count)).ok_or_else(misfit)
     }
 }

@@ -27,7 +27,7 @@ struct Readable {
 
 impl Serialize for Item {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let (item, count, components) = (self.name().into(), self.count(), &self.sample.components);
+        let (item, count, components) = (self.kind().into(), self.count(), &self.sample.components);
         if !to.is_human_readable() {
             return CompactV1 { item, count, components: components.clone() }.serialize(to);
         }

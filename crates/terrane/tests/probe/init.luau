@@ -20,8 +20,8 @@ terrane.command("hide", function(ctx: terrane.Context, call: terrane.Call)
 	ctx:kick(call.sender, "Goodbye")
 end)
 
-terrane.on("menu_click", function(ctx: terrane.Context, event: terrane.MenuEvent)
-	ctx:tell(event.player, `{event.slot} {event.right} {event.shift}`)
+terrane.on("menu_click", function(ctx: terrane.Context, event: terrane.MenuClickEvent)
+	ctx:tell(event.player, `{event.slot} {event.is_right} {event.is_shift}`)
 end)
 
 terrane.on("block_place", function(ctx: terrane.Context, event: terrane.BlockEvent)

@@ -35,7 +35,7 @@ pub fn add(plugin: Plugin) -> Plugin {
             );
             Ok(())
         })
-        .on_with(Listen::<Damage>::new().priority(1).fail_closed(), |_, damage| {
+        .on_with(Listen::<Damage>::new().priority(1).cancel_if_failed(), |_, damage| {
             if damage.amount() == 1.0 {
                 return Err(Error::other("too little"));
             }
