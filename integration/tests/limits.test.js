@@ -48,7 +48,7 @@ test('an address has a limit of connections and of logins, unless it is exempt',
 
 test('players queue in order for longer than the time-out, and are kept alive', async (t) => {
   const server = await startServer(t, {
-    'network.logins_per_second': 1,
+    'network.max_logins_per_second': 1,
     'network.timeout_seconds': 3,
   });
   const joins = [];

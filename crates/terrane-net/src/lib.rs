@@ -58,7 +58,7 @@ pub struct NetSettings {
     /// The addresses that have no limits of their own.
     pub throttle_exempt: Vec<IpNet>,
     /// Further players wait in a queue.
-    pub logins_per_second: u32,
+    pub max_logins_per_second: u32,
 }
 
 struct Host {
@@ -96,7 +96,7 @@ pub async fn serve(listener: TcpListener, world: Arc<World>, settings: NetSettin
             settings.throttle_exempt.clone(),
         ),
         lobby: Lobby::new(settings.max_pending_logins),
-        queue: LoginQueue::new(settings.logins_per_second, world.game().settings.max_players),
+        queue: LoginQueue::new(settings.max_logins_per_second, world.game().settings.max_players),
         read_limits: ReadLimits::new(settings.max_packets_per_second),
         world,
         settings,

@@ -169,7 +169,7 @@ fn a_test_that_never_ends_is_stopped() {
     let tests = "test.case('spins', function() while true do pcall(function() while true do end end) end end)
         test.case('ticks', function(world) world:tick(4e9) end)";
     let expected = ["demo/test.luau:2: stopped after 1 s", "demo/test.luau:3: stopped after 1 s"];
-    Desk::with("", tests).run("test demo --timeout 1", 1, &expected);
+    Desk::with("", tests).run("test demo --timeout-seconds 1", 1, &expected);
 }
 
 #[test]

@@ -41,6 +41,9 @@ impl Harness {
     }
 
     fn too_slow(&self) -> String {
-        format!("stopped after {} s; if that is too soon, raise --timeout", self.timeout.as_secs())
+        format!(
+            "stopped after {} s; if that is too soon, raise --timeout-seconds",
+            self.timeout.as_secs()
+        )
     }
 }

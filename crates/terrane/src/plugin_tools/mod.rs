@@ -40,9 +40,9 @@ pub(crate) enum PluginTool {
         /// Only the tests with this text in their names
         filter: Option<String>,
         /// Stop a test that takes longer
-        #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT_SECONDS)]
+        #[arg(long, value_name = "S", default_value_t = DEFAULT_TIMEOUT_SECONDS)]
         #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
-        timeout: u64,
+        timeout_seconds: u64,
     },
 }
 
@@ -62,8 +62,10 @@ pub(crate) fn run(tool: PluginTool, extensions: Extensions) -> anyhow::Result<()
         PluginTool::Check { path } => {
             check::check(&harness(DEFAULT_TIMEOUT_SECONDS), &Place::existing(&path)?)
         }
-        PluginTool::Test { path, filter, timeout } => {
-            test::test(harness(timeout), Place::existing(&path)?, filter.unwrap_or_default())
-        }
+        PluginTool::Test { path, filter, timeout_seconds } => test::test(
+            harness(timeout_seconds),
+            Place::existing(&path)?,
+            filter.unwrap_or_default(),
+        ),
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn prepare(settings: &Settings) -> Result<(NetSettings, Option<Lookup
         max_pending_logins: settings.max_pending_logins,
         max_connections_per_address: settings.max_connections_per_address,
         throttle_exempt: settings.throttle_exempt.clone(),
-        logins_per_second: settings.logins_per_second,
+        max_logins_per_second: settings.max_logins_per_second,
     };
     Ok((net_settings, service.map(AccountService::lookup)))
 }

@@ -42,7 +42,9 @@ pub(super) const KEYS: &[(&str, Setter)] = &[
         whole(v, 1..=1_000_000).map(|v| s.max_connections_per_address = v)
     }),
     ("network.throttle_exempt", |s, v| networks(v).map(|v| s.throttle_exempt = v)),
-    ("network.logins_per_second", |s, v| whole(v, 1..=1_000_000).map(|v| s.logins_per_second = v)),
+    ("network.max_logins_per_second", |s, v| {
+        whole(v, 1..=1_000_000).map(|v| s.max_logins_per_second = v)
+    }),
     ("world.generator", |s, v| text(v).parse().map(|v| s.generator = v).map_err(Into::into)),
     ("world.seed", |s, v| whole_or("random", v, i64::MIN..=i64::MAX).map(|v| s.seed = v)),
     ("world.view_distance", |s, v| whole(v, 2..=32).map(|v| s.view_distance = v)),
