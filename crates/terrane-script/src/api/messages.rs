@@ -52,7 +52,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     })?;
     ctx.method("run_command", |scope, line: String| scope.run_command(&line))?;
     ctx.method("remove_boss_bar", |scope, id: String| {
-        scope.global("boss bars")?.remove_boss_bar(&bar_id(scope.plugin(), &id)?);
+        scope.global("boss bars")?.remove_boss_bar(&scope.boss_bar_id(&id)?);
         Ok(())
     })?;
     ctx.function("set_boss_bar", |lua, (id, options): (String, Table)| {
@@ -65,7 +65,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
             (option::<Whole<i32>>(&options, "value")?, option::<Whole<i32>>(&options, "max")?);
         let visible = option::<Shaped<bool>>(&options, "visible")?;
         with(lua, |scope| {
-            let (global, id) = (scope.global("boss bars")?, bar_id(scope.plugin(), &id)?);
+            let (global, id) = (scope.global("boss bars")?, scope.boss_bar_id(&id)?);
             let old = global
                 .game()
                 .boss_bar(&id)
@@ -101,20 +101,4 @@ pub(super) fn one_of<T: Copy, const N: usize>(
 ) -> Outcome<T> {
     let found = all.into_iter().find(|&it| name_of(it) == name);
     found.ok_or_else(|| invalid(format!("{name:?} is not one of {}", all.map(name_of).join(", "))))
-}
-
-/// As `/bossbar` names it. With no namespace it is the plugin's own.
-fn bar_id(plugin: &str, id: &str) -> Outcome<String> {
-    let id = if id.contains(':') {
-        id.to_owned()
-    } else {
-        format!("{}:{id}", plugin.to_ascii_lowercase())
-    };
-    let is_plain =
-        |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'/' | b':');
-    if id.bytes().all(is_plain) {
-        Ok(id)
-    } else {
-        Err(invalid("a boss bar's id takes only a-z, 0-9, _, -, . and /"))
-    }
 }

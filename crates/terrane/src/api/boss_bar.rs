@@ -23,17 +23,17 @@ pub enum BarColor {
     White,
 }
 
-/// Boss bars. An id is as `/bossbar` takes it, such as `"arena:timer"`.
+/// Boss bars. To `/bossbar`, the id `"timer"` is `PLUGIN:timer`. One that has a namespace stays as it is.
 impl GlobalContext<'_> {
     /// Adds or replaces a bar. Its players are sent only what differs.
     pub fn set_boss_bar(&self, id: &str, bar: BossBar) -> Result {
-        let set = self.global()?.set_boss_bar(&full_id(id)?, bar.0);
+        let set = self.global()?.set_boss_bar(&self.call(|scope| scope.boss_bar_id(id))?, bar.0);
         set.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))
     }
 
     /// Removes a bar, if there is one.
     pub fn remove_boss_bar(&self, id: &str) -> Result {
-        self.global()?.remove_boss_bar(&full_id(id)?);
+        self.global()?.remove_boss_bar(&self.call(|scope| scope.boss_bar_id(id))?);
         Ok(())
     }
 }
@@ -62,19 +62,4 @@ impl BossBar {
         self.0.players = players.into_iter().map(|id| id.0).collect();
         self
     }
-}
-
-fn full_id(id: &str) -> Result<String> {
-    let (namespace, path) = id.split_once(':').unwrap_or(("minecraft", id));
-    let is_plain = |part: &str, more: &[u8]| {
-        let is_allowed =
-            |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || more.contains(&it);
-        !part.is_empty() && part.bytes().all(is_allowed)
-    };
-    if !is_plain(namespace, b"_-.") || !is_plain(path, b"_-./") {
-        return Err(Error::invalid(format!(
-            "a boss bar's id is like \"arena:timer\", unlike {id:?}"
-        )));
-    }
-    Ok(format!("{namespace}:{path}"))
 }

@@ -93,7 +93,7 @@ fn commands_see_the_objectives_teams_and_boss_bars_of_a_plugin() {
     let mut program = trial(folder.path(), "");
     program.types("decorate").types("scoreboard objectives list").sees("[Numbers]");
     assert!(program.types("team list red").sees("Team [Reds] has 1").ends_with("Alex"));
-    program.types("bossbar get timer value").sees("[Round] has a value of 3");
+    program.types("bossbar get trial:timer value").sees("[Round] has a value of 3");
 }
 
 #[test]

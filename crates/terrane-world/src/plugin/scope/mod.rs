@@ -5,6 +5,7 @@
 //! a teleport, follows as a step of its own.
 
 mod atomic;
+mod boss_bars;
 mod checks;
 mod entities;
 mod items;
