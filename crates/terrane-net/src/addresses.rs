@@ -1,11 +1,12 @@
 //! The limits on each address.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
 use parking_lot::Mutex;
+use terrane_world::access::household;
 use tokio::time::Instant;
 
 use crate::allowance::Allowance;
@@ -87,14 +88,6 @@ impl Table {
             self.users.retain(|_, usage| usage.connections > 0 || !usage.logins.is_whole(now));
             self.size_after_sweep = self.users.len();
         }
-    }
-}
-
-/// Whoever has one IPv6 address has its whole /64.
-fn household(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V4(_) => address,
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
     }
 }
 

@@ -8,12 +8,13 @@ pub mod packet;
 mod seats;
 mod session;
 
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use terrane_world::World;
+use terrane_world::access::household;
 use tokio::net::TcpListener;
 
 use self::guesses::Guesses;
@@ -92,13 +93,5 @@ async fn accept(listener: TcpListener, shared: Arc<Shared>) {
                 tokio::time::sleep(ACCEPT_PAUSE).await;
             }
         }
-    }
-}
-
-/// What limits count by. One IPv6 customer has a whole /64.
-fn household(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V4(_) => address,
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
     }
 }

@@ -7,17 +7,18 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 use terrane_world::Console;
+use terrane_world::access::household;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
+use super::Shared;
 use super::guesses::Verdict;
 use super::packet::{
     self, COMMAND, LOGIN, LOGIN_RESULT, MAX_PAYLOAD_BYTES, Packet, REFUSED, REPLY,
 };
 use super::seats::Seat;
-use super::{Shared, household};
 
 const LOGIN_PATIENCE: Duration = Duration::from_secs(10);
 const MAX_PACKETS_TO_LOG_IN: usize = 5;

@@ -56,18 +56,6 @@ impl Clientbound for ViewCenter {
     }
 }
 
-/// The view's radius, in chunks.
-#[derive(Clone, Copy, Debug)]
-pub struct ViewDistance(pub i32);
-
-impl Clientbound for ViewDistance {
-    const ID: i32 = 0x5f;
-
-    fn write_fields(&self, out: &mut Vec<u8>) {
-        out.var_int(self.0);
-    }
-}
-
 /// Comes before some chunks, so that the client can time them.
 #[derive(Clone, Copy, Debug)]
 pub struct ChunkBatchStart;

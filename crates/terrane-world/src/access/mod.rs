@@ -9,7 +9,7 @@ mod lists;
 mod names;
 mod permissions;
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -142,5 +142,13 @@ impl Game {
             self.is_behind_on_saving()
                 .then(|| Text::literal("The server cannot save at the moment; try again later"))
         }
+    }
+}
+
+/// What limits count by: whoever has one IPv6 address has its whole /64.
+pub fn household(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
     }
 }
