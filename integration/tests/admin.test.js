@@ -125,6 +125,20 @@ test('with a token, all but the health check needs it, and the log never shows i
   assert.ok(!server.log().join().includes(token));
 });
 
+test('an address that keeps sending wrong tokens must wait, and its health check still answers', async (t) => {
+  const server = await startWatched(t, { 'admin.token': 'right', 'network.throttle_exempt': '[]' });
+  const status = async (token, path = '/metrics') => {
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    return (await fetch(server.url + path, { headers })).status;
+  };
+  for (let count = 0; count < 8; count++) {
+    assert.deepEqual([await status(), await status('right')], [401, 200]);
+  }
+  for (let guess = 0; guess < 5; guess++) assert.equal(await status('wrong'), 401);
+  await server.until('the throttle', async () => (await status('wrong')) === 429);
+  assert.deepEqual([await status('right'), await status('wrong', '/healthz')], [429, 200]);
+});
+
 test("without a token, a request under a stranger's host name is refused", async (t) => {
   const server = await startWatched(t);
   const status = async (host) =>

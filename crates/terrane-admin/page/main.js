@@ -82,6 +82,10 @@ async function refresh() {
     headers: token ? { authorization: `Bearer ${bytes}` } : {},
     signal: AbortSignal.timeout(PATIENCE_MS),
   });
+  if (response.status === 429) {
+    panels.showStatus('Too many wrong tokens; waiting', 'bad');
+    return true;
+  }
   const isLocked = response.status === 401;
   byId('login').hidden = !isLocked;
   if (isLocked) {

@@ -3,6 +3,7 @@
 //! This crate is internal to Terrane and makes no stability promise.
 
 pub mod console;
+pub mod guard;
 pub mod log;
 pub mod rcon;
 pub mod watch;

@@ -3,12 +3,10 @@
 //! A connection is a task on the network's runtime. It has at most one command under way, so its
 //! commands run in order and it never finds the world's queue full.
 
-mod guesses;
 pub mod packet;
 mod seats;
 mod session;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,9 +15,9 @@ use terrane_world::World;
 use terrane_world::access::household;
 use tokio::net::TcpListener;
 
-use self::guesses::Guesses;
 pub use self::packet::MAX_PAYLOAD_BYTES as MAX_PASSWORD_BYTES;
 use self::seats::Seats;
+use crate::guard::Guard;
 
 /// Connections that have not logged in, and those that have. A newcomer unseats one of its kind.
 const MAX_STRANGERS: usize = 256;
@@ -28,14 +26,6 @@ const MAX_OPERATORS: usize = 64;
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 /// After a failure to accept, which is usually a lack of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
-
-/// Who may use RCON.
-pub struct RconSettings {
-    /// Not empty, and at most [`MAX_PASSWORD_BYTES`] long.
-    pub password: String,
-    /// Whether an address may guess as often as it likes.
-    pub is_exempt: Box<dyn Fn(IpAddr) -> bool + Send + Sync>,
-}
 
 /// Drop it after the world has closed: it waits for replies on their way, such as that to `stop`.
 pub struct Rcon {
@@ -46,24 +36,23 @@ pub struct Rcon {
 
 struct Shared {
     world: Arc<World>,
-    settings: RconSettings,
+    password: Guard,
     strangers: Seats,
     operators: Seats,
-    guesses: Mutex<Guesses>,
     /// Each command holds a clone until its reply is written.
     answering: Mutex<Option<flume::Sender<()>>>,
 }
 
 impl Rcon {
-    /// Serves until the runtime that this is called in ends.
-    pub fn start(listener: TcpListener, world: Arc<World>, settings: RconSettings) -> Self {
+    /// Serves until the runtime that this is called in ends. The password has at most
+    /// [`MAX_PASSWORD_BYTES`].
+    pub fn start(listener: TcpListener, world: Arc<World>, password: Guard) -> Self {
         let (answering, all_answered) = flume::bounded(0);
         let shared = Arc::new(Shared {
             world,
-            settings,
+            password,
             strangers: Seats::new(MAX_STRANGERS),
             operators: Seats::new(MAX_OPERATORS),
-            guesses: Mutex::default(),
             answering: Mutex::new(Some(answering)),
         });
         tokio::spawn(accept(listener, shared.clone()));

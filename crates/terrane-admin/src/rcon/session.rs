@@ -2,10 +2,9 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
-use subtle::ConstantTimeEq;
 use terrane_world::Console;
 use terrane_world::access::household;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -14,11 +13,11 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::Shared;
-use super::guesses::Verdict;
 use super::packet::{
     self, COMMAND, LOGIN, LOGIN_RESULT, MAX_PAYLOAD_BYTES, Packet, REFUSED, REPLY,
 };
 use super::seats::Seat;
+use crate::guard::Verdict;
 
 const LOGIN_PATIENCE: Duration = Duration::from_secs(10);
 const MAX_PACKETS_TO_LOG_IN: usize = 5;
@@ -90,13 +89,8 @@ impl Session {
     }
 
     fn admits(&self, guess: &[u8]) -> bool {
-        let (Shared { settings, guesses, .. }, address) = (&*self.shared, self.address);
-        let verdict = match (is_same(guess, settings.password.as_bytes()), &settings.is_exempt) {
-            (true, is_exempt) if is_exempt(address) => Verdict::Right,
-            (false, is_exempt) if is_exempt(address) => Verdict::Wrong,
-            (is_right, _) => guesses.lock().judge(household(address), is_right, Instant::now()),
-        };
-        let why = match verdict {
+        let address = self.address;
+        let why = match self.shared.password.judge(address, guess) {
             Verdict::Right => return true,
             Verdict::Wrong => "the password is wrong",
             Verdict::Throttled => "it has sent too many wrong passwords, and must wait",
@@ -128,12 +122,6 @@ impl Session {
         let packets = packet::encode(id, kind, text);
         timeout(WRITE_PATIENCE, self.stream.write_all(&packets)).await.ok()?.ok()
     }
-}
-
-/// Its time depends only on the length of the guess.
-fn is_same(guess: &[u8], password: &[u8]) -> bool {
-    let bytes = guess.iter().zip(password.iter().cycle());
-    bytes.fold(guess.len().ct_eq(&password.len()), |same, (a, b)| same & a.ct_eq(b)).into()
 }
 
 /// Ends when the command has finished, with the lines of its answer.
@@ -171,14 +159,6 @@ impl Drop for Reply {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_the_whole_password_is_the_password() {
-        assert!(is_same(b"abc", b"abc"));
-        for guess in ["", "ab", "abd", "abcabc", "abc\0"] {
-            assert!(!is_same(guess.as_bytes(), b"abc"), "{guess}");
-        }
-    }
 
     #[test]
     fn an_endless_reply_is_cut_short_and_says_so() {

@@ -5,17 +5,12 @@ use std::net::IpAddr;
 use hyper::HeaderMap;
 use hyper::header::{AUTHORIZATION, HOST};
 use hyper::http::uri::Authority;
-use subtle::ConstantTimeEq;
 
-/// Whether the request has `Authorization: Bearer` with this token.
-pub(super) fn bears(headers: &HeaderMap, token: &str) -> bool {
+/// The token of `Authorization: Bearer TOKEN`.
+pub(super) fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     const SCHEME: &[u8] = b"bearer ";
-    let parts =
-        headers.get(AUTHORIZATION).and_then(|it| it.as_bytes().split_at_checked(SCHEME.len()));
-    parts.is_some_and(|(scheme, given)| {
-        scheme.eq_ignore_ascii_case(SCHEME)
-            && given.trim_ascii().ct_eq(token.trim().as_bytes()).into()
-    })
+    let (scheme, token) = headers.get(AUTHORIZATION)?.as_bytes().split_at_checked(SCHEME.len())?;
+    scheme.eq_ignore_ascii_case(SCHEME).then(|| token.trim_ascii())
 }
 
 /// Whether the request names a host that no stranger controls. Any web page can point a name of its

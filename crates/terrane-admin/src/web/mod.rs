@@ -11,6 +11,7 @@ mod routes;
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -26,6 +27,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{MissedTickBehavior, sleep, timeout};
 
 use self::history::History;
+use crate::guard::Guard;
 
 /// A further connection ends the oldest, so idle ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 128;
@@ -40,7 +42,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// What the site needs beyond the world.
 pub struct WebSettings {
     /// With none, only requests addressed to `localhost` or an IP address are answered.
-    pub token: Option<String>,
+    pub token: Option<Guard>,
     /// The dashboard's title.
     pub motd: String,
 }
@@ -64,7 +66,7 @@ pub async fn serve(listener: TcpListener, world: Arc<World>, settings: WebSettin
 async fn accept(listener: TcpListener, site: &Arc<Site>) {
     let mut open = VecDeque::<JoinHandle<()>>::new();
     loop {
-        let Ok((stream, _)) = listener.accept().await else {
+        let Ok((stream, peer)) = listener.accept().await else {
             sleep(ACCEPT_PAUSE).await;
             continue;
         };
@@ -72,14 +74,14 @@ async fn accept(listener: TcpListener, site: &Arc<Site>) {
         if open.len() == MAX_CONNECTIONS {
             open.pop_front().inspect(JoinHandle::abort);
         }
-        open.push_back(tokio::spawn(converse(stream, site.clone())));
+        open.push_back(tokio::spawn(converse(stream, peer.ip(), site.clone())));
     }
 }
 
-async fn converse(stream: TcpStream, site: Arc<Site>) {
+async fn converse(stream: TcpStream, address: IpAddr, site: Arc<Site>) {
     let service = service_fn(|request| {
         let (site, (head, _)) = (site.clone(), hyper::Request::into_parts(request));
-        async move { Ok::<_, Infallible>(routes::answer(&site, &head).await) }
+        async move { Ok::<_, Infallible>(routes::answer(&site, address, &head).await) }
     });
     let _ = stream.set_nodelay(true);
     let mut connection = pin!(

@@ -1,5 +1,6 @@
 //! From a request to its answer.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
@@ -8,6 +9,7 @@ use hyper::{Method, Response, StatusCode};
 use terrane_world::profile::Report;
 
 use super::{Site, access, dashboard, health, metrics};
+use crate::guard::Verdict;
 
 const TEXT: &str = "text/plain; charset=utf-8";
 const JSON: &str = "application/json";
@@ -39,8 +41,8 @@ const ALWAYS: [(&str, &str); 4] = [
     ("cache-control", "no-store"),
 ];
 
-pub(super) async fn answer(site: &Arc<Site>, request: &Parts) -> Response<String> {
-    let (status, kind, body) = route(site, request).await;
+pub(super) async fn answer(site: &Arc<Site>, address: IpAddr, request: &Parts) -> Response<String> {
+    let (status, kind, body) = route(site, address, request).await;
     let mut response = Response::new(body);
     *response.status_mut() = status;
     let headers = response.headers_mut();
@@ -60,9 +62,13 @@ pub(super) async fn answer(site: &Arc<Site>, request: &Parts) -> Response<String
     response
 }
 
-async fn route(site: &Arc<Site>, request: &Parts) -> (StatusCode, &'static str, String) {
+async fn route(
+    site: &Arc<Site>,
+    address: IpAddr,
+    request: &Parts,
+) -> (StatusCode, &'static str, String) {
     let say = |status, text: &str| (status, TEXT, format!("{text}\n"));
-    let (path, token) = (request.uri.path(), site.settings.token.as_deref());
+    let (path, token) = (request.uri.path(), site.settings.token.as_ref());
     if ![Method::GET, Method::HEAD].contains(&request.method) {
         return say(StatusCode::METHOD_NOT_ALLOWED, "Everything here is read-only");
     }
@@ -79,7 +85,16 @@ async fn route(site: &Arc<Site>, request: &Parts) -> (StatusCode, &'static str, 
     if let Some(&(_, kind, body)) = ASSETS.iter().find(|asset| asset.0 == path) {
         return (StatusCode::OK, kind, body.into());
     }
-    let is_allowed = token.is_none_or(|token| access::bears(&request.headers, token));
+    // A request with no token is no guess.
+    let guess = token.zip(access::bearer(&request.headers));
+    let is_allowed = match guess.map(|(token, guess)| token.judge(address, guess)) {
+        None => token.is_none(),
+        Some(Verdict::Throttled) => {
+            let advice = "This address has sent too many wrong tokens; wait ten seconds";
+            return say(StatusCode::TOO_MANY_REQUESTS, advice);
+        }
+        Some(verdict) => verdict == Verdict::Right,
+    };
     let (kind, job): (_, fn(&Site) -> String) = match path {
         // The page holds no data, and asks for the token.
         "/" => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use terrane_admin::console::{self, TerminalGuard};
 use terrane_admin::log::{Format, Log, LogFiles, Rotation};
-use terrane_admin::rcon::{MAX_PASSWORD_BYTES, Rcon, RconSettings};
+use terrane_admin::rcon::{MAX_PASSWORD_BYTES, Rcon};
 use terrane_world::World;
 use tokio::net::TcpListener;
 
@@ -37,7 +37,7 @@ pub(super) fn start_rcon(
     world: &Arc<World>,
     settings: &Settings,
 ) -> Result<Rcon> {
-    let password = settings.rcon_password.reveal().context("RCON needs rcon.password")?.to_owned();
+    let password = settings.rcon_password.reveal().context("RCON needs rcon.password")?;
     ensure!(
         password.len() <= MAX_PASSWORD_BYTES,
         "the RCON password is longer than the {MAX_PASSWORD_BYTES} bytes that a login can hold"
@@ -47,7 +47,5 @@ pub(super) fn start_rcon(
     if !is_loopback(address) {
         tracing::warn!("RCON is not encrypted: let only a network that you trust reach {address}");
     }
-    let exempt = settings.throttle_exempt.clone();
-    let is_exempt = Box::new(move |address| exempt.iter().any(|it| it.contains(&address)));
-    Ok(Rcon::start(listener, world.clone(), RconSettings { password, is_exempt }))
+    Ok(Rcon::start(listener, world.clone(), settings.guard(password)))
 }

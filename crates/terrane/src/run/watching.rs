@@ -31,7 +31,11 @@ pub(super) fn start_admin(
     settings: &Settings,
 ) -> Result<()> {
     tracing::info!("Admin on {}", listener.local_addr()?);
-    let (token, motd) = (settings.admin_token.reveal().map(Into::into), settings.motd.clone());
-    tokio::spawn(web::serve(listener, world.clone(), WebSettings { token, motd }));
+    let token = settings.admin_token.reveal().map(|token| settings.guard(token.trim()));
+    tokio::spawn(web::serve(
+        listener,
+        world.clone(),
+        WebSettings { token, motd: settings.motd.clone() },
+    ));
     Ok(())
 }

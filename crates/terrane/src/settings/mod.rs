@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use ipnet::IpNet;
+use terrane_admin::guard::Guard;
 use terrane_data::{GameMode, decode_edited};
 use terrane_script::Limits;
 use terrane_world::GeneratorKind;
@@ -108,6 +109,13 @@ impl Settings {
     pub(crate) fn plugin_limits(&self) -> Limits {
         let budget = Duration::from_millis(self.plugin_budget_ms);
         Limits { budget, memory_bytes: self.plugin_memory_mb << 20 }
+    }
+
+    /// A password or token, which only the exempt addresses may guess at without limit.
+    pub(crate) fn guard(&self, secret: &str) -> Guard {
+        let exempt = self.throttle_exempt.clone();
+        let is_exempt = move |address| exempt.iter().any(|it| it.contains(&address));
+        Guard::new(secret, is_exempt)
     }
 
     /// Reads the secret of each feature that is on, and refuses one that would be open to all.

@@ -1,8 +1,12 @@
-//! The limit on wrong passwords from one address.
+//! A password or a token, and the limit on wrong guesses at it from one address.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use subtle::ConstantTimeEq;
+use terrane_world::access::household;
 
 /// An address may be wrong this often at once, and once more for each [`REFILL`] that passes.
 const BURST: u32 = 5;
@@ -10,20 +14,42 @@ const REFILL: Duration = Duration::from_secs(10);
 /// Beyond this many, the address that is closest to being forgiven is forgotten.
 const MAX_ADDRESSES: usize = 4096;
 
+/// Knows a secret, and judges guesses at it.
+pub struct Guard {
+    text: String,
+    is_exempt: Box<dyn Fn(IpAddr) -> bool + Send + Sync>,
+    guesses: Mutex<Guesses>,
+}
+
 /// For each address, when its allowance will be whole again.
 #[derive(Default)]
-pub(super) struct Guesses(HashMap<IpAddr, Instant>);
+struct Guesses(HashMap<IpAddr, Instant>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Right,
     Wrong,
     /// Even for the right password, or guessing could go on.
     Throttled,
 }
 
+impl Guard {
+    /// `text` is not empty. An address that `is_exempt` may guess as often as it likes.
+    pub fn new(text: &str, is_exempt: impl Fn(IpAddr) -> bool + Send + Sync + 'static) -> Self {
+        Self { text: text.into(), is_exempt: Box::new(is_exempt), guesses: Mutex::default() }
+    }
+
+    pub(crate) fn judge(&self, address: IpAddr, guess: &[u8]) -> Verdict {
+        let is_right = is_same(guess, self.text.as_bytes());
+        if (self.is_exempt)(address.to_canonical()) {
+            return if is_right { Verdict::Right } else { Verdict::Wrong };
+        }
+        self.guesses.lock().judge(household(address), is_right, Instant::now())
+    }
+}
+
 impl Guesses {
-    pub fn judge(&mut self, address: IpAddr, is_right: bool, now: Instant) -> Verdict {
+    fn judge(&mut self, address: IpAddr, is_right: bool, now: Instant) -> Verdict {
         let rested_at = self.0.get(&address).map_or(now, |&at| at.max(now)) + REFILL;
         if rested_at > now + REFILL * BURST {
             return Verdict::Throttled;
@@ -41,11 +67,25 @@ impl Guesses {
     }
 }
 
+/// Its time depends only on the length of the guess.
+fn is_same(guess: &[u8], secret: &[u8]) -> bool {
+    let bytes = guess.iter().zip(secret.iter().cycle());
+    bytes.fold(guess.len().ct_eq(&secret.len()), |same, (a, b)| same & a.ct_eq(b)).into()
+}
+
 #[cfg(test)]
 mod tests {
     use std::net::Ipv4Addr;
 
     use super::*;
+
+    #[test]
+    fn only_the_whole_password_is_the_password() {
+        assert!(is_same(b"abc", b"abc"));
+        for guess in ["", "ab", "abd", "abcabc", "abc\0"] {
+            assert!(!is_same(guess.as_bytes(), b"abc"), "{guess}");
+        }
+    }
 
     #[test]
     fn a_guesser_waits_for_each_further_try_and_other_addresses_do_not() {
