@@ -7,6 +7,7 @@ import { deflateSync } from 'node:zlib';
 
 import { encode, frame, varInt } from '../harness/checker/wire.js';
 import { startServer } from '../harness/index.js';
+import { LaggyLine } from '../harness/lag.js';
 
 const STATES = ['handshaking', 'status', 'login', 'configuration', 'play'];
 /** Short enough to wait for, and long enough for a healthy client on a busy machine. */
@@ -194,4 +195,18 @@ test('clients that stop reading hold up nobody, and a full backlog ends the conn
   await server.command('save-all', /^Saved the game$/);
   await assertUndisturbed(server, bystander);
   await server.stop();
+});
+
+test("the player list shows a bad line's ping, also to those who join later", async (t) => {
+  const server = await startServer(t, { 'network.timeout_seconds': 15 });
+  const line = await LaggyLine.to(t, server);
+  const laggard = await server.joinBot('Laggard', line.port);
+  const watcher = await server.join('Watcher');
+  const { uuid } = laggard.checker.entities.self;
+  const isSlow = (row) => row.uuid === uuid && row.latency >= 200 && row.latency < 15_000;
+  const showsLag = (player) => player.packets('player_info').some(({ data }) => data.some(isSlow));
+  line.degrade();
+  await watcher.until('the ping', () => showsLag(watcher));
+  const later = await server.join('Later');
+  await later.until('the ping', () => showsLag(later));
 });

@@ -5,8 +5,7 @@
 use std::convert::Infallible;
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{KeepAlive, Pong};
@@ -24,9 +23,15 @@ use crate::{Host, keep_alive_interval};
 struct Link {
     sink: Arc<Sink>,
     framing: Framing,
-    /// Keep-alives are numbered from 1. They order nothing.
-    last_sent: AtomicI64,
-    last_answered: AtomicI64,
+    keep_alives: parking_lot::Mutex<KeepAlives>,
+}
+
+/// They are numbered from 1.
+#[derive(Default)]
+struct KeepAlives {
+    last_sent: i64,
+    /// The number of each, and when it was sent, oldest first. A time-out bounds them.
+    unanswered: Vec<(i64, Instant)>,
 }
 
 /// The player leaves the world as this returns.
@@ -36,8 +41,7 @@ pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Endi
     let link = Arc::new(Link {
         sink: Arc::new(sink),
         framing: host.world.game().settings.framing,
-        last_sent: AtomicI64::new(0),
-        last_answered: AtomicI64::new(0),
+        keep_alives: Default::default(),
     });
     let Joined { identity, address, settings } = joined;
     let (mut client, input) =
@@ -71,12 +75,7 @@ impl Link {
         loop {
             let packet = Play::decode(&reader.next().await?)?;
             match packet {
-                Play::KeepAlive(number)
-                    if (1..=self.last_sent.load(Ordering::Relaxed)).contains(&number) =>
-                {
-                    self.last_answered.fetch_max(number, Ordering::Relaxed);
-                }
-                Play::KeepAlive(_) => return Err(Ending::OutOfTurn("a keep-alive that was sent")),
+                Play::KeepAlive(number) => self.note_answer(number)?,
                 Play::PingRequest(number) => self.sink.send(frame(self.framing, &Pong(number))),
                 Play::Ignored => {}
                 packet => input.send(packet).await,
@@ -97,12 +96,26 @@ impl Link {
         let interval = keep_alive_interval(timeout);
         loop {
             tokio::time::sleep(interval).await;
-            let sent = self.last_sent.fetch_add(1, Ordering::Relaxed);
-            let unanswered = sent - self.last_answered.load(Ordering::Relaxed);
-            if interval * (unanswered as u32 + 1) > timeout {
+            let KeepAlives { last_sent, unanswered } = &mut *self.keep_alives.lock();
+            if interval * (unanswered.len() as u32 + 1) > timeout {
                 return Err(Ending::TimedOut);
             }
-            self.sink.send(frame(self.framing, &KeepAlive(sent + 1)));
+            *last_sent += 1;
+            unanswered.push((*last_sent, Instant::now()));
+            self.sink.send(frame(self.framing, &KeepAlive(*last_sent)));
         }
+    }
+
+    /// An answer counts for the keep-alives before it too.
+    fn note_answer(&self, number: i64) -> Result<(), Ending> {
+        let KeepAlives { last_sent, unanswered } = &mut *self.keep_alives.lock();
+        if !(1..=*last_sent).contains(&number) {
+            return Err(Ending::OutOfTurn("a keep-alive that was sent"));
+        }
+        if let Some((_, sent_at)) = unanswered.iter().find(|it| it.0 == number) {
+            *self.sink.latency.lock() = sent_at.elapsed();
+        }
+        unanswered.retain(|it| it.0 > number);
+        Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! The way from tick threads to one connection.
 
+use std::time::Duration;
+
 use bytes::Bytes;
+use parking_lot::Mutex;
 use terrane_data::Text;
 use terrane_sync::Outlet;
 use terrane_world::ClientSink;
@@ -16,6 +19,7 @@ const MAX_DIRECT_BYTES: usize = 64 << 10;
 
 pub(crate) struct Sink {
     pub(crate) outlet: Outlet<Writer, Bytes>,
+    pub(crate) latency: Mutex<Duration>,
     /// The cipher is too slow for a tick thread.
     is_encrypted: bool,
     reason: flume::Sender<Text>,
@@ -25,7 +29,8 @@ impl Sink {
     /// The sink, and the reason once it is told to disconnect.
     pub(crate) fn new(writer: Writer) -> (Self, flume::Receiver<Text>) {
         let ((reason, told), is_encrypted) = (flume::bounded(1), writer.is_encrypted());
-        (Self { outlet: Outlet::new(writer, MAX_BACKLOG_BYTES), is_encrypted, reason }, told)
+        let outlet = Outlet::new(writer, MAX_BACKLOG_BYTES);
+        (Self { outlet, latency: Mutex::default(), is_encrypted, reason }, told)
     }
 }
 
@@ -45,6 +50,10 @@ impl ClientSink for Sink {
         if self.is_encrypted || frames.len() > MAX_DIRECT_BYTES || !self.outlet.write_now(write) {
             self.send(Bytes::copy_from_slice(frames));
         }
+    }
+
+    fn latency(&self) -> Duration {
+        *self.latency.lock()
     }
 
     fn disconnect(&self, reason: Text) {

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use terrane_data::{Text, Uuid};
@@ -21,6 +22,11 @@ pub trait ClientSink: Send + Sync {
     /// a system call, and saves handing the bytes to another core.
     fn send_now(&self, frames: &[u8]) {
         self.send(Bytes::copy_from_slice(frames));
+    }
+
+    /// How long the client took to answer, when it last did.
+    fn latency(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// Ends the connection after what is queued. Only the first reason counts.

@@ -29,7 +29,7 @@ pub use self::commands::{Commands, Completions, Console, Sender};
 use self::executor::{Executor, Spawner};
 use self::forced::ForcedChunks;
 use self::outbox::Outbox;
-use self::player_list::SkinnedRows;
+use self::player_list::Rows;
 use self::session::Sessions;
 pub use self::tasks::{Loaded, TaskError};
 use crate::plugin::Desk;
@@ -63,7 +63,7 @@ struct Inner {
     spawner: Spawner,
     outbox: RefCell<Outbox>,
     sessions: Sessions,
-    skinned_rows: SkinnedRows,
+    rows: Rows,
     forced: RefCell<ForcedChunks>,
     audience: Audience,
     desk: Desk,
@@ -110,7 +110,7 @@ impl Global {
             spawner: Spawner::new(engine.global_waker()),
             outbox: RefCell::new(Outbox::new(engine.simulation().settings.framing)),
             sessions: Sessions::default(),
-            skinned_rows: SkinnedRows::default(),
+            rows: Rows::default(),
             forced: RefCell::new(ForcedChunks::new(&engine, forced)),
             audience: Audience::default(),
             desk: Desk::default(),
@@ -199,6 +199,7 @@ impl GlobalState {
         }
         global.game().resume_held_loads();
         global.broadcast_board_changes();
+        global.broadcast_pings();
         global.0.outbox.borrow_mut().flush_all();
         global.0.spawner.tick();
     }
