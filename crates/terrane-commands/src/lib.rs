@@ -41,6 +41,11 @@ pub fn built_in() -> Rc<dyn Commands> {
     Rc::new(Dispatcher { grammar: grammar.into(), specs: RefCell::default() })
 }
 
+/// Every form of every built-in command, and the permission that it needs: what a release keeps.
+pub fn forms() -> Vec<String> {
+    Grammar::new(builtin::commands()).forms()
+}
+
 struct Dispatcher {
     /// A command that is under way keeps the one that it was parsed by.
     grammar: RefCell<Rc<Grammar>>,

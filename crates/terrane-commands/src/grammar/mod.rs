@@ -3,6 +3,7 @@
 
 mod complete;
 mod declare;
+mod forms;
 mod need;
 mod parse;
 mod usage;
