@@ -25,7 +25,7 @@ enum Command {
     /// Serve a world (the default)
     Run(RunArguments),
     /// Serve a throw-away world with bots, and show where its dashboard is
-    Demo(crate::demo::Demo),
+    Demo,
     /// Load a server with light clients that walk, build and chat
     Bots(terrane_bots::Options),
     /// Make, check and test Luau plugins
@@ -58,7 +58,7 @@ pub(crate) fn main(extensions: Extensions) -> ExitCode {
     raise_open_file_limit();
     let outcome = match command.unwrap_or(Command::Run(run)) {
         Command::Run(arguments) => serve(&arguments, extensions),
-        Command::Demo(demo) => crate::demo::run(demo, extensions),
+        Command::Demo => crate::demo::run(extensions),
         Command::Completions { shell } => print_completions(shell),
         Command::Bots(options) => run_bots(options),
         Command::Plugin(tool) => crate::plugin_tools::run(tool, extensions),

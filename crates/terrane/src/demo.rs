@@ -24,10 +24,7 @@ const HERDS: [(&str, i32, i32); 4] =
     [("sheep", 1120, -352), ("cow", -1120, 416), ("pig", 1184, 480), ("chicken", -1056, -480)];
 const HERD_SIZE: i32 = 150;
 
-#[derive(clap::Args)]
-pub(crate) struct Demo {}
-
-pub(crate) fn run(_: Demo, extensions: Extensions) -> Result<()> {
+pub(crate) fn run(extensions: Extensions) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("terrane-demo-").tempdir();
     let folder = folder.context("cannot make a temporary folder")?;
     let plugins = folder.path().join("plugins");
