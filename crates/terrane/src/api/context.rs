@@ -7,7 +7,7 @@ use std::ops::Deref;
 use terrane_world::plugin::{BuiltIn, Refusal, Scope};
 use terrane_world::{Game, Global};
 
-use super::plugin::Native;
+use super::native::Native;
 use super::{Error, ErrorKind, Position, Result, Target, Time};
 
 /// How often a transaction runs before a conflict is its caller's problem.

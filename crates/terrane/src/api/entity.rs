@@ -1,15 +1,17 @@
 //! Kinds of entity that a program adds.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::ops::Deref;
 
 use terrane_data::EntityType;
+use terrane_regions::SendError;
 use terrane_store::Heap;
-use terrane_world::{Behaviour, BehaviourType};
+use terrane_world::{Behaviour, BehaviourType, MobSpec};
 
 use super::hosted::{Hosted, namespace};
 use super::saved::{Saved, Stored, Tracked};
-use super::{Context, MobId, Position};
+use super::{Context, Error, ErrorKind, GlobalContext, MobId, Position, Result};
 
 /// A kind of entity: a mob that carries a saved value and code of its own. Commands see an ordinary
 /// mob, and it loads and unloads with its chunk.
@@ -39,6 +41,57 @@ pub struct EntityContext<'a> {
     id: MobId,
     position: Position,
     is_removed: &'a Cell<bool>,
+}
+
+/// Kinds of [`Entity`].
+impl GlobalContext<'_> {
+    /// Makes an [`Entity`] at a loaded place. A save holds both or neither of the entity and the
+    /// other changes of this callback.
+    pub fn spawn_custom<E: Entity>(&self, at: Position, value: E) -> Result<MobId> {
+        let global = self.global()?;
+        let game = global.game();
+        let kind = game.settings.extensions.behaviours.iter().find(|kind| kind.name == E::NAME);
+        let (Some(&kind), Some(body)) = (kind, body::<E>()) else {
+            let message = format!("{} was not added with Server::entity", E::NAME);
+            return Err(Error::new(ErrorKind::NotRegistered, message));
+        };
+        let spec = MobSpec::new(body, at.point()?);
+        let summoned =
+            global.summon_custom(spec, kind, Box::new(Hosted::created(value, game.epoch())));
+        summoned.map(MobId).map_err(|error| match error {
+            SendError::Busy => Error::new(ErrorKind::Busy, error.to_string()),
+            SendError::NotLoaded => Error::new(ErrorKind::NotLoaded, error.to_string()),
+        })
+    }
+
+    /// Has `visit` run soon, on the thread that owns the entity. It fails at once if there is no
+    /// such entity in memory.
+    ///
+    /// The visit itself is not saved. It is dropped if the entity is not an `E`, is removed or
+    /// unloaded first, or is in a region that does not answer within ten seconds.
+    pub fn visit<E: Entity>(
+        &self,
+        id: MobId,
+        visit: impl FnOnce(&mut Tracked<E>, &EntityContext<'_>) + Send + 'static,
+    ) -> Result {
+        let missing =
+            || Error::new(ErrorKind::NoSuchEntity, format!("entity {id} is gone or not loaded"));
+        let global = self.global()?;
+        let entity = global.game().find_custom(id.0).ok_or_else(missing)?;
+        let step = |entity: &mut terrane_world::EntityContext<'_, '_>| {
+            entity.with_behaviour(|behaviour, entity| {
+                let game = entity.region.game();
+                if let Some(hosted) = (behaviour as &mut dyn Any).downcast_mut::<Hosted<E>>() {
+                    EntityContext::lend::<E>(entity, |context| {
+                        hosted.run(game, |value| visit(value, context));
+                    });
+                }
+            })
+        };
+        let own = global.clone();
+        global.spawn(async move { _ = own.with_entity(&entity, step).await });
+        Ok(())
+    }
 }
 
 impl EntityContext<'_> {

@@ -16,6 +16,7 @@ mod item;
 mod item_data;
 mod menu;
 mod messages;
+mod native;
 mod plugin;
 mod position;
 mod saved;

@@ -1,18 +1,16 @@
-//! What a plugin registers, and running it for the world.
+//! What a plugin registers.
 
 use std::panic::Location;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use terrane_world::plugin::{
-    self as world, BuiltIn, CommandPlace, EventKind, Fault, Handler, Invocation, Manifest, Scope,
-    ScopeKind, Stored,
+    self as world, BuiltIn, CommandPlace, EventKind, Handler, Manifest, ScopeKind, Stored,
 };
 
 use super::data::decode;
 use super::event::{Event, Listen, plain_handler};
+use super::native::{HandlerFn, Native, placed};
 use super::{Call, Command, Context, DataKind, Error, ErrorKind, GlobalContext, Migration, Result};
 
 /// A plugin: a name, and the handlers, tasks and commands that run under it.
@@ -30,35 +28,12 @@ pub struct Plugin {
     mistake: Option<String>,
 }
 
-/// Each list of callbacks matches the manifest's list of the same name.
-pub(super) struct Native {
-    pub(super) manifest: Manifest,
-    handlers: Vec<Callback<HandlerFn>>,
-    tasks: Vec<Callback<TaskFn>>,
-    commands: Vec<Callback<CommandFn>>,
-    pub(super) migrate: Option<Box<MigrateFn>>,
-    busy_nanoseconds: AtomicU64,
-}
-
-type Callback<F> = (&'static Location<'static>, Box<F>);
-type HandlerFn = dyn Fn(&Context<'_>, &mut world::Event) -> Result + Send + Sync;
-type TaskFn = dyn Fn(&Context<'_>, &Stored) -> Result + Send + Sync;
-type CommandFn = dyn Fn(&Context<'_>, &Call, serde_json::Value) -> Result + Send + Sync;
-type MigrateFn = dyn Fn(&mut Migration<'_>) -> Result + Send + Sync;
-
 impl Plugin {
     /// A plugin that does nothing yet. Its data and tasks are saved under its name, which takes 1 to
     /// 64 letters, digits, `_` and `-`.
     pub fn new(name: &str) -> Self {
-        let native = Native {
-            manifest: Manifest { name: name.into(), data_version: 1, ..Manifest::default() },
-            handlers: Vec::new(),
-            tasks: Vec::new(),
-            commands: Vec::new(),
-            migrate: None,
-            busy_nanoseconds: AtomicU64::new(0),
-        };
-        Self { native, mistake: None }
+        let manifest = Manifest { name: name.into(), data_version: 1, ..Manifest::default() };
+        Self { native: Native { manifest, ..Native::default() }, mistake: None }
     }
 
     /// Sets the version of the plugin's data and task arguments, which is 1 by default. Whenever a
@@ -223,69 +198,4 @@ impl Plugin {
     fn note(&mut self, mistake: String) {
         self.mistake.get_or_insert(placed(Location::caller(), &mistake));
     }
-}
-
-impl Native {
-    fn run<F: ?Sized>(
-        &self,
-        (place, callback): &Callback<F>,
-        scope: &mut Scope<'_, '_>,
-        failure: Option<&str>,
-        call: impl FnOnce(&F, &Context<'_>) -> Result,
-    ) -> Result<(), Fault> {
-        let started = Instant::now();
-        let outcome = Context::lend(scope, Some(self), failure, |ctx| call(callback, ctx));
-        self.busy_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
-        outcome.map_err(|error| placed(place, &error.to_string()).into())
-    }
-}
-
-impl world::Plugin for Native {
-    fn handle(
-        &self,
-        handler: usize,
-        scope: &mut Scope<'_, '_>,
-        event: &mut world::Event,
-    ) -> Result<(), Fault> {
-        self.run(&self.handlers[handler], scope, None, |run, ctx| run(ctx, event))
-    }
-
-    fn run_task(
-        &self,
-        task: usize,
-        scope: &mut Scope<'_, '_>,
-        args: &Stored,
-        error: Option<&str>,
-    ) -> Result<(), Fault> {
-        self.run(&self.tasks[task], scope, error, |run, ctx| run(ctx, args))
-    }
-
-    fn run_command(
-        &self,
-        command: usize,
-        scope: &mut Scope<'_, '_>,
-        invocation: &mut Invocation,
-    ) -> Result<(), Fault> {
-        let (call, args) = Call::of(invocation, &self.manifest.commands[command]);
-        let outcome =
-            self.run(&self.commands[command], scope, None, |run, ctx| run(ctx, &call, args));
-        invocation.replies = call.into_replies();
-        outcome
-    }
-
-    /// Wall time, since a thread's CPU clock is a system call.
-    fn cpu_time(&self) -> Duration {
-        Duration::from_nanos(self.busy_nanoseconds.load(Ordering::Relaxed))
-    }
-}
-
-impl BuiltIn for Native {
-    fn manifest(&self) -> &Manifest {
-        &self.manifest
-    }
-}
-
-/// As `FILE:LINE: text`, on one line.
-fn placed(place: &Location<'_>, text: &str) -> String {
-    format!("{}:{}: {}", place.file(), place.line(), text.replace(char::is_control, " "))
 }

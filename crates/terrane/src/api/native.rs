@@ -1,0 +1,91 @@
+//! A plugin in Rust, as the world runs it.
+
+use std::panic::Location;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use terrane_world::plugin::{self as world, BuiltIn, Fault, Invocation, Manifest, Scope, Stored};
+
+use super::{Call, Context, Migration, Result};
+
+/// Each list of callbacks matches the manifest's list of the same name.
+#[derive(Default)]
+pub(super) struct Native {
+    pub(super) manifest: Manifest,
+    pub(super) handlers: Vec<Callback<HandlerFn>>,
+    pub(super) tasks: Vec<Callback<TaskFn>>,
+    pub(super) commands: Vec<Callback<CommandFn>>,
+    pub(super) migrate: Option<Box<MigrateFn>>,
+    pub(super) busy_nanoseconds: AtomicU64,
+}
+
+type Callback<F> = (&'static Location<'static>, Box<F>);
+pub(super) type HandlerFn = dyn Fn(&Context<'_>, &mut world::Event) -> Result + Send + Sync;
+type TaskFn = dyn Fn(&Context<'_>, &Stored) -> Result + Send + Sync;
+type CommandFn = dyn Fn(&Context<'_>, &Call, serde_json::Value) -> Result + Send + Sync;
+type MigrateFn = dyn Fn(&mut Migration<'_>) -> Result + Send + Sync;
+
+impl Native {
+    fn run<F: ?Sized>(
+        &self,
+        (place, callback): &Callback<F>,
+        scope: &mut Scope<'_, '_>,
+        failure: Option<&str>,
+        call: impl FnOnce(&F, &Context<'_>) -> Result,
+    ) -> Result<(), Fault> {
+        let started = Instant::now();
+        let outcome = Context::lend(scope, Some(self), failure, |ctx| call(callback, ctx));
+        self.busy_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        outcome.map_err(|error| placed(place, &error.to_string()).into())
+    }
+}
+
+impl world::Plugin for Native {
+    fn handle(
+        &self,
+        handler: usize,
+        scope: &mut Scope<'_, '_>,
+        event: &mut world::Event,
+    ) -> Result<(), Fault> {
+        self.run(&self.handlers[handler], scope, None, |run, ctx| run(ctx, event))
+    }
+
+    fn run_task(
+        &self,
+        task: usize,
+        scope: &mut Scope<'_, '_>,
+        args: &Stored,
+        error: Option<&str>,
+    ) -> Result<(), Fault> {
+        self.run(&self.tasks[task], scope, error, |run, ctx| run(ctx, args))
+    }
+
+    fn run_command(
+        &self,
+        command: usize,
+        scope: &mut Scope<'_, '_>,
+        invocation: &mut Invocation,
+    ) -> Result<(), Fault> {
+        let (call, args) = Call::of(invocation, &self.manifest.commands[command]);
+        let outcome =
+            self.run(&self.commands[command], scope, None, |run, ctx| run(ctx, &call, args));
+        invocation.replies = call.into_replies();
+        outcome
+    }
+
+    /// Wall time, since a thread's CPU clock is a system call.
+    fn cpu_time(&self) -> Duration {
+        Duration::from_nanos(self.busy_nanoseconds.load(Ordering::Relaxed))
+    }
+}
+
+impl BuiltIn for Native {
+    fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+}
+
+/// As `FILE:LINE: text`, on one line.
+pub(super) fn placed(place: &Location<'_>, text: &str) -> String {
+    format!("{}:{}: {}", place.file(), place.line(), text.replace(char::is_control, " "))
+}
