@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use ipnet::IpNet;
+use terrane_admin::guard::Guard;
 use terrane_data::{GameMode, decode_edited};
 use terrane_script::Limits;
 use terrane_world::GeneratorKind;
@@ -36,7 +37,7 @@ pub(crate) struct Settings {
     pub(crate) max_pending_logins: usize,
     pub(crate) max_connections_per_address: usize,
     pub(crate) throttle_exempt: Vec<IpNet>,
-    pub(crate) logins_per_second: u32,
+    pub(crate) max_logins_per_second: u32,
     pub(crate) generator: GeneratorKind,
     pub(crate) seed: Option<i64>,
     pub(crate) view_distance: u8,
@@ -110,6 +111,13 @@ impl Settings {
         Limits { budget, memory_bytes: self.plugin_memory_mb << 20 }
     }
 
+    /// A password or token, which only the exempt addresses may guess at without limit.
+    pub(crate) fn guard(&self, secret: &str) -> Guard {
+        let exempt = self.throttle_exempt.clone();
+        let is_exempt = move |address| exempt.iter().any(|it| it.contains(&address));
+        Guard::new(secret, is_exempt)
+    }
+
     /// Reads the secret of each feature that is on, and refuses one that would be open to all.
     fn resolve_secrets(&mut self, folder: &Path) -> Result<(), String> {
         if self.auth() == Auth::Velocity {
@@ -174,7 +182,7 @@ impl Default for Settings {
             max_pending_logins: 4096,
             max_connections_per_address: 64,
             throttle_exempt: ["127.0.0.0/8", "::1/128"].iter().flat_map(|it| it.parse()).collect(),
-            logins_per_second: 200,
+            max_logins_per_second: 200,
             generator: GeneratorKind::Hills,
             seed: None,
             view_distance: 8,
