@@ -32,6 +32,8 @@ pub(crate) enum Need {
     Ground,
     /// Likewise, but the highest place: the game lets players spawn on top of what is there.
     Surface,
+    /// The lowest place from there up that has room, and under which a floor can be built.
+    Platform,
 }
 
 struct Probe {
@@ -78,7 +80,10 @@ impl Probes {
 
 impl<F: Fn(BlockPos) -> BlockState> Ground<F> {
     fn footing(&self, at: Vec3, need: Need) -> Option<Vec3> {
-        if self.has_room(at) && (need == Need::Room || self.is_held(at)) {
+        if need == Need::Platform {
+            let heights = (at.y as i32).clamp(MIN_Y + 1, MAX_Y)..=MAX_Y + 1;
+            return heights.map(|y| Vec3 { y: y.into(), ..at }).find(|&feet| self.has_room(feet));
+        } else if self.has_room(at) && (need == Need::Room || self.is_held(at)) {
             return Some(at);
         }
         let wanted_y = if need == Need::Surface { f64::from(MAX_Y + 1) } else { at.y };

@@ -80,11 +80,16 @@ impl Import {
         let wilderness = Wilderness::new(options.generator, level.seed);
 
         let mut probes = Probes::default();
-        let spawn = probes.add(level.charter.spawn.bottom_center(), Need::Surface);
+        let spawn = [Need::Surface, Need::Platform]
+            .map(|need| probes.add(level.charter.spawn.bottom_center(), need));
         let players = Players::find(&source, &level, &mut probes, options, &mut report)?;
         anvil::import(&source, &probes, founder.as_ref(), options, &mut report)?;
+        if report.chunks() == 0 {
+            report.note("The world has no chunks of the overworld that could be imported.");
+        }
         probes.try_the_rest(&wilderness);
-        level.settle_spawn(probes.footing(spawn), &mut report);
+        level.settle_spawn(spawn.map(|probe| probes.footing(probe)), &mut report);
+        server.note_other_ids(players.ids(), &mut report);
         players.read(
             (&source, &level, &probes),
             &server.names,
@@ -97,8 +102,7 @@ impl Import {
         let board = Scoreboard::new(&owner, Arc::new(Gate::new()));
         let token = owner.claim().expect("nobody else has this owner");
         if let Some(file) = source.world_data("scoreboard.dat", &mut report)? {
-            let saved = nbt::root(&file).tree();
-            scoreboard::fill(&board, &token, &saved, level.version, &mut report.tally);
+            scoreboard::fill(&board, &token, nbt::root(&file), level.version, &mut report.tally);
         }
         source.count_leftovers(&mut report.tally)?;
         if let Some((founder, staging)) = founder.zip(options.staging) {

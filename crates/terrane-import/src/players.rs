@@ -24,13 +24,15 @@ const WORN: [(i64, &str, usize); 5] = [
     (100, "feet", 8),
     (-106, "offhand", 45),
 ];
-const LOSSES: [(&[&str], &str); 6] = [
+const LOSSES: [(&[&str], &str); 8] = [
     (&["ActiveEffects", "active_effects"], "effects"),
     (&["recipeBook"], "recipe books"),
     (&["ShoulderEntityLeft"], "parrots on the left shoulder"),
     (&["ShoulderEntityRight"], "parrots on the right shoulder"),
     (&["LastDeathLocation"], "places of the last death"),
+    (&["ender_pearls"], "ender pearls in flight"),
     (&["BukkitValues"], "plugins' data"),
+    (&["cardinal_components", "fabric:attachments"], "mods' data"),
 ];
 
 pub(crate) struct Players(Vec<Player>);
@@ -69,6 +71,10 @@ impl Players {
             }
         }
         Ok(Self(all))
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = Uuid> {
+        self.0.iter().map(|player| player.uuid)
     }
 
     /// Hands them to `deliver` a few at a time, with what they were riding.
@@ -110,8 +116,9 @@ fn list(source: &Source, level: &Level, tally: &mut Tally) -> Result<Vec<Player>
     for folder in ["playerdata", "players/data"].map(|name| join(&source.world, name)) {
         for entry in source.files.list(&folder)? {
             let name = entry.name.strip_suffix("_old").unwrap_or(&entry.name);
-            match name.strip_suffix(".dat").and_then(|it| Uuid::try_parse(it).ok()).zip(entry.bytes)
-            {
+            // The game reads only this spelling, so any other is somebody's copy.
+            let id = |text| Uuid::try_parse(text).ok().filter(|id| id.to_string() == text);
+            match name.strip_suffix(".dat").and_then(id).zip(entry.bytes) {
                 Some((uuid, bytes)) => {
                     found.extend([player(uuid, Some(join(&folder, name)), bytes.max(1))])
                 }
@@ -158,6 +165,10 @@ impl Player {
         for (names, loss) in LOSSES {
             tally.add(Topic::PlayerData, loss, saved.any(names).has_content().into());
         }
+        let has_more = |name, most: f32| saved.get(name).float() > Some(most.into());
+        let is_boosted =
+            has_more("Health", Vitals::FRESH.health) || has_more("AbsorptionAmount", 0.0);
+        tally.add(Topic::PlayerData, "health beyond 20", is_boosted.into());
         tally.add(Topic::HeldItems, "ender chests", saved.get("EnderItems").items().count() as u64);
         tally.add(Topic::Imported, "players", 1);
 
@@ -258,7 +269,7 @@ fn items(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> [Option<ItemSta
     let mut slots = [const { None }; 46];
     for (slot, item) in numbered.chain(named) {
         match slot.filter(|&slot| slots[slot].is_none()) {
-            Some(slot) => slots[slot] = upgrade::stack(&item.tree(), version, tally),
+            Some(slot) => slots[slot] = upgrade::saved_stack(item, version, tally),
             None => tally.add(Topic::HeldItems, "slots that a player lacks", 1),
         }
     }

@@ -9,32 +9,44 @@ use terrane_scoreboard::{
 };
 use terrane_sync::GlobalToken;
 
+use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
 use crate::upgrade::{self, excerpt, flag, list, names, since};
 
-/// Puts all that `file`, the root compound, holds on an empty board.
+/// Puts all that `file`, the root compound, holds on an empty board. It is read an entry at a time,
+/// since as one tree it would take over ten times its size.
 pub(crate) fn fill(
     board: &Scoreboard,
     token: &GlobalToken,
-    file: &Nbt,
+    file: Tag<'_>,
     version_if_absent: i32,
     tally: &mut Tally,
 ) {
-    let version = file.get("DataVersion").and_then(Nbt::as_i64).and_then(|it| it.try_into().ok());
+    let version = file.get("DataVersion").i32();
     let mut import = Import { board, token, version: version.unwrap_or(version_if_absent), tally };
-    let Some(data) = file.get("data").and_then(Nbt::as_compound) else {
+    let data = file.get("data");
+    if !data.exists() {
         return import.lose("the whole file, which has no data");
-    };
-    list(data.get("Objectives")).iter().for_each(|it| import.objective(it));
-    list(data.get("Teams")).iter().for_each(|it| import.team(it));
-    for (key, value) in data {
-        match (key.as_str(), value) {
-            ("Objectives" | "Teams", Nbt::List(_)) => {}
-            ("PlayerScores", Nbt::List(scores)) => scores.iter().for_each(|it| import.score(it)),
-            ("DisplaySlots", Nbt::Compound(slots)) => {
-                slots.iter().for_each(|(slot, objective)| import.display(slot, objective));
+    }
+    let data = data.fields();
+    data.get("Objectives").items().for_each(|it| import.objective(&it.tree()));
+    data.get("Teams").items().for_each(|it| import.team(&it.tree()));
+    data.get("PlayerScores").items().for_each(|it| import.score(&it.tree()));
+    data.get("DisplaySlots")
+        .fields()
+        .iter()
+        .for_each(|(slot, it)| import.display(slot, &it.tree()));
+    for (key, value) in data.iter() {
+        let is_read = match key {
+            "Objectives" | "Teams" | "PlayerScores" => value.items().next().is_some(),
+            "DisplaySlots" => value.fields().iter().next().is_some(),
+            _ => {
+                import.lose(&format!("unknown data {}", excerpt(key)));
+                continue;
             }
-            _ => import.lose(&format!("unknown data {}", excerpt(key))),
+        };
+        if !is_read && value.has_content() {
+            import.lose(&format!("malformed {key}"));
         }
     }
 }
@@ -225,7 +237,10 @@ mod tests {
     fn filled(file: &Nbt) -> (Scoreboard, Tally) {
         let (owner, mut tally) = (GlobalOwner::new(), Tally::default());
         let board = Scoreboard::new(&owner, Gate::new().into());
-        fill(&board, &owner.claim().unwrap(), file, 4786, &mut tally);
+        let mut bytes = Vec::new();
+        file.write(&mut bytes);
+        bytes.splice(1..1, [0, 0]); // A file's root has a name.
+        fill(&board, &owner.claim().unwrap(), crate::nbt::root(&bytes), 4786, &mut tally);
         (board, tally)
     }
 

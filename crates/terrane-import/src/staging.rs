@@ -8,6 +8,8 @@ use crate::{Error, Result};
 
 const LOCK: &str = "import.lock";
 const SAVE: &str = "save";
+/// Lists what is being moved out into the shard's folder, and so what a killed import left there.
+const MOVING: &str = "import.moving";
 /// The name within a shard's folder that exists already. That may be a mount, which no rename replaces.
 const INNER: &str = "terrane-import.partial";
 
@@ -26,16 +28,14 @@ impl Staging {
             let problem = "is inside the source, which is never written to; give another --dir";
             return Err(Error::unusable(shard, problem));
         }
-        let names = match fs::read_dir(shard) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            entries => entries.and_then(|all| all.map(|it| Ok(it?.file_name())).collect()),
-        };
-        let names: Vec<_> = names.map_err(Error::io("list", shard))?;
-        let has = |name: &str| names.iter().any(|it| it == name);
-        if has(SAVE) {
+        if shard.is_symlink() && !shard.exists() {
+            return Err(Error::unusable(shard, "is a link to nothing; give another --dir"));
+        }
+        let (_, foreign) = occupants(shard).map_err(Error::io("list", shard))?;
+        if foreign.iter().any(|path| path.ends_with(SAVE)) {
             let problem = "holds a shard, which an import never overwrites; give another --dir";
             Err(Error::unusable(shard, problem))
-        } else if has(INNER) || names.iter().all(|name| name == "lost+found") {
+        } else if foreign.is_empty() {
             Ok(())
         } else {
             Err(Error::unusable(shard, "is not empty; give a --dir that is empty or new"))
@@ -63,7 +63,9 @@ impl Staging {
         let remove = |path: &PathBuf| {
             if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
         };
-        this.contents().and_then(|left| left.iter().try_for_each(remove)).map_err(unwritable)?;
+        let (moved, _) = occupants(&this.shard).map_err(&unwritable)?;
+        let left = this.contents().map_err(&unwritable)?;
+        moved.iter().chain(&left).try_for_each(remove).map_err(unwritable)?;
         Ok(this)
     }
 
@@ -104,11 +106,14 @@ impl Staging {
 
     /// The save goes last, so the world is never there without its lists and settings.
     fn move_contents(&self) -> io::Result<()> {
-        if self.shard.join(SAVE).exists() {
-            return Err(io::Error::other("a server has been started there meanwhile"));
+        if !occupants(&self.shard)?.1.is_empty() {
+            return Err(io::Error::other("something has been put there meanwhile"));
         }
         let mut paths = self.contents()?;
         paths.sort_by_key(|path| path.ends_with(SAVE));
+        let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+        let names = Vec::from_iter(names.filter(|&name| name != SAVE)).join("\n");
+        fs::write(self.folder.join(MOVING), names)?;
         paths.iter().try_for_each(|path| {
             fs::rename(path, self.shard.join(path.file_name().unwrap_or_default()))?;
             sync(&self.shard)
@@ -126,6 +131,17 @@ impl Drop for Staging {
         // What stays is removed by the next import.
         let _ = fs::remove_dir_all(&self.folder);
     }
+}
+
+/// What a killed import left in the shard's folder, and what somebody else put there.
+fn occupants(shard: &Path) -> io::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let mut paths: Vec<_> = match fs::read_dir(shard) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        entries => entries?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
+    };
+    paths.retain(|path| !path.ends_with(INNER) && !path.ends_with("lost+found"));
+    let moving = fs::read_to_string(shard.join(INNER).join(MOVING)).unwrap_or_default();
+    Ok(paths.into_iter().partition(|path| moving.lines().any(|name| shard.join(name) == *path)))
 }
 
 /// The path without links or `..`, though its end may not exist.

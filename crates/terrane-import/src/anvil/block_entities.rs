@@ -59,7 +59,7 @@ fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<Bloc
     let mut slots = Box::new([const { None }; CONTAINER_SLOTS]);
     for item in saved.get("Items").items() {
         match slots.get_mut(item.get("Slot").int().unwrap_or(0) as usize) {
-            Some(slot @ None) => *slot = upgrade::stack(&item.tree(), version, tally),
+            Some(slot @ None) => *slot = upgrade::saved_stack(item, version, tally),
             _ => tally.add(Topic::HeldItems, "slots that a chest or a barrel lacks", 1),
         }
     }

@@ -10,6 +10,8 @@ use crate::nbt::{Fields, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 
+/// The delay that never runs out.
+const NO_PICKUP: i64 = i16::MAX as i64;
 /// What a creature may have had that a player would miss.
 const CREATURE_LOSSES: [(&[&str], &str); 7] = [
     (&["CustomName"], "names"),
@@ -68,8 +70,13 @@ pub(crate) fn add_entity(
         let id = saved.get("id").id().unwrap_or("?");
         let uuid = saved.get("UUID").uuid().unwrap_or_else(Uuid::new_v4);
         match EntityType::from_name(id).zip(pose(&saved)) {
+            // Shops show their wares so, and anybody could take them here.
+            Some((EntityType::ITEM, _)) if saved.get("PickupDelay").int() == Some(NO_PICKUP) => {
+                tally.add(Topic::Entities, "items on display, which nobody could pick up", 1);
+                continue;
+            }
             Some((EntityType::ITEM, pose)) => {
-                let stack = upgrade::stack(&saved.get("Item").tree(), version, tally);
+                let stack = upgrade::saved_stack(saved.get("Item"), version, tally);
                 let age_ticks =
                     saved.get("Age").int().unwrap_or(0).clamp(0, u16::MAX.into()) as u16;
                 tally.add(Topic::Imported, "dropped stacks", stack.is_some().into());

@@ -3,7 +3,7 @@
 mod rules;
 mod worldwide;
 
-use terrane_data::{BlockPos, GameMode, MAX_Y, MIN_Y, Rotation, Vec3};
+use terrane_data::{BlockPos, GameMode, Rotation, Vec3};
 use terrane_world::founding::Charter;
 use terrane_world::{Calendar, is_in_world};
 
@@ -82,8 +82,8 @@ impl Level {
         nbt::root(&self.file).get("Data").get("Player")
     }
 
-    /// Moves the spawn to its footing, or has one built.
-    pub(crate) fn settle_spawn(&mut self, footing: Option<Vec3>, report: &mut Report) {
+    /// Moves the spawn to its footing, or else has one built under `room`.
+    pub(crate) fn settle_spawn(&mut self, [footing, room]: [Option<Vec3>; 2], report: &mut Report) {
         let Charter { spawn, needs_platform, .. } = &mut self.charter;
         let was = *spawn;
         let shown = |BlockPos { x, y, z }| format!("{x} {y} {z}");
@@ -97,7 +97,7 @@ impl Level {
                 ));
             }
             None => {
-                (spawn.y, *needs_platform) = (was.y.clamp(MIN_Y + 1, MAX_Y), true);
+                (*spawn, *needs_platform) = (room.map_or(was, Vec3::block), true);
                 report.note(format!(
                     "There is no ground at the spawn, {}, so it has a small platform of stone. \
                      `setworldspawn` moves it.",

@@ -12,13 +12,14 @@ use crate::source::{Files, join};
 use crate::tally::Topic;
 use crate::{Error, Report, Result};
 
+pub(super) const GUESTS: &str = "whitelisted players";
 const NAMES: &str = "usercache.json";
 
 type Check = fn(&Value) -> serde_json::Result<()>;
 
 const LISTS: [(&str, &str, Check); 5] = [
     ("ops.json", "operators", check::<Operator>),
-    ("whitelist.json", "whitelisted players", check::<Guest>),
+    ("whitelist.json", GUESTS, check::<Guest>),
     ("banned-players.json", "banned players", check::<PlayerBan>),
     ("banned-ips.json", "banned addresses", check::<AddressBan>),
     (NAMES, "known names", |it| check::<String>(&it["expiresOn"]).and(check::<Account>(it))),
@@ -49,8 +50,9 @@ pub(super) fn read(
         };
         let mut number = 0;
         // The game passes over such an entry too.
-        entries.retain(|entry| {
+        entries.retain_mut(|entry| {
             number += 1;
+            mend(entry);
             check(entry)
                 .map_err(|why| report.damaged(format!("entry {number} of {path}"), why))
                 .is_ok()
@@ -62,6 +64,26 @@ pub(super) fn read(
         copies.push(ShardFile { name, bytes, is_secret: false });
     }
     Ok((copies, names))
+}
+
+/// The game takes any plain value for a text, and a text for a number or a flag. A ban must not be
+/// lost over that.
+fn mend(entry: &mut Value) {
+    let Some(fields) = entry.as_object_mut() else { return };
+    fields.retain(|_, value| !value.is_null());
+    for (key, value) in fields {
+        match (key.as_str(), &*value) {
+            ("uuid" | "ip", Value::String(text)) => *value = text.trim().into(),
+            ("level" | "bypassesPlayerLimit", Value::String(text)) => {
+                *value = serde_json::from_str(text).unwrap_or_else(|_| value.clone());
+            }
+            (_, Value::String(_)) => {}
+            ("name" | "created" | "source" | "expires" | "reason", _) => {
+                *value = value.to_string().into();
+            }
+            _ => {}
+        }
+    }
 }
 
 fn check<T: DeserializeOwned>(entry: &Value) -> serde_json::Result<()> {

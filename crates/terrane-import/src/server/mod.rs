@@ -38,6 +38,18 @@ pub(crate) struct Server {
     pub(crate) settings: Vec<Setting>,
     pub(crate) files: Vec<ShardFile>,
     pub(crate) names: HashMap<Uuid, String>,
+    logins: Logins,
+}
+
+/// Which kind of id the shard gives its players.
+#[derive(Clone, Copy, Default)]
+enum Logins {
+    /// Offline ones, though the source may have given others.
+    #[default]
+    Unknown,
+    Offline,
+    Online,
+    Forwarded,
 }
 
 pub(crate) struct ShardFile {
@@ -54,20 +66,14 @@ struct Unread<'a> {
 
 impl Server {
     pub(crate) fn read(source: &Source, level: &mut Level, report: &mut Report) -> Result<Self> {
-        let mut this = Self::default();
         let Some((folder, properties)) = &source.server else {
-            this.set_text("world.game_mode", level.game_mode.name());
-            report.note(
-                "This is a world without its server's folder, so no operators, whitelist, bans or \
-                 settings came with it. The shard listens on this machine only, where logins are not \
-                 checked. Players with real accounts find their things once network.auth is \"online\".",
-            );
-            return Ok(this);
+            return Self::without_properties(source, level, report);
         };
-        (this.files, this.names) = lists::read(&source.files, folder, report)?;
+        let (files, names) = lists::read(&source.files, folder, report)?;
+        let mut this = Self { files, names, ..Self::default() };
         let mut unread = Unread { properties: properties.clone(), report };
         let is_online = unread.guard("online-mode", true);
-        let proxy = if is_online { None } else { proxy::find(&source.files, folder)? };
+        let proxy = proxy::find(&source.files, folder, is_online)?;
         this.set_access(is_online, proxy, &mut unread);
         this.set_play(level, &mut unread);
         this.set_rcon(&mut unread);
@@ -79,9 +85,60 @@ impl Server {
         Ok(this)
     }
 
+    /// Says so if players have things under ids that they will not get.
+    pub(crate) fn note_other_ids(&self, ids: impl Iterator<Item = Uuid>, report: &mut Report) {
+        const OFFLINE: usize = 3;
+        const ACCOUNT: usize = 4;
+        let (version, note) = match self.logins {
+            Logins::Forwarded => return,
+            Logins::Unknown => (OFFLINE, "Players with offline ids, so the source ran offline"),
+            Logins::Online => (
+                OFFLINE,
+                "Players with offline ids, whose things are kept but are not theirs in an online login",
+            ),
+            Logins::Offline => (
+                ACCOUNT,
+                "Players with real accounts, whose things are kept but are not theirs in an offline login",
+            ),
+        };
+        let count = ids.filter(|id| id.get_version_num() == version).count();
+        if count > 0 {
+            report.note(format!("{note}: {count}."));
+        }
+    }
+
+    /// Copies often lack `server.properties`, for its passwords, and yet have the lists.
+    fn without_properties(source: &Source, level: &Level, report: &mut Report) -> Result<Self> {
+        let beside = source.world.rsplit_once('/').map_or("", |(parent, _)| parent);
+        let (files, names) = lists::read(&source.files, beside, report)?;
+        let mut this = Self { files, names, ..Self::default() };
+        this.set_text("world.game_mode", level.game_mode.name());
+        let lack = match this.files.is_empty() {
+            true => {
+                "This is a world without its server's folder, so no operators, whitelist, bans or \
+                 settings came with it"
+            }
+            false => "There is no server.properties, so the lists came without any settings",
+        };
+        report.note(format!(
+            "{lack}. The shard listens on this machine only, where logins are not checked. Players \
+             with real accounts find their things once network.auth is \"online\"."
+        ));
+        if report.tally.count(Topic::Imported, lists::GUESTS) > 0 {
+            this.settings.push(("network.whitelist", Value::Flag(true)));
+            report.note("The whitelist has entries, so it is on.");
+        }
+        Ok(this)
+    }
+
     fn set_access(&mut self, is_online: bool, proxy: Option<Proxy>, unread: &mut Unread<'_>) {
         self.settings.push(("network.whitelist", Value::Flag(unread.guard("white-list", false))));
         let is_open_to_all = !is_online && proxy.is_none();
+        self.logins = match proxy {
+            Some(Proxy::Velocity(_)) => Logins::Forwarded,
+            _ if is_open_to_all => Logins::Offline,
+            _ => Logins::Online,
+        };
         match proxy {
             None if is_online => self.set_text("network.auth", "online"),
             None => unread.report.note(
@@ -94,8 +151,9 @@ impl Server {
                 self.set_text("network.auth", "velocity");
                 self.set_text("network.velocity_secret_file", SECRET_FILE);
                 let has = if secret.is_some() { "is in" } else { "was not found: put it into" };
+                let ran = if is_online { "ran" } else { "ran offline" };
                 unread.report.note(format!(
-                    "The source ran offline behind Velocity, and so does the shard. The forwarding \
+                    "The source {ran} behind Velocity, and so does the shard. The forwarding \
                      secret {has} {SECRET_FILE}."
                 ));
                 let bytes = secret.unwrap_or_default().into_bytes();

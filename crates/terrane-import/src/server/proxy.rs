@@ -1,4 +1,4 @@
-//! Whether a proxy vouched for the players of a server that did not check them itself.
+//! Whether a proxy vouched for the players of a server.
 
 use terrane_data::decode_edited;
 use yaml_rust2::{Yaml, YamlLoader};
@@ -20,7 +20,7 @@ pub(super) enum Proxy {
     Other(String),
 }
 
-pub(super) fn find(files: &Files, server: &str) -> Result<Option<Proxy>> {
+pub(super) fn find(files: &Files, server: &str, is_online: bool) -> Result<Option<Proxy>> {
     let read =
         |path| Ok::<_, crate::Error>(files.read(&join(server, path))?.map(|it| decode_edited(&it)));
     let parse = |text: String| {
@@ -30,23 +30,45 @@ pub(super) fn find(files: &Files, server: &str) -> Result<Option<Proxy>> {
         |path| Ok(Some(Proxy::Other(format!("perhaps a proxy, since {path} cannot be read"))));
     let secret =
         |text: Option<&str>| Proxy::Velocity(text.filter(|it| !it.is_empty()).map(Into::into));
+    let fabric = || -> Result<_> {
+        let settings = read("config/FabricProxy-Lite.toml")?.map(|text| Properties::parse(&text));
+        let quotes = ['"', '\''];
+        Ok(settings.map(|it| secret(it.get("secret").map(|it| it.trim().trim_matches(quotes)))))
+    };
+    if is_online {
+        // Only this mod demands a proxy of a server that is online.
+        let mods = files.list(&join(server, "mods")).unwrap_or_default();
+        let mut names = mods.iter().map(|it| it.name.to_lowercase());
+        let has_mod = names.any(|it| it.starts_with("fabricproxy") && it.ends_with(".jar"));
+        return if has_mod { Ok(fabric()?.or(Some(secret(None)))) } else { Ok(None) };
+    }
     for (path, [outer, inner]) in PAPER {
         let Ok(settings) = read(path)?.map(parse).transpose() else { return unreadable(path) };
         if let Some(velocity) = settings.as_ref().map(|settings| &settings[outer][inner])
-            && velocity["enabled"].as_bool() == Some(true)
+            && is_on(&velocity["enabled"])
         {
-            return Ok(Some(secret(velocity["secret"].as_str())));
+            let text = match &velocity["secret"] {
+                Yaml::Integer(number) => Some(number.to_string()),
+                Yaml::Real(text) | Yaml::String(text) => Some(text.clone()),
+                _ => None,
+            };
+            return Ok(Some(secret(text.as_deref())));
         }
     }
-    if let Some(text) = read("config/FabricProxy-Lite.toml")? {
-        let settings = Properties::parse(&text);
-        return Ok(Some(secret(
-            settings.get("secret").map(|it| it.trim().trim_matches(['"', '\''])),
-        )));
+    if let Some(proxy) = fabric()? {
+        return Ok(Some(proxy));
     }
     let Ok(spigot) = read("spigot.yml")?.map(parse).transpose() else {
         return unreadable("spigot.yml");
     };
-    let is_bungee = spigot.is_some_and(|it| it["settings"]["bungeecord"].as_bool() == Some(true));
+    let is_bungee = spigot.is_some_and(|it| is_on(&it["settings"]["bungeecord"]));
     Ok(is_bungee.then(|| Proxy::Other("BungeeCord".into())))
+}
+
+/// The servers read an older YAML, in which `yes` and `on` are true too.
+fn is_on(flag: &Yaml) -> bool {
+    match flag {
+        Yaml::String(word) => !["false", "no", "off", ""].contains(&&*word.to_lowercase()),
+        _ => flag.as_bool() == Some(true) || flag.as_i64().is_some_and(|it| it != 0),
+    }
 }

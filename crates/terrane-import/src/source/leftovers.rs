@@ -56,7 +56,8 @@ impl Source {
     fn count_within(&self, home: &str, folder: &str, tally: &mut Tally) -> Result<()> {
         for Entry { name, bytes } in self.files.list(&join(home, folder))? {
             let path = join(folder, &name);
-            if HANDLED.contains(&&*path) || HANDLED_DATA.contains(&&*name) {
+            let is_stale = home != self.overworld && matches!(&*path, "region" | "entities");
+            if HANDLED.contains(&&*path) && !is_stale || HANDLED_DATA.contains(&&*name) {
                 continue;
             }
             match &*path {

@@ -4,6 +4,7 @@ use terrane_data::{Compound, Item, ItemStack, Nbt};
 
 use super::fields::{excerpt, int};
 use super::{names, since, tag};
+use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
 
 /// How deeply stacks may lie in stacks: the game's 16 bundles, in a shulker box.
@@ -11,8 +12,21 @@ const MAX_DEPTH: u8 = 17;
 
 const MAX_COUNT: u8 = 99;
 
+/// A shulker box of the longest books takes half of this.
+const MAX_SAVED_BYTES: usize = 16 << 20;
+
+/// Like [`stack`], for one that is still in its file.
+pub(crate) fn saved_stack(saved: Tag<'_>, version: i32, tally: &mut Tally) -> Option<ItemStack> {
+    let tree = (saved.bytes().len() <= MAX_SAVED_BYTES).then(|| saved.tree());
+    // What cannot be read comes out empty.
+    let is_whole = |tree: &Nbt| !saved.has_content() || *tree != Nbt::Compound(Compound::new());
+    let tree = tree.filter(is_whole);
+    tally.add(Topic::ItemData, "a whole stack that is damaged or huge", tree.is_none().into());
+    stack(&tree?, version, tally)
+}
+
 /// What a slot holds, or `None` if it is empty or the item is unknown. It ignores `Slot`.
-pub(crate) fn stack(saved: &Nbt, version: i32, tally: &mut Tally) -> Option<ItemStack> {
+pub(super) fn stack(saved: &Nbt, version: i32, tally: &mut Tally) -> Option<ItemStack> {
     Upgrade { version, tally, depth: 0 }.stack(saved)
 }
 

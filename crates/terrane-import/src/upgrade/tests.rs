@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use terrane_data::{BlockState, Item, ItemStack, MAX_COMPONENT_BYTES, Nbt, Text};
 
-use super::{block, stack, text};
+use super::stack::stack;
+use super::{block, text};
 use crate::tally::{Tally, Topic};
 
 const V1_18: i32 = 2860;
