@@ -23,6 +23,8 @@ export class Chunks {
   /** @type {{ x: number, z: number } | undefined} */
   centre;
 
+  /** @type {Map<string, import('./sections.js').Values[]>} */
+  #biomes = new Map();
   #registries;
   #dimension = { id: -1, minY: 0, height: 0 };
   #viewDistance = 0;
@@ -102,6 +104,17 @@ export class Chunks {
     return gameData.blocksByStateId[typeof states === 'number' ? states : states[index]].name;
   }
 
+  /**
+   * The name of the biome at a block, if the client has had its chunk.
+   * @param {Point} point
+   */
+  biomeAt({ x, y, z }) {
+    const ids = this.#biomes.get(`${x >> 4},${z >> 4}`)?.[(y - this.#dimension.minY) >> 4];
+    if (ids === undefined) return undefined;
+    const id = typeof ids === 'number' ? ids : ids[((y & 12) << 2) | (z & 12) | ((x & 12) >> 2)];
+    return this.#registries.name('minecraft:worldgen/biome', id);
+  }
+
   /** @param {number} id */
   #enter(id) {
     const { min_y: minY, height } = this.#registries.get('minecraft:dimension_type', id);
@@ -123,7 +136,10 @@ export class Chunks {
     checkHeightmaps(chunk, height);
     checkLight(chunk, height / 16);
     const biomeCount = this.#registries.size('minecraft:worldgen/biome');
-    this.loaded.set(`${x},${z}`, readSections(chunkData, height / 16, biomeCount));
+    const sections = readSections(chunkData, height / 16, biomeCount);
+    const [states, biomes] = [sections.map((it) => it.states), sections.map((it) => it.biomes)];
+    this.loaded.set(`${x},${z}`, states);
+    this.#biomes.set(`${x},${z}`, biomes);
   }
 
   /** @param {number} size */

@@ -81,6 +81,14 @@ export class Registries {
   }
 
   /**
+   * @param {string} registry
+   * @param {number} id
+   */
+  name(registry, id) {
+    return this.#entries.get(registry)?.[id]?.key;
+  }
+
+  /**
    * An entry's data as plain values.
    * @param {string} registry
    * @param {number} id

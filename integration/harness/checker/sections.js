@@ -15,7 +15,7 @@ const AIRS = ['air', 'cave_air', 'void_air'].map((name) => gameData.blocksByName
 const { water, lava } = gameData.blocksByName;
 
 /**
- * Checks a chunk's sections, and returns their block states from the bottom up.
+ * Checks a chunk's sections, and returns their block states and biomes from the bottom up.
  * @param {Buffer} bytes
  * @param {number} sectionCount
  * @param {number} biomeCount
@@ -27,8 +27,7 @@ export function readSections(bytes, sectionCount, biomeCount) {
     const header = reader.take(4);
     const states = readContainer(reader, BLOCKS);
     checkCounts(states, header.readInt16BE(0), header.readInt16BE(2));
-    readContainer(reader, biomes);
-    return states;
+    return { states, biomes: readContainer(reader, biomes) };
   });
   rule(reader.rest.length === 0, `the sections have ${reader.rest.length} surplus bytes`);
   return sections;
