@@ -1,6 +1,7 @@
 //! Terrane's benchmarks. `docs/performance.md` has their methods and figures. Linux only.
 
 mod allocations;
+mod anvil;
 mod bots;
 mod floor;
 mod process;
@@ -66,6 +67,8 @@ enum Workload {
     Plugins,
     /// Piped commands that alternate between regions
     Console,
+    /// Importing a large world, against only inflating and parsing it
+    Import,
     /// Playing bots beside thousands of junk connections
     Siege(siege::Options),
     /// Memory over a long time of coming and going
@@ -117,6 +120,7 @@ impl Workload {
             Self::Scoreboard => scoreboard::run(report),
             Self::Plugins => plugins::run(report),
             Self::Console => console::run(report),
+            Self::Import => import::run(report),
             Self::Siege(options) => siege::run(&options, report),
             Self::Soak(options) => soak::run(&options, report),
             Self::Floor(options) => floor::serve(&options),

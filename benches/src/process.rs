@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -88,6 +89,11 @@ impl Drop for Process {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
+}
+
+/// The program of this build.
+pub fn terrane() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name("../terrane"))
 }
 
 /// Of all threads of this process.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use tempfile::TempDir;
 
-use crate::process::Process;
+use crate::process::{Process, terrane};
 
 /// The span of a region's `tps`. One report for each covers every tick.
 pub const WINDOW: Duration = Duration::from_secs(5);
@@ -56,7 +56,7 @@ impl Server {
 
     pub fn start_in(folder: TempDir, threads: usize, settings: &[&str]) -> Result<Self> {
         let mut process = Process::start(
-            Command::new(std::env::current_exe()?.with_file_name("../terrane"))
+            Command::new(terrane()?)
                 .args(["--bind", "127.0.0.1:0", "--set", "world.seed=1", "--set"])
                 .arg(format!("tick.threads={threads}"))
                 .args(settings.iter().flat_map(|pair| ["--set", pair]))

@@ -8,6 +8,7 @@ pub mod empty;
 mod groups;
 pub mod growth;
 pub mod idle;
+pub mod import;
 pub mod load;
 pub mod plugins;
 pub mod reshape;
