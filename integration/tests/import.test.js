@@ -211,11 +211,12 @@ test('the spawn is on ground, and the chosen terrain lies beyond', async (t) => 
 });
 
 test('no item appears that nobody could have had', async (t) => {
-  const dropped = (name, delay) => ({
+  const dropped = (name, id, fields) => ({
     id: 'minecraft:item',
     Pos: place(14.5, 64, 14.5),
     Item: game.item(name, 2),
-    PickupDelay: short(delay),
+    UUID: ints(0, 0, 0, id),
+    ...fields,
   });
   const holding = (name) => ({ Pos: place(1.5, 64, 1.5), Inventory: [game.item(name, 1, 0)] });
   const level = game.levelData();
@@ -224,16 +225,25 @@ test('no item appears that nobody could have had', async (t) => {
   const { report, start } = await runImport(t, {
     ...game.server(),
     'world/level.dat': dat(level),
-    ...game.entities(0, 0, [dropped('apple', 0), dropped('elytra', 32_767)]),
+    ...game.entities(0, 0, [
+      dropped('apple', 1),
+      dropped('apple', 1),
+      dropped('elytra', 2, { PickupDelay: short(32_767) }),
+      dropped('bone', 3, { Age: 2 ** 31 - 1 }),
+    ]),
     ...game.player('Alice', { ...holding('stick'), Health: float(40) }),
     ...game.player('Alice', holding('beacon'), `{${offlineId('Alice')}}`),
   });
-  assert.match(listed(report, 'Left out: entities'), /^items on display.*: 1$/);
+  assert.match(
+    listed(report, 'Left out: entities'),
+    /^copies under one id: 1, items on display.*: 1$/,
+  );
   assert.equal(listed(report, 'Left out of players'), 'health beyond 20: 1');
   const alice = await (await start()).join('Alice');
   await alice.packet('window_items');
   assert.deepEqual(filled(alice.checker.windows.inventory), ['36: 1 stick']);
   const items = () => alice.checker.entities.ofType('item').map((it) => it.metadata.item);
-  await alice.until('a dropped item', () => items()[0]);
+  await alice.server.ticks(2);
+  await alice.until('the old bone to go', () => items().length === 1 && items()[0]);
   assert.deepEqual(items(), [{ name: 'apple', count: 2 }]);
 });

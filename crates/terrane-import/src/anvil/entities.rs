@@ -48,8 +48,12 @@ pub(super) fn convert(
 ) -> Result<(), String> {
     check_position(pos, saved.get("Position").array(Tag::i32))?;
     let version = saved.get("DataVersion").i32().unwrap_or(0);
+    let mut seen = FxHashSet::default();
     for entity in saved.get("Entities").items() {
+        // The game loads only the first, so the others would double what it is or holds.
+        let is_copy = entity.get("UUID").uuid().is_some_and(|uuid| !seen.insert(uuid));
         match has_terrain {
+            true if is_copy => report.tally.add(Topic::Entities, "copies under one id", 1),
             true => add_entity(entity, version, arrivals, &mut report.tally),
             false => report.tally.add(Topic::Entities, "in chunks that were left out", 1),
         }
@@ -78,7 +82,7 @@ pub(crate) fn add_entity(
             Some((EntityType::ITEM, pose)) => {
                 let stack = upgrade::saved_stack(saved.get("Item"), version, tally);
                 let age_ticks =
-                    saved.get("Age").int().unwrap_or(0).clamp(0, u16::MAX.into()) as u16;
+                    saved.get("Age").int().unwrap_or(0).clamp(0, i16::MAX.into()) as u16;
                 tally.add(Topic::Imported, "dropped stacks", stack.is_some().into());
                 arrivals.extend(stack.map(|stack| Arrival::Item(uuid, pose, stack, age_ticks)));
                 continue;
@@ -95,7 +99,7 @@ pub(crate) fn add_entity(
     }
 }
 
-/// The game can save one id twice, and two records under one key would be one.
+/// A rider or a chunk's older list can repeat an id, and two records under one key would be one.
 pub(super) fn make_ids_differ(arrivals: &mut [Arrival]) {
     let mut seen = FxHashSet::default();
     for arrival in arrivals {
