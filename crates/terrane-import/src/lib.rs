@@ -39,7 +39,7 @@ pub use self::staging::Staging;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// How to import. The work runs on the current rayon pool.
+/// How to import. The work runs on rayon's global pool.
 pub struct Options<'a> {
     /// What lies beyond the imported terrain.
     pub generator: GeneratorKind,

@@ -25,6 +25,13 @@ pub(crate) struct Tag<'a> {
 #[derive(Default)]
 pub(crate) struct Fields<'a>(Vec<(&'a [u8], Tag<'a>)>);
 
+/// A value whose end is not known yet. [`Tag`]'s lookups pass over a value again for each level
+/// above it; this reads it as it is passed. Dropping it skips it.
+pub(crate) struct Passing<'s, 'a> {
+    kind: u8,
+    rest: &'s mut &'a [u8],
+}
+
 /// The compound in a file. If [`Fields::of_file`] refuses the file, it is absent.
 pub(crate) fn root(file: &[u8]) -> Tag<'_> {
     take_field(&mut { file }, 0).ok().flatten().map_or_else(Tag::default, |(_, root)| root)
@@ -89,11 +96,18 @@ impl<'a> Tag<'a> {
             (LONG_ARRAY, [_, _, _, _, rest @ ..]) => (4, rest),
             _ => (END, &[][..]),
         };
-        std::iter::from_fn(move || take_tag(&mut rest, kind, 0).ok()).map(|item| {
-            // An element of a mixed list is wrapped in a compound, under the empty name.
-            let is_wrapped = item.kind == COMPOUND && item.payload.get(1..3) == Some(&[0, 0]);
-            if is_wrapped { item.get("") } else { item }
-        })
+        std::iter::from_fn(move || take_tag(&mut rest, kind, 0).ok()).map(Self::unwrapped)
+    }
+
+    /// Like [`items`](Self::items) for a list of compounds, in one pass.
+    pub(crate) fn each_item(self, visit: impl FnMut(Passing<'_, 'a>)) {
+        Passing { kind: self.kind, rest: &mut { self.payload } }.each_item(visit);
+    }
+
+    /// An element of a mixed list is wrapped in a compound, under the empty name.
+    pub(crate) fn unwrapped(self) -> Self {
+        let is_wrapped = self.kind == COMPOUND && self.payload.get(1..3) == Some(&[0, 0]);
+        if is_wrapped { self.get("") } else { self }
     }
 
     /// Whether it is more than nothing, an empty string, or lists and compounds of that.
@@ -167,6 +181,43 @@ impl<'a> Tag<'a> {
     fn entries(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         let mut rest = if self.kind == COMPOUND { self.payload } else { &[] };
         std::iter::from_fn(move || take_field(&mut rest, 0).ok()?)
+    }
+}
+
+impl<'a> Passing<'_, 'a> {
+    pub(crate) fn tag(mut self) -> Tag<'a> {
+        take_tag(self.rest, std::mem::replace(&mut self.kind, END), 0).unwrap_or_default()
+    }
+
+    /// Nothing, unless it is a compound.
+    pub(crate) fn each_field(mut self, mut visit: impl FnMut(&[u8], Passing<'_, 'a>)) {
+        if self.kind == COMPOUND {
+            self.kind = END;
+            while let Ok(&[kind @ 1..=u8::MAX]) = take(self.rest, 1)
+                && let Ok(name) = take_name(self.rest)
+            {
+                visit(name, Passing { kind, rest: self.rest });
+            }
+        }
+    }
+
+    /// Nothing, unless it is a list.
+    pub(crate) fn each_item(mut self, mut visit: impl FnMut(Passing<'_, 'a>)) {
+        if self.kind == LIST {
+            self.kind = END;
+            if let (Ok(&[kind]), Ok(count)) = (take(self.rest, 1), take_count(self.rest)) {
+                (0..count).for_each(|_| visit(Passing { kind, rest: self.rest }));
+            }
+        }
+    }
+}
+
+impl Drop for Passing<'_, '_> {
+    fn drop(&mut self) {
+        if self.kind != END {
+            // It has been checked, with all of its file.
+            let _ = take_tag(self.rest, self.kind, 0);
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::player::PlayerState;
 pub use crate::player::SpawnPoint;
 use crate::records::{self, Level};
 pub use crate::records::{ChunkV2 as ChunkRecord, PackedSection, encode_chunk};
-pub use crate::terrain::Paletted;
+pub use crate::terrain::{Palette, Paletted};
 use crate::terrain::{self, Generator};
 use crate::tracked::Tracked;
 pub use crate::worldwide::Spell;

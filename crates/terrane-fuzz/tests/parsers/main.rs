@@ -1,6 +1,7 @@
 //! Every parser of ours that reads what a client, an operator or a disk hands it.
 
 mod commands;
+mod import;
 mod items;
 mod network;
 mod saves;

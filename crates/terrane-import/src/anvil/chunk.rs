@@ -5,7 +5,7 @@ use terrane_world::founding::{PackedSection, encode_chunk};
 
 use super::palettes::Palettes;
 use super::{Harvest, Job, block_entities, check_position, entities};
-use crate::nbt::{Fields, Tag};
+use crate::nbt::{Fields, Passing, Tag};
 use crate::tally::{Tally, Topic};
 
 const TOO_OLD: &str =
@@ -75,28 +75,37 @@ fn sections<'a>(
     palettes: &mut Palettes,
     tally: &mut Tally,
 ) -> Result<Vec<PackedSection<'a>>, String> {
-    let mut found: [Option<Fields<'a>>; SECTION_COUNT] = Default::default();
     if !saved.exists() {
         return Err("it has no sections".into());
     }
-    for section in saved.items().map(Tag::fields) {
-        let y = section.get("Y").i32().ok_or("a section has no Y")?;
-        if let Some(place) = found.get_mut(y.wrapping_sub(MIN_Y / 16) as usize) {
-            *place = Some(section);
-        } else if let Some(blocks) = palettes.blocks(section.get("block_states"), tally) {
-            let has_blocks = blocks.palette().iter().any(|state| !state.is_air());
-            tally.add(Topic::ChunkData, "sections below y=-64 or above y=319", has_blocks.into());
-        }
-    }
-    let convert = |(section, y): (Option<Fields<'a>>, i32)| {
-        let section = section.unwrap_or_default();
+    let mut sections = Vec::from_iter((MIN_Y / 16..).take(SECTION_COUNT).map(|y| {
+        let (blocks, biomes) = palettes.blank();
+        PackedSection { y, blocks, biomes }
+    }));
+    let mut add = |section: Passing<'_, 'a>| {
+        let (mut y, (blocks, biomes)) = (None, palettes.blank());
+        let (mut blocks, mut biomes) = (Some(blocks), Some(biomes));
+        section.each_field(|name, value| match name {
+            b"Y" => y = value.tag().i32(),
+            b"block_states" => blocks = palettes.blocks(value, tally),
+            b"biomes" => biomes = palettes.biomes(value, tally),
+            _ => {}
+        });
+        let y = y.ok_or("a section has no Y")?;
         let malformed = |what| format!("the {what} of its section {y} do not match their palette");
-        let blocks = palettes
-            .blocks(section.get("block_states"), tally)
-            .ok_or_else(|| malformed("blocks"))?;
-        let biomes =
-            palettes.biomes(section.get("biomes"), tally).ok_or_else(|| malformed("biomes"))?;
-        Ok(PackedSection { y, blocks, biomes })
+        if let Some(place) = sections.get_mut(y.wrapping_sub(MIN_Y / 16) as usize) {
+            place.blocks = blocks.ok_or_else(|| malformed("blocks"))?;
+            place.biomes = biomes.ok_or_else(|| malformed("biomes"))?;
+        } else if blocks.is_some_and(|it| it.palette().iter().any(|state| !state.is_air())) {
+            tally.add(Topic::ChunkData, "sections below y=-64 or above y=319", 1);
+        }
+        Ok(())
     };
-    found.into_iter().zip(MIN_Y / 16..).map(convert).collect()
+    let mut outcome = Ok(());
+    saved.each_item(|section| {
+        if outcome.is_ok() {
+            outcome = add(section);
+        }
+    });
+    outcome.map(|()| sections)
 }

@@ -75,7 +75,7 @@ impl Inflater {
             let [stored, length] = [stored, length].map(|it| u32::from_le_bytes(it) as usize);
             let (block, start) = (rest[12..].get(..stored)?, self.out.len());
             if length == 0 {
-                return Some(start);
+                return (stored == 0 && checksum == [0; 4]).then_some(start);
             } else if length > MAX_CHUNK_BYTES - start {
                 return None;
             }
@@ -90,6 +90,30 @@ impl Inflater {
                 return None;
             }
             packed = &rest[12 + stored..];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From lz4-java 1.8.0 with blocks of 64 bytes: a compressed one, a raw one, and the end.
+    const STREAM: &[u8] = b"LZ4Block \x10\0\0\0@\0\0\0_\xacV\x05ostone \x06\0\x22P ston\
+        LZ4Block\x10\x06\0\0\0\x06\0\0\0\xf1E1\x0de dirtLZ4Block\x10\0\0\0\0\0\0\0\0\0\0\0\0";
+
+    #[test]
+    fn what_the_games_lz4_library_writes_is_read_and_no_cut_or_changed_byte_gives_other_data() {
+        let (mut inflater, text) = (Inflater::default(), "stone ".repeat(11) + "dirt");
+        assert_eq!(inflater.inflate(4, STREAM), Ok(text.as_bytes()));
+        for at in 0..STREAM.len() {
+            assert!(inflater.inflate(4, &STREAM[..at]).is_err(), "cut at {at}");
+            for change in 1..=255 {
+                let mut changed = STREAM.to_vec();
+                changed[at] ^= change;
+                let read = inflater.inflate(4, &changed);
+                assert!(read.is_err() || read == Ok(text.as_bytes()), "{change} at {at}");
+            }
         }
     }
 }

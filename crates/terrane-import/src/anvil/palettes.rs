@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use terrane_data::{Biome, BlockState};
-use terrane_world::founding::Paletted;
+use terrane_world::founding::{Palette, Paletted};
 
-use crate::nbt::Tag;
+use crate::nbt::{Passing, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 
@@ -31,18 +31,23 @@ impl Default for Palettes {
 }
 
 impl Palettes {
-    /// `None` if they are malformed. A section without them is air.
-    pub(super) fn blocks<'a>(&mut self, saved: Tag<'a>, tally: &mut Tally) -> Option<Blocks<'a>> {
-        if !saved.exists() {
-            return Some(Paletted::uniform(BlockState::AIR));
-        }
-        let (saved, mut losses) = (saved.fields(), Vec::new());
-        let palette = saved.get("palette").items().enumerate().map(|(place, entry)| {
+    /// What a section has if it does not say: air and plains.
+    pub(super) fn blank<'a>(&self) -> (Blocks<'a>, Biomes<'a>) {
+        (Paletted::uniform(BlockState::AIR), Paletted::uniform(self.plains))
+    }
+
+    /// `None` if they are malformed.
+    pub(super) fn blocks<'a>(
+        &mut self,
+        saved: Passing<'_, 'a>,
+        tally: &mut Tally,
+    ) -> Option<Blocks<'a>> {
+        let mut losses = Vec::new();
+        let blocks: Blocks<'a> = read(saved, LEAST_BLOCK_BITS, |place, entry| {
             let (state, loss) = cached(&mut self.blocks, entry, translate_block);
             losses.extend(loss.map(|topic| (place, topic, entry)));
             state
-        });
-        let blocks: Blocks<'a> = unpack(palette.collect(), LEAST_BLOCK_BITS, saved.get("data"))?;
+        })?;
         if !losses.is_empty() {
             let mut counts = vec![0; blocks.palette().len()];
             (0..4096).for_each(|index| counts[blocks.entry(index)] += 1);
@@ -53,27 +58,36 @@ impl Palettes {
         Some(blocks)
     }
 
-    /// `None` if they are malformed. A section without them is plains.
-    pub(super) fn biomes<'a>(&mut self, saved: Tag<'a>, tally: &mut Tally) -> Option<Biomes<'a>> {
-        if !saved.exists() {
-            return Some(Paletted::uniform(self.plains));
-        }
-        let saved = saved.fields();
-        let palette = saved.get("palette").items().map(|entry| {
+    /// `None` if they are malformed.
+    pub(super) fn biomes<'a>(
+        &mut self,
+        saved: Passing<'_, 'a>,
+        tally: &mut Tally,
+    ) -> Option<Biomes<'a>> {
+        read(saved, 0, |_, entry| {
             cached(&mut self.biomes, entry, |it| Biome::from_name(it.str()?)).unwrap_or_else(|| {
                 tally.add(Topic::UnknownBiomes, entry.str().unwrap_or("?"), 1);
                 self.plains
             })
-        });
-        unpack(palette.collect(), 0, saved.get("data"))
+        })
     }
 }
 
-fn unpack<T: Copy, const N: usize>(
-    palette: Vec<T>,
+/// `translate` is given each entry of the palette, with its place.
+fn read<'a, T: Copy, const N: usize>(
+    saved: Passing<'_, 'a>,
     least_bits: u8,
-    data: Tag<'_>,
-) -> Option<Paletted<'_, T, N>> {
+    mut translate: impl FnMut(usize, Tag<'a>) -> T,
+) -> Option<Paletted<'a, T, N>> {
+    let (mut palette, mut data) = (Palette::new(), Tag::default());
+    saved.each_field(|name, value| match name {
+        b"palette" if palette.is_empty() => {
+            value
+                .each_item(|entry| palette.push(translate(palette.len(), entry.tag().unwrapped())));
+        }
+        b"data" => data = value.tag(),
+        _ => {}
+    });
     if let [only] = palette[..] {
         return Some(Paletted::uniform(only));
     }

@@ -1,5 +1,6 @@
 //! The store's behaviour, over a simulated disk and over the real one.
 
+mod bulk;
 mod commits;
 mod compaction;
 mod costs;

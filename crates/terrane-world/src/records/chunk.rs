@@ -11,13 +11,16 @@ use terrane_data::{Biome, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
 use terrane_protocol::clientbound::{SECTION_BIOMES, SECTION_BLOCKS};
 use terrane_store::{DecodeError, Encoded, Heap, Record, Store, Stored};
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::CParameter;
 
 use super::{LoadError, chunk_key, unknown};
-use crate::terrain::{Biomes, Column, Paletted, Section};
+use crate::terrain::{Biomes, Column, Palette, Paletted, Section};
 
 /// With 16 bits for each block and biome.
 const MAX_INDEX_BYTES: usize = SECTION_COUNT * 2 * (SECTION_BLOCKS + SECTION_BIOMES);
-const ZSTD_LEVEL: i32 = 1;
+/// On real terrain these give the size of level 1 in about four fifths of its time.
+const ZSTD_PARAMETERS: [CParameter; 3] =
+    [CParameter::CompressionLevel(1), CParameter::MinMatch(7), CParameter::HashLog(12)];
 
 /// A chunk's blocks and biomes, as they are saved.
 #[derive(Serialize, Deserialize)]
@@ -44,7 +47,7 @@ struct SectionV2 {
 #[derive(Serialize, Deserialize)]
 struct CubeV1 {
     /// Places in the chunk's list.
-    palette: Vec<u32>,
+    palette: Palette<u32>,
     /// The width of an index, as [`Paletted`] packs them.
     bits: u8,
 }
@@ -99,7 +102,11 @@ impl Record for ChunkV2 {
             let first = blocks.len() as u32;
             blocks.extend(palette.into_iter().map(Arc::from));
             let blocks = CubeV1 { palette: (first..blocks.len() as u32).collect(), bits };
-            sections.push(SectionV2 { y, blocks, biomes: CubeV1 { palette: vec![0], bits: 0 } });
+            sections.push(SectionV2 {
+                y,
+                blocks,
+                biomes: CubeV1 { palette: vec![0].into(), bits: 0 },
+            });
         }
         Ok(Self { blocks, biomes: vec![biome], sections, indexes: compress(&words) })
     }
@@ -108,7 +115,7 @@ impl Record for ChunkV2 {
 /// The column is a snapshot, so it is encoded later and off the tick.
 pub(crate) fn save_column(heap: &mut Heap, pos: ChunkPos, column: Column) {
     heap.defer(&chunk_key(pos), move || {
-        let mut draft = Draft::default();
+        let mut draft = Draft::new();
         for ((index, section), y) in column.sections.iter().enumerate().zip(MIN_Y / 16..) {
             let (bits, words) = section.packing();
             draft.words.extend(words.iter().map(|word| word.to_be_bytes()));
@@ -123,7 +130,7 @@ pub(crate) fn save_column(heap: &mut Heap, pos: ChunkPos, column: Column) {
 /// A chunk for [`Founder::write_chunks`](crate::founding::Founder::write_chunks), without unpacking
 /// it. The sections must be within the world's height, and there must be one.
 pub fn encode_chunk(pos: ChunkPos, sections: &[PackedSection<'_>]) -> Encoded<ChunkV2> {
-    let mut draft = Draft::default();
+    let mut draft = Draft::new();
     for PackedSection { y, blocks, biomes } in sections {
         let [block_bits, biome_bits] = [blocks.packing(), biomes.packing()].map(|(bits, words)| {
             draft.words.extend_from_slice(words);
@@ -158,7 +165,6 @@ pub(crate) fn load_column(store: &Store, pos: ChunkPos) -> Result<Option<Column>
     Ok(Some(Column { sections, biomes: Biomes::from(biomes) }))
 }
 
-#[derive(Default)]
 struct Draft {
     blocks: Listing<BlockState>,
     biomes: Listing<Biome>,
@@ -173,11 +179,21 @@ struct Listing<T> {
 }
 
 impl Draft {
+    /// With room for a usual chunk.
+    fn new() -> Self {
+        Self {
+            blocks: Listing::with_capacity(128),
+            biomes: Listing::with_capacity(4),
+            sections: Vec::with_capacity(SECTION_COUNT),
+            words: Vec::with_capacity(4096),
+        }
+    }
+
     fn add_biomes(&mut self, cells: [Biome; SECTION_BIOMES]) -> CubeV1 {
         if cells.iter().all(|&biome| biome == cells[0]) {
             return self.biomes.cube(&cells[..1], 0);
         }
-        let mut own = Listing::default();
+        let mut own = Listing::with_capacity(4);
         let indexes = cells.map(|biome| own.place(biome) as u8);
         self.words
             .extend(indexes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it).to_be_bytes()));
@@ -200,6 +216,11 @@ impl Draft {
 }
 
 impl<T: Copy + Eq + std::hash::Hash> Listing<T> {
+    fn with_capacity(values: usize) -> Self {
+        let places = FxHashMap::with_capacity_and_hasher(values, Default::default());
+        Self { values: Vec::with_capacity(values), places }
+    }
+
     fn place(&mut self, value: T) -> u32 {
         *self.places.entry(value).or_insert_with(|| {
             self.values.push(value);
@@ -209,12 +230,6 @@ impl<T: Copy + Eq + std::hash::Hash> Listing<T> {
 
     fn cube(&mut self, palette: &[T], bits: u8) -> CubeV1 {
         CubeV1 { palette: palette.iter().map(|&value| self.place(value)).collect(), bits }
-    }
-}
-
-impl<T> Default for Listing<T> {
-    fn default() -> Self {
-        Self { values: Vec::new(), places: FxHashMap::default() }
     }
 }
 
@@ -233,9 +248,83 @@ impl CubeV1 {
 
 fn compress(words: &[[u8; 8]]) -> Vec<u8> {
     thread_local! {
-        static COMPRESSOR: RefCell<Compressor<'static>> =
-            RefCell::new(Compressor::new(ZSTD_LEVEL).expect("the level is valid"));
+        static COMPRESSOR: RefCell<Compressor<'static>> = {
+            let mut compressor = Compressor::default();
+            let set = ZSTD_PARAMETERS.into_iter().try_for_each(|it| compressor.set_parameter(it));
+            set.expect("the parameters are valid");
+            RefCell::new(compressor)
+        };
     }
     let compressed = COMPRESSOR.with_borrow_mut(|it| it.compress(words.as_flattened()));
     compressed.expect("the buffer has room for the worst case")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::DeflateEncoder;
+    use terrane_store::sim::SimDisk;
+    use terrane_store::{Options, Registry};
+    use terrane_sync::Epoch;
+
+    use super::*;
+    use crate::terrain::block;
+
+    const POS: ChunkPos = ChunkPos::new(-3, 9);
+
+    /// Commits under the type `R`, and loads as a world does.
+    fn save_and_load<R: Record>(save: impl FnOnce(&mut Heap)) -> Column {
+        let (disk, mut registry) = (Arc::new(SimDisk::default()), Registry::new());
+        registry.register::<R>();
+        let store = Store::open_on(disk.clone(), registry, Options::default()).unwrap();
+        store.capture(save);
+        store.commit(Epoch(1)).unwrap();
+        drop(store);
+        let store = Store::open_on(disk, crate::records::registry(), Options::default()).unwrap();
+        load_column(&store, POS).unwrap().unwrap()
+    }
+
+    fn blocks(column: &Column) -> Vec<BlockState> {
+        let sections = column.sections.iter();
+        sections.flat_map(|it| (0..SECTION_BLOCKS).map(|index| it.get(index))).collect()
+    }
+
+    #[test]
+    fn blocks_and_biomes_come_back_at_every_size_of_palette() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let sections = std::array::from_fn(|at| {
+            Section::from_fn(|_| BlockState::from_id(random.u16(..1 << (at % 15))).unwrap())
+        });
+        let kinds = ["plains", "desert", "river"].map(|name| Biome::from_name(name).unwrap());
+        let biomes = std::array::from_fn(|at| [(); _].map(|()| kinds[random.usize(..=at % 3)]));
+        let column = Column { sections, biomes: Biomes::from(biomes) };
+
+        let loaded = save_and_load::<ChunkV2>(|heap| save_column(heap, POS, column.clone()));
+        assert!(blocks(&loaded) == blocks(&column));
+        assert_eq!(std::array::from_fn(|at| loaded.biomes.of_section(at)), biomes);
+    }
+
+    #[test]
+    fn a_chunk_of_version_1_keeps_its_blocks_and_its_biome() {
+        let (names, entry) = (["stone", "dirt", "oak_log[axis=x]"], |index: usize| index % 7 % 3);
+        let mut indexes = DeflateEncoder::new(Vec::new(), Default::default());
+        (0..SECTION_BLOCKS).for_each(|at| indexes.write_all(&[entry(at) as u8, 0]).unwrap());
+        let (palette, indexes) = (names.map(String::from).into(), indexes.finish().unwrap());
+        let sections = vec![
+            SectionV1 { y: -4, palette: vec!["bedrock".into()], indexes: Vec::new() },
+            SectionV1 { y: -2, palette, indexes },
+        ];
+        let old = ChunkV1 { biome: "minecraft:desert".into(), sections };
+
+        let loaded = save_and_load::<ChunkV1>(|heap| heap.put(&chunk_key(POS), &old));
+        let expected = (0..SECTION_COUNT * SECTION_BLOCKS).map(|at| match at / SECTION_BLOCKS {
+            0 => block("bedrock"),
+            2 => names[entry(at % SECTION_BLOCKS)].parse().unwrap(),
+            _ => BlockState::AIR,
+        });
+        assert!(blocks(&loaded).into_iter().eq(expected));
+        let desert = [Biome::from_name("desert").unwrap(); SECTION_BIOMES];
+        assert!((0..SECTION_COUNT).all(|at| loaded.biomes.of_section(at) == desert));
+    }
 }

@@ -21,7 +21,7 @@ pub(crate) use self::edited::EditedCells;
 pub use self::generator::GeneratorKind;
 pub(crate) use self::generator::{Generator, block, platform_under};
 use self::light::{Area, Lighting, Window};
-pub use self::paletted::Paletted;
+pub use self::paletted::{Palette, Paletted};
 pub(crate) use self::section::Section;
 use self::upkeep::Upkeep;
 pub(crate) use self::upkeep::{replace, tend};

@@ -1,8 +1,13 @@
 //! A cube of values as saves hold it, ours and the game's: a palette, and packed indexes into it.
 
+use smallvec::{SmallVec, smallvec};
+
+/// A chunk has 48 of these, and most are short.
+pub type Palette<T> = SmallVec<[T; 16]>;
+
 /// `N` values. Their indexes fill each word from its low end, and none spans two words.
 pub struct Paletted<'a, T, const N: usize> {
-    palette: Vec<T>,
+    palette: Palette<T>,
     bits: u8,
     /// Big-endian.
     words: &'a [[u8; 8]],
@@ -16,7 +21,7 @@ impl<'a, T: Copy, const N: usize> Paletted<'a, T, N> {
 
     /// `None` unless there are just enough words, and every index is in the palette. A palette of
     /// one value needs no bits.
-    pub fn new(palette: Vec<T>, bits: u8, words: &'a [[u8; 8]]) -> Option<Self> {
+    pub fn new(palette: Palette<T>, bits: u8, words: &'a [[u8; 8]]) -> Option<Self> {
         let is_whole = bits <= 16
             && (1..=1 << bits).contains(&palette.len())
             && words.len() == Self::words_for(bits)
@@ -26,7 +31,7 @@ impl<'a, T: Copy, const N: usize> Paletted<'a, T, N> {
 
     /// The same value everywhere.
     pub fn uniform(value: T) -> Self {
-        Self { palette: vec![value], bits: 0, words: &[] }
+        Self { palette: smallvec![value], bits: 0, words: &[] }
     }
 
     /// The values that may occur.
