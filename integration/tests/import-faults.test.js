@@ -1,7 +1,7 @@
 // `terrane import` with damaged sources, wrong arguments and interruptions.
 
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 
@@ -233,6 +233,8 @@ test('nothing is overwritten, and no shard is put into the source', async (t) =>
   mkdirSync(join(parent, 'killed/terrane-import.partial'));
   symlinkSync(source, join(parent, 'link'));
   symlinkSync('gone', join(parent, 'broken'));
+  renameSync(join(source, 'world'), join(parent, 'disk'));
+  symlinkSync(join(parent, 'disk'), join(source, 'world'));
   const before = readFiles(parent);
   for (const [folder, refusal] of [
     ['shard', /holds a shard, which an import never overwrites/],
@@ -240,6 +242,7 @@ test('nothing is overwritten, and no shard is put into the source', async (t) =>
     ['killed', /is not empty/],
     ['old/shard', /is inside the source/],
     ['link/world/new/shard', /is inside the source/],
+    ['disk/shard', /is inside the source/],
     ['broken', /is a link to nothing/],
   ]) {
     const { status, error } = await tryImport(t, source, [], join(parent, folder));

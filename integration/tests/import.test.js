@@ -230,6 +230,7 @@ test('no item appears that nobody could have had', async (t) => {
       dropped('apple', 1),
       dropped('elytra', 2, { PickupDelay: short(32_767) }),
       dropped('bone', 3, { Age: 2 ** 31 - 1 }),
+      dropped('air', 4, { Age: short(-32_768) }),
     ]),
     ...game.player('Alice', { ...holding('stick'), Health: float(40) }),
     ...game.player('Alice', holding('beacon'), `{${offlineId('Alice')}}`),
@@ -238,6 +239,7 @@ test('no item appears that nobody could have had', async (t) => {
     listed(report, 'Left out: entities'),
     /^copies under one id: 1, items on display.*: 1$/,
   );
+  assert.match(listed(report, 'Left out of chunks'), /longer lives of dropped items: 1/);
   assert.equal(listed(report, 'Left out of players'), 'health beyond 20: 1');
   const alice = await (await start()).join('Alice');
   await alice.packet('window_items');

@@ -17,7 +17,7 @@ mod staging;
 mod tally;
 mod upgrade;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -71,6 +71,12 @@ impl Import {
     /// What the shard's `terrane.toml` should say.
     pub fn settings(&self) -> &[Setting] {
         &self.server.settings
+    }
+
+    /// Where the source really is. A world is often a link to another disk.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let paths = ["", &self.source.world].map(|it| self.source.files.path_of(it));
+        paths.iter().filter_map(|path| path.canonicalize().ok()).collect()
     }
 
     /// Writes the save and the lists.

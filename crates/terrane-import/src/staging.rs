@@ -21,10 +21,10 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// Says why `shard` cannot be made from `source`, if that is so. It writes nothing.
-    pub fn check(shard: &Path, source: &Path) -> Result<()> {
-        let source = source.canonicalize().map_err(Error::io("read", source))?;
-        if resolve(shard).map_err(Error::io("find", shard))?.starts_with(&source) {
+    /// Says why `shard` cannot be made from the `source` folders, if that is so. It writes nothing.
+    pub fn check(shard: &Path, source: &[PathBuf]) -> Result<()> {
+        let resolved = resolve(shard).map_err(Error::io("find", shard))?;
+        if source.iter().any(|folder| resolved.starts_with(folder)) {
             let problem = "is inside the source, which is never written to; give another --dir";
             return Err(Error::unusable(shard, problem));
         }
@@ -43,7 +43,7 @@ impl Staging {
     }
 
     /// Makes the folder, beside `shard` if that is yet to be made.
-    pub fn begin(shard: &Path, source: &Path) -> Result<Self> {
+    pub fn begin(shard: &Path, source: &[PathBuf]) -> Result<Self> {
         Self::check(shard, source)?;
         let shard = resolve(shard).map_err(Error::io("find", shard))?;
         let folder = match shard.file_name().filter(|_| !shard.exists()) {

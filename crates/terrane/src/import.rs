@@ -30,7 +30,8 @@ pub(crate) fn run(
     Arguments { server_folder, dir, dry_run, generator }: Arguments,
 ) -> anyhow::Result<()> {
     let (import, interrupted) = (Import::open(&server_folder)?, watch_signals()?);
-    let staging = (!dry_run).then(|| Staging::begin(&dir, &server_folder)).transpose()?;
+    let source = import.folders();
+    let staging = (!dry_run).then(|| Staging::begin(&dir, &source)).transpose()?;
     let mut settings =
         Vec::from_iter(import.settings().iter().map(|(key, value)| (*key, to_toml(value))));
     settings.push(("world.generator", generator.to_string().into()));
@@ -48,7 +49,7 @@ pub(crate) fn run(
         report.note(format!("A setting keeps its default: {refusal:.300}."));
     }
     let Some(staging) = staging else {
-        if let Err(obstacle) = Staging::check(&dir, &server_folder) {
+        if let Err(obstacle) = Staging::check(&dir, &source) {
             report.note(format!("The import itself would be refused: {obstacle}."));
         }
         screen.line(&format!("{report}\nThis was a dry run, so nothing was written."));

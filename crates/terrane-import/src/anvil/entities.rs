@@ -81,8 +81,9 @@ pub(crate) fn add_entity(
             }
             Some((EntityType::ITEM, pose)) => {
                 let stack = upgrade::saved_stack(saved.get("Item"), version, tally);
-                let age_ticks =
-                    saved.get("Age").int().unwrap_or(0).clamp(0, i16::MAX.into()) as u16;
+                let age = saved.get("Age").int().unwrap_or(0);
+                tally.add(Topic::ChunkData, "longer lives of dropped items", (age < 0).into());
+                let age_ticks = age.clamp(0, i16::MAX.into()) as u16;
                 tally.add(Topic::Imported, "dropped stacks", stack.is_some().into());
                 arrivals.extend(stack.map(|stack| Arrival::Item(uuid, pose, stack, age_ticks)));
                 continue;
