@@ -28,8 +28,15 @@ pub(crate) struct Fields<'a>(Vec<(&'a [u8], Tag<'a>)>);
 /// A value whose end is not known yet. [`Tag`]'s lookups pass over a value again for each level
 /// above it; this reads it as it is passed. Dropping it skips it.
 pub(crate) struct Passing<'s, 'a> {
-    kind: u8,
-    rest: &'s mut &'a [u8],
+    /// `None` once it has been read.
+    kind: Option<u8>,
+    reader: &'s mut Reader<'a>,
+}
+
+/// What is left of a file. After its first error, that is nothing.
+struct Reader<'a> {
+    rest: &'a [u8],
+    error: Option<NbtError>,
 }
 
 /// The compound in a file. If [`Fields::of_file`] refuses the file, it is absent.
@@ -39,14 +46,23 @@ pub(crate) fn root(file: &[u8]) -> Tag<'_> {
 
 impl<'a> Fields<'a> {
     /// Checks all of a file, which is one named compound.
-    pub(crate) fn of_file(mut file: &'a [u8]) -> Result<Self, NbtError> {
-        match take(&mut file, 1)?[0] {
-            COMPOUND => take_name(&mut file)?,
+    pub(crate) fn of_file(file: &'a [u8]) -> Result<Self, NbtError> {
+        Self::of_file_passing(file, |_, value| Some(value.tag()))
+    }
+
+    /// The same, with the fields that `keep` gives back. What it has read counts only if this is `Ok`.
+    pub(crate) fn of_file_passing(
+        file: &'a [u8],
+        mut keep: impl FnMut(&[u8], Passing<'_, 'a>) -> Option<Tag<'a>>,
+    ) -> Result<Self, NbtError> {
+        let (mut reader, mut fields) = (Reader { rest: file, error: None }, Vec::new());
+        match take(&mut reader.rest, 1)?[0] {
+            COMPOUND => take_name(&mut reader.rest)?,
             other => return Err(NbtError::UnknownType(other)),
         };
-        std::iter::from_fn(|| take_field(&mut file, 1).transpose())
-            .collect::<Result<_, _>>()
-            .map(Self)
+        let root = Passing { kind: Some(COMPOUND), reader: &mut reader };
+        root.each_field(|name, value| fields.extend(keep(name, value).map(|tag| (name, tag))));
+        reader.error.map_or(Ok(Self(fields)), Err)
     }
 
     pub(crate) fn get(&self, name: &str) -> Tag<'a> {
@@ -97,11 +113,6 @@ impl<'a> Tag<'a> {
             _ => (END, &[][..]),
         };
         std::iter::from_fn(move || take_tag(&mut rest, kind, 0).ok()).map(Self::unwrapped)
-    }
-
-    /// Like [`items`](Self::items) for a list of compounds, in one pass.
-    pub(crate) fn each_item(self, visit: impl FnMut(Passing<'_, 'a>)) {
-        Passing { kind: self.kind, rest: &mut { self.payload } }.each_item(visit);
     }
 
     /// An element of a mixed list is wrapped in a compound, under the empty name.
@@ -185,39 +196,55 @@ impl<'a> Tag<'a> {
 }
 
 impl<'a> Passing<'_, 'a> {
+    /// It is absent if the file is malformed here.
     pub(crate) fn tag(mut self) -> Tag<'a> {
-        take_tag(self.rest, std::mem::replace(&mut self.kind, END), 0).unwrap_or_default()
+        self.take()
     }
 
     /// Nothing, unless it is a compound.
-    pub(crate) fn each_field(mut self, mut visit: impl FnMut(&[u8], Passing<'_, 'a>)) {
-        if self.kind == COMPOUND {
-            self.kind = END;
-            while let Ok(&[kind @ 1..=u8::MAX]) = take(self.rest, 1)
-                && let Ok(name) = take_name(self.rest)
+    pub(crate) fn each_field(mut self, mut visit: impl FnMut(&'a [u8], Passing<'_, 'a>)) {
+        if self.kind.take_if(|kind| *kind == COMPOUND).is_some() {
+            while let Some(&[kind @ 1..=u8::MAX]) = self.reader.read(|rest| take(rest, 1))
+                && let Some(name) = self.reader.read(take_name)
             {
-                visit(name, Passing { kind, rest: self.rest });
+                visit(name, Passing { kind: Some(kind), reader: self.reader });
             }
         }
     }
 
     /// Nothing, unless it is a list.
     pub(crate) fn each_item(mut self, mut visit: impl FnMut(Passing<'_, 'a>)) {
-        if self.kind == LIST {
-            self.kind = END;
-            if let (Ok(&[kind]), Ok(count)) = (take(self.rest, 1), take_count(self.rest)) {
-                (0..count).for_each(|_| visit(Passing { kind, rest: self.rest }));
+        if self.kind.take_if(|kind| *kind == LIST).is_some()
+            && let Some((kind, mut left)) =
+                self.reader.read(|rest| Ok((take(rest, 1)?[0], take_count(rest)?)))
+        {
+            while left > 0 && self.reader.error.is_none() {
+                visit(Passing { kind: Some(kind), reader: self.reader });
+                left -= 1;
             }
         }
+    }
+
+    fn take(&mut self) -> Tag<'a> {
+        let kind = self.kind.take();
+        kind.and_then(|kind| self.reader.read(|rest| take_tag(rest, kind, 1))).unwrap_or_default()
     }
 }
 
 impl Drop for Passing<'_, '_> {
     fn drop(&mut self) {
-        if self.kind != END {
-            // It has been checked, with all of its file.
-            let _ = take_tag(self.rest, self.kind, 0);
+        self.take();
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn read<T>(&mut self, read: impl FnOnce(&mut &'a [u8]) -> Result<T, NbtError>) -> Option<T> {
+        let result = read(&mut self.rest);
+        if result.is_err() {
+            self.rest = &[];
         }
+        result.map_err(|error| self.error.get_or_insert(error)).ok()
     }
 }
 

@@ -4,8 +4,8 @@ use terrane_data::{BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
 use terrane_world::founding::{PackedSection, encode_chunk};
 
 use super::palettes::Palettes;
-use super::{Harvest, Job, block_entities, check_position, entities};
-use crate::nbt::{Fields, Passing, Tag};
+use super::{Harvest, Job, block_entities, check_position, entities, not_nbt};
+use crate::nbt::{Fields, Passing};
 use crate::tally::{Tally, Topic};
 
 const TOO_OLD: &str =
@@ -14,20 +14,28 @@ const TOO_OLD: &str =
 /// Says whether the chunk was imported. The error says why it is damaged.
 pub(super) fn convert(
     pos: ChunkPos,
-    saved: &Fields<'_>,
+    nbt: &[u8],
     palettes: &mut Palettes,
     job: &Job<'_>,
     harvest: &mut Harvest,
 ) -> Result<bool, String> {
-    let skipped = if saved.get("Level").exists() { Some(TOO_OLD) } else { unfinished(saved)? };
+    // What a skipped or damaged chunk would have lost is not counted.
+    let (mut found, mut losses) = (None, Tally::default());
+    let saved = Fields::of_file_passing(nbt, |name, value| match name {
+        b"sections" => {
+            found = Some(sections(value, palettes, &mut losses));
+            None
+        }
+        _ => Some(value.tag()),
+    });
+    let saved = saved.map_err(not_nbt)?;
+    let skipped = if saved.get("Level").exists() { Some(TOO_OLD) } else { unfinished(&saved)? };
     if let Some(why) = skipped {
         harvest.report.tally.add(Topic::Chunks, why, 1);
         return Ok(false);
     }
     check_position(pos, saved.get("xPos").i32().zip(saved.get("zPos").i32()).map(Into::into))?;
-    // What a damaged chunk would have lost is not counted.
-    let mut losses = Tally::default();
-    let sections = sections(saved.get("sections"), palettes, &mut losses)?;
+    let sections = found.ok_or("it has no sections")??;
     let block = |at: BlockPos| {
         let section = sections.get((at.y.wrapping_sub(MIN_Y) >> 4) as usize);
         let index = ((at.y & 15) << 8 | (at.z & 15) << 4 | at.x & 15) as usize;
@@ -71,13 +79,10 @@ fn unfinished(saved: &Fields<'_>) -> Result<Option<&'static str>, String> {
 
 /// Every section of the world's height, from the bottom up.
 fn sections<'a>(
-    saved: Tag<'a>,
+    saved: Passing<'_, 'a>,
     palettes: &mut Palettes,
     tally: &mut Tally,
 ) -> Result<Vec<PackedSection<'a>>, String> {
-    if !saved.exists() {
-        return Err("it has no sections".into());
-    }
     let mut sections = Vec::from_iter((MIN_Y / 16..).take(SECTION_COUNT).map(|y| {
         let (blocks, biomes) = palettes.blank();
         PackedSection { y, blocks, biomes }

@@ -17,7 +17,7 @@ use std::thread;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use terrane_data::ChunkPos;
+use terrane_data::{ChunkPos, NbtError};
 use terrane_store::Encoded;
 use terrane_world::WORLD_RADIUS;
 use terrane_world::founding::{Arrival, ChunkRecord, Founder};
@@ -199,12 +199,17 @@ impl Job<'_> {
         let [terrain, creatures] = strip.files;
         for pos in (0..SIDE).map(|z| ChunkPos::new(strip.first.x, strip.first.z + z)) {
             let (before, mut has_terrain) = (harvest.arrivals.len(), false);
-            self.read(terrain, pos, &mut buffers, &mut harvest, |fields, harvest| {
-                has_terrain = chunk::convert(pos, fields, &mut palettes, self, harvest)?;
+            self.read(terrain, pos, &mut buffers, &mut harvest, |nbt, harvest| {
+                has_terrain = chunk::convert(pos, nbt, &mut palettes, self, harvest)?;
                 Ok(())
             })?;
-            self.read(creatures, pos, &mut buffers, &mut harvest, |fields, harvest| {
-                entities::convert(pos, fields, has_terrain, harvest)
+            self.read(creatures, pos, &mut buffers, &mut harvest, |nbt, harvest| {
+                entities::convert(
+                    pos,
+                    &Fields::of_file(nbt).map_err(not_nbt)?,
+                    has_terrain,
+                    harvest,
+                )
             })?;
             entities::make_ids_differ(&mut harvest.arrivals[before..]);
         }
@@ -219,17 +224,19 @@ impl Job<'_> {
         pos: ChunkPos,
         buffers: &mut Buffers,
         harvest: &mut Harvest,
-        convert: impl FnOnce(&Fields<'_>, &mut Harvest) -> Result<(), String>,
+        convert: impl FnOnce(&[u8], &mut Harvest) -> Result<(), String>,
     ) -> Result<()> {
         let Some(file) = file else { return Ok(()) };
         let Some(bytes) = file.read(&self.source.files, pos, buffers)? else { return Ok(()) };
-        let fields =
-            bytes.and_then(|it| Fields::of_file(it).map_err(|why| format!("it is not NBT: {why}")));
-        if let Err(why) = fields.and_then(|fields| convert(&fields, harvest)) {
+        if let Err(why) = bytes.and_then(|nbt| convert(nbt, harvest)) {
             harvest.report.damaged(format!("chunk {}, {} in {}", pos.x, pos.z, file.path), why);
         }
         Ok(())
     }
+}
+
+fn not_nbt(why: NbtError) -> String {
+    format!("it is not NBT: {why}")
 }
 
 /// A table that points at another chunk's data would double what that holds.

@@ -18,7 +18,7 @@ use crate::terrain::{Biomes, Column, Palette, Paletted, Section};
 
 /// With 16 bits for each block and biome.
 const MAX_INDEX_BYTES: usize = SECTION_COUNT * 2 * (SECTION_BLOCKS + SECTION_BIOMES);
-/// On real terrain these give the size of level 1 in about four fifths of its time.
+/// Matches shorter than a row of blocks gain next to nothing. Faster levels make real terrain 30% larger.
 const ZSTD_PARAMETERS: [CParameter; 3] =
     [CParameter::CompressionLevel(1), CParameter::MinMatch(7), CParameter::HashLog(12)];
 
