@@ -33,6 +33,7 @@ pub use clock::{Clock, ManualClock, SystemClock, TICK};
 pub use context::{AccessError, RegionContext};
 pub use crew::{Crew, Helper, share_out};
 pub use cut::Cut;
+pub use doorbell::Doorbell;
 pub use engine::{Engine, EngineSettings, Load, Reservation, SendError};
 pub use global::{GlobalLoop, GlobalTick};
 pub use grid::{Bounds, CellPos, RegionId};
