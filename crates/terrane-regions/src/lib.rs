@@ -11,6 +11,7 @@ mod clock;
 mod context;
 mod crew;
 mod cut;
+mod deadlines;
 mod doorbell;
 mod engine;
 mod global;

@@ -4,17 +4,19 @@
 //! cache. Another worker takes it over once it is [`GRACE`] late. Of the sleeping workers only one,
 //! the *lookout*, sets its alarm for that; the rest sleep until their own next deadline.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam::queue::SegQueue;
 
 use crate::RegionId;
+use crate::deadlines::Deadlines;
 use crate::doorbell::Doorbell;
 
 /// How long a due region waits for its own worker.
 const GRACE: Duration = Duration::from_millis(2);
+/// The most regions that [`Schedule::look_ahead`] gives at once.
+pub(crate) const LOOK_AHEAD: usize = 32;
 
 pub(crate) struct Schedule {
     workers: Vec<Worker>,
@@ -24,14 +26,21 @@ pub(crate) struct Schedule {
 }
 
 struct Worker {
-    deadlines: BTreeSet<(Duration, RegionId)>,
+    deadlines: Deadlines,
+    /// The last of `deadlines` that has been looked ahead to.
+    foreseen: Option<(Duration, RegionId)>,
     alarm: Option<Duration>,
     bell: Arc<Doorbell>,
 }
 
 impl Schedule {
     pub(crate) fn new(workers: usize) -> Self {
-        let worker = |_| Worker { deadlines: BTreeSet::new(), alarm: None, bell: Doorbell::new() };
+        let worker = |_| Worker {
+            deadlines: Deadlines::default(),
+            foreseen: None,
+            alarm: None,
+            bell: Doorbell::new(),
+        };
         Self { workers: (0..workers).map(worker).collect(), woken: SegQueue::new() }
     }
 
@@ -52,7 +61,7 @@ impl Schedule {
         let has_none = load(lightest) == 0 && self.workers[lightest].alarm.is_some();
         let slack = if has_none { 0 } else { 1 };
         let home = if load(preferred) > load(lightest) + slack { lightest } else { preferred };
-        self.workers[home].deadlines.insert((deadline, region));
+        self.workers[home].deadlines.insert(deadline, region);
         if self.workers[home].alarm.is_some_and(|alarm| alarm > deadline) {
             self.rouse(home);
         }
@@ -60,7 +69,7 @@ impl Schedule {
     }
 
     pub(crate) fn remove(&mut self, region: RegionId, deadline: Duration, home: usize) {
-        self.workers[home].deadlines.remove(&(deadline, region));
+        self.workers[home].deadlines.remove(deadline, region);
     }
 
     pub(crate) fn wake(&mut self, region: RegionId, home: usize) {
@@ -76,11 +85,24 @@ impl Schedule {
     pub(crate) fn pick(&mut self, worker: usize, now: Duration) -> Option<RegionId> {
         self.workers[worker].alarm = None;
         let heads = self.workers.iter().enumerate().filter_map(|(home, queue)| {
-            let &(deadline, region) = queue.deadlines.first()?;
+            let (deadline, region) = queue.deadlines.first()?;
             Some((if home == worker { deadline } else { deadline + GRACE }, region))
         });
         let due = heads.min().filter(|&(from, _)| from <= now);
         due.map(|(_, region)| region).or_else(|| self.woken.pop())
+    }
+
+    /// The next of `worker`'s own regions that are due, once it has taken those of the last call.
+    pub(crate) fn look_ahead(
+        &mut self,
+        worker: usize,
+        now: Duration,
+    ) -> Option<impl Iterator<Item = RegionId>> {
+        let Worker { deadlines, foreseen, .. } = &mut self.workers[worker];
+        deadlines.first().filter(|&first| Some(first) > *foreseen)?;
+        let due = deadlines.due(now).take(LOOK_AHEAD);
+        *foreseen = Some(due.clone().last()?);
+        Some(due.map(|(_, region)| region))
     }
 
     /// Marks `worker` as asleep and says until when. Small regions share their deadlines, so the
@@ -88,7 +110,7 @@ impl Schedule {
     /// atlas's lock.
     pub(crate) fn sleep(&mut self, worker: usize) -> Duration {
         let stagger = GRACE * worker as u32 / self.workers.len() as u32;
-        let own = self.workers[worker].deadlines.first().map(|&(deadline, _)| deadline + stagger);
+        let own = self.workers[worker].deadlines.first().map(|(deadline, _)| deadline + stagger);
         let alarm = own.into_iter().chain(self.unwatched()).min().unwrap_or(Duration::MAX);
         self.workers[worker].alarm = Some(alarm);
         alarm
@@ -126,6 +148,24 @@ impl Schedule {
 mod tests {
     use super::*;
     use crate::TICK;
+
+    #[test]
+    fn a_worker_looks_ahead_to_each_due_region_once_and_to_no_other() {
+        let mut schedule = Schedule::new(1);
+        let due = Vec::from_iter((0..40).map(RegionId));
+        due.iter().for_each(|&region| _ = schedule.insert(region, TICK, 0));
+        schedule.insert(RegionId(40), 2 * TICK, 0);
+
+        let mut foreseen = Vec::new();
+        for &region in &due {
+            foreseen.extend(schedule.look_ahead(0, TICK).into_iter().flatten());
+            assert_eq!(schedule.pick(0, TICK), Some(region));
+            assert!(foreseen.contains(&region));
+            schedule.remove(region, TICK, 0);
+        }
+        assert!(schedule.look_ahead(0, TICK).is_none());
+        assert_eq!(foreseen, due);
+    }
 
     #[test]
     fn workers_with_one_deadline_wake_in_turn_and_before_their_region_is_anybodys() {

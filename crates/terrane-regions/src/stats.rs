@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::hint::black_box;
 use std::time::Duration;
 
 use crate::{Bounds, RegionId, TICK, Tempo};
@@ -92,6 +93,15 @@ impl TickLog {
     /// A copy without the turn that is under way.
     pub(crate) fn at_rest(&self) -> Self {
         Self { busy_since: None, carried: Duration::ZERO, ..self.clone() }
+    }
+
+    /// Brings what the end of a tick will touch into the cache.
+    pub(crate) fn warm(&self) {
+        black_box((
+            self.recent.front().copied(),
+            self.recent.back().copied(),
+            self.load.seconds[0],
+        ));
     }
 
     pub(crate) fn begin(&mut self, now: Duration) {

@@ -3,6 +3,7 @@
 //! A turn that overruns is not interrupted. Its thread *becomes* that region's slow-lane thread,
 //! and a new thread takes over as the worker, so even a turn that never ends costs nobody else.
 
+use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use terrane_sync::Pace;
 use super::{Atlas, News, SlowLane};
 use crate::doorbell::Doorbell;
 use crate::region::Region;
+use crate::schedule::LOOK_AHEAD;
 use crate::{Bounds, RegionId, Simulation, TICK, Tick};
 
 /// A region leaves the slow lane after this many ticks in a row that each took under
@@ -130,6 +132,7 @@ impl<S: Simulation> Atlas<S> {
     }
 
     fn next_for_worker(&mut self, worker: usize, now: Duration) -> Next<S> {
+        self.warm_upcoming(worker, now);
         while let Some(id) = self.schedule.pick(worker, now) {
             // A wake-up is stale if the region has since had a turn, merged or become slow.
             let ready = self.berths.get(&id).is_some_and(|berth| {
@@ -144,6 +147,30 @@ impl<S: Simulation> Atlas<S> {
             }
         }
         Next::SleepUntil(self.schedule.sleep(worker))
+    }
+
+    /// Thousands of regions do not fit in the cache, and the turn of a small one is mostly a chain
+    /// of misses. Following each link for many regions at once lets those misses overlap. The
+    /// fields that are read only stand for their neighbours in memory.
+    fn warm_upcoming(&mut self, worker: usize, now: Duration) {
+        let Some(upcoming) = self.schedule.look_ahead(worker, now) else { return };
+        let mut berths = [None; LOOK_AHEAD];
+        for (berth, id) in berths.iter_mut().zip(upcoming) {
+            *berth = self.berths.get(&id);
+        }
+        let berths = || berths.iter().flatten();
+        let regions = || berths().filter_map(|berth| berth.region.as_deref());
+        for berth in berths() {
+            black_box((berth.cadence.deadline(), berth.turn_started, berth.woken));
+            black_box((berth.news.absorbed.len(), berth.news.knocked.len(), berth.slow.is_some()));
+        }
+        for region in regions() {
+            black_box((region.beats, region.cells.len()));
+        }
+        berths().for_each(|berth| berth.log.warm());
+        for cell in regions().filter_map(|region| region.cells.first()) {
+            black_box((cell.pos, cell.timers.len()));
+        }
     }
 
     fn check_out(&mut self, id: RegionId, now: Duration) -> Turn<S> {
@@ -166,7 +193,8 @@ impl<S: Simulation> Atlas<S> {
     }
 
     fn put_to_rest(&mut self, id: RegionId, region: Box<Region<S>>) {
-        if self.regionizer.size(id) == 0 {
+        // The first test spares most turns a cache miss. The second counts cells in the news too.
+        if region.cells.is_empty() && self.regionizer.size(id) == 0 {
             self.close_berth(id);
             self.participants -= 1;
             return;
