@@ -11,6 +11,8 @@ use crate::registry::{TypeIndex, Types};
 use crate::segment::{MAX_KEY_BYTES, SegmentWriter};
 use crate::{Error, Heap, Result};
 
+/// With fewer changes than this, waking another thread to sort them costs more than it saves.
+const CHANGES_WORTH_SHARING: usize = 4096;
 /// Deferred records are encoded this many at a time, which bounds the memory that they take.
 const BATCH_RECORDS: usize = 1024;
 /// A deferred record's size is unknown until it is encoded; this stands in for it.
@@ -23,6 +25,8 @@ pub(crate) struct Change<'a> {
     /// The first 16 bytes of the key, padded with zeros. It settles most comparisons without the
     /// cache miss of reading the key itself.
     head: [u64; 2],
+    /// Of the changes to one key, the highest wins. A departure has 0.
+    rank: usize,
 }
 
 #[derive(Clone)]
@@ -70,7 +74,12 @@ impl<'a> Change<'a> {
     pub fn new(ty: TypeIndex, key: &'a [u8], value: Value<&'a [u8]>) -> Self {
         let (mut head, length) = ([[0; 8]; 2], key.len().min(16));
         head.as_flattened_mut()[..length].copy_from_slice(&key[..length]);
-        Self { ty, key, value, head: head.map(u64::from_be_bytes) }
+        Self { ty, key, value, head: head.map(u64::from_be_bytes), rank: 0 }
+    }
+
+    /// Ranks a captured change. A put beats a tombstone, and the puts with a lower `number`.
+    fn captured(self, number: usize) -> Self {
+        Self { rank: if self.value.is_tombstone() { 1 } else { 2 + number }, ..self }
     }
 
     fn order(&self, other: &Self) -> Ordering {
@@ -85,24 +94,25 @@ pub(crate) fn resolve<'a>(
     departures: impl ExactSizeIterator<Item = Change<'a>>,
     parallel: bool,
 ) -> Vec<Change<'a>> {
-    let captured = || captures.iter().flat_map(Heap::changes);
     let count = departures.len() + captures.iter().map(Heap::len).sum::<usize>();
+    let parallel = parallel && count >= CHANGES_WORTH_SHARING;
     let mut changes = Vec::with_capacity(count);
     changes.extend(departures);
-    changes.extend(captured().filter(|change| change.value.is_tombstone()));
-    changes.extend(captured().filter(|change| !change.value.is_tombstone()));
-    // The sort is stable, so the winner is the last of its key.
-    match parallel {
-        true => changes.par_sort_by(Change::order),
-        false => changes.sort_by(Change::order),
-    }
-    changes.dedup_by(|later, kept| {
-        let same = later.order(kept).is_eq();
-        if same {
-            std::mem::swap(later, kept);
+    for heap in captures {
+        let before = changes.len();
+        let change = |at| heap.change(at).captured(before + at);
+        match parallel {
+            true => changes.par_extend((0..heap.len()).into_par_iter().map(change)),
+            false => changes.extend((0..heap.len()).map(change)),
         }
-        same
-    });
+    }
+    // A stable sort would need no ranks, but it is slower and takes a second buffer.
+    let winner_first = |a: &Change, b: &Change| a.order(b).then_with(|| b.rank.cmp(&a.rank));
+    match parallel {
+        true => changes.par_sort_unstable_by(winner_first),
+        false => changes.sort_unstable_by(winner_first),
+    }
+    changes.dedup_by(|loser, winner| loser.order(winner).is_eq());
     // No such key can be on disk, so there is nothing to delete.
     changes.retain(|change| change.key.len() <= MAX_KEY_BYTES || !change.value.is_tombstone());
     changes

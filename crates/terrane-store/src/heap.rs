@@ -82,11 +82,13 @@ impl Heap {
     }
 
     pub(crate) fn changes(&self) -> impl Iterator<Item = Change<'_>> {
-        let bytes = &self.buffer.0;
-        self.entries.iter().map(|entry| {
-            let value = entry.value.map(|&end| &bytes[entry.key.end..end]);
-            Change::new(entry.ty, &bytes[entry.key.clone()], value)
-        })
+        (0..self.len()).map(|at| self.change(at))
+    }
+
+    pub(crate) fn change(&self, at: usize) -> Change<'_> {
+        let (bytes, entry) = (&self.buffer.0, &self.entries[at]);
+        let value = entry.value.map(|&end| &bytes[entry.key.end..end]);
+        Change::new(entry.ty, &bytes[entry.key.clone()], value)
     }
 
     pub(crate) fn clear(&mut self) {
