@@ -11,7 +11,7 @@ use terrane_sync::shim::atomic::{AtomicBool, Ordering::Relaxed};
 use terrane_sync::shim::{Condvar, Mutex};
 
 use crate::folder::{Folder, Save};
-use crate::segment::{Entry, Merge, Segment, SegmentWriter};
+use crate::segment::{Entry, Keys, Merge, Segment, SegmentWriter};
 use crate::{Error, Result};
 
 /// A tier is merged once it has about this many segments of one size.
@@ -151,7 +151,7 @@ impl Compactor {
         let mut slice_end = SLICE_BYTES;
         for (hash, name) in types {
             writer.begin_section(hash, name)?;
-            let mut entries = Merge::new(&readers, hash, &[])?;
+            let mut entries = Merge::new(&readers, hash, Keys::ALL)?;
             while let Some(entry) = entries.next()? {
                 if self.paused.load(Relaxed) {
                     return Err(Stopped::Paused);

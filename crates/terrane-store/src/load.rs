@@ -6,8 +6,13 @@ use crate::changes::Value;
 use crate::error::describe;
 use crate::pending::Bytes;
 use crate::registry::TypeIndex;
-use crate::segment::{Entry, Merge};
+use crate::segment::{Entry, Keys, Merge, cuts};
 use crate::{Error, Record, Result, Store, Stored};
+
+/// A load of everything is shared out in pieces of about this much of a segment.
+const PIECE_BYTES: u64 = 256 << 10;
+/// Enough that little time is lost in waiting for the last piece of a batch.
+const BATCH_PIECES_PER_THREAD: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
@@ -53,20 +58,20 @@ impl Store {
         });
         let readers = readers.collect::<Result<Vec<_>>>()?;
 
-        let mut merge = Merge::new(&readers, self.types.0[ty].hash, prefix)?;
-        let mut entries = Vec::new();
-        while let Some(entry) = merge.next()? {
-            if !entry.is_tombstone() && !pending.contains_key(entry.key()) {
-                entries.push(entry);
+        let hash = self.types.0[ty].hash;
+        let read = |keys: Keys<'_>| {
+            let (mut merge, mut records) = (Merge::new(&readers, hash, keys)?, Vec::new());
+            while let Some(entry) = merge.next()? {
+                if !entry.is_tombstone() && !pending.contains_key(entry.key()) {
+                    records.push((entry.key().to_vec(), entry.decode()?));
+                }
             }
-        }
-        let decode = |entry: Entry<'_>| Ok((entry.key().to_vec(), entry.decode()?));
-        let mut records: Vec<_> = if access == Access::StartUp && self.parallel {
-            // Collecting a `Result` in parallel would leave one thread to copy all the pieces together.
-            let decoded: Vec<_> = entries.into_par_iter().map(decode).collect();
-            decoded.into_iter().collect::<Result<_>>()?
-        } else {
-            entries.into_iter().map(decode).collect::<Result<_>>()?
+            Ok(records)
+        };
+        let mut records = match access {
+            Access::Live => read(Keys::Prefixed(prefix))?,
+            Access::StartUp if !self.parallel => read(Keys::ALL)?,
+            Access::StartUp => read_in_pieces(&cuts(&readers, hash, PIECE_BYTES)?, read)?,
         };
         for (key, value) in &pending {
             records.extend(self.decode_pending(key, value)?.map(|record| (key.to_vec(), record)));
@@ -91,4 +96,33 @@ impl Store {
     pub(crate) fn type_index<R: Record>(&self) -> Result<TypeIndex> {
         self.types.index_of::<R>().map_err(|problem| Error::Registry { problem })
     }
+}
+
+/// Joins what `read` gives for the keys before, between and after `cuts`.
+///
+/// The pool reads a batch of pieces while this thread appends the batch before, so that the copying
+/// holds nobody up and no more than two batches are in memory twice.
+fn read_in_pieces<T: Send>(
+    cuts: &[Vec<u8>],
+    read: impl Fn(Keys<'_>) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    let cuts = || cuts.iter().map(Vec::as_slice);
+    let (starts, ends) = ([&[][..]].into_iter().chain(cuts()), cuts().map(Some).chain([None]));
+    let pieces = Vec::from_iter(starts.zip(ends).map(|(start, end)| Keys::Between(start, end)));
+    if let [everything] = pieces[..] {
+        return read(everything);
+    }
+    let (mut all, mut latest) = (Vec::new(), Vec::new());
+    let mut append = |batch: Vec<Result<Vec<T>>>| {
+        batch.into_iter().try_for_each(|piece| piece.map(|records| all.extend(records)))
+    };
+    for batch in pieces.chunks(BATCH_PIECES_PER_THREAD * rayon::current_num_threads()) {
+        let before = std::mem::take(&mut latest);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| batch.par_iter().map(|&keys| read(keys)).collect_into_vec(&mut latest));
+            append(before)
+        })?;
+    }
+    append(latest)?;
+    Ok(all)
 }

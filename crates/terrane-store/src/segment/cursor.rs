@@ -84,7 +84,55 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Yields the newest entry of each key with a prefix, in key order.
+/// A run of neighbouring keys.
+#[derive(Clone, Copy)]
+pub(crate) enum Keys<'a> {
+    Prefixed(&'a [u8]),
+    /// From the first, up to but without the second.
+    Between(&'a [u8], Option<&'a [u8]>),
+}
+
+impl<'a> Keys<'a> {
+    /// Unlike an empty prefix, this costs no comparison for each key.
+    pub const ALL: Self = Self::Between(&[], None);
+
+    fn start(self) -> &'a [u8] {
+        let (Self::Prefixed(start) | Self::Between(start, _)) = self;
+        start
+    }
+
+    fn end_before(self, key: &[u8]) -> bool {
+        match self {
+            Self::Prefixed(prefix) => key > prefix && !key.starts_with(prefix),
+            Self::Between(_, end) => end.is_some_and(|end| key >= end),
+        }
+    }
+}
+
+/// Ascending keys that cut the largest section of a type into pieces of about `piece_bytes`.
+pub(crate) fn cuts(readers: &[Reader<'_>], hash: u64, piece_bytes: u64) -> Result<Vec<Vec<u8>>> {
+    let trees = readers.iter().filter_map(|reader| Tree::of(reader, hash));
+    let largest = trees.max_by_key(|tree| tree.section.bytes);
+    let Some(tree) = largest.filter(|tree| tree.section.bytes >= 2 * piece_bytes) else {
+        return Ok(Vec::new());
+    };
+    let (root, pieces) = (&tree.section.root, (tree.section.bytes / piece_bytes) as usize);
+    // The highest level of the index that has a slot for each piece gives the cuts.
+    let mut level = vec![tree.node(root.span, &root.first)?];
+    loop {
+        let slots = level.iter().flat_map(|node| node.slots.iter().map(move |slot| (node, slot)));
+        let count = slots.clone().count();
+        if count >= pieces || count == 0 || level.iter().any(|node| node.is_leaf) {
+            let chosen = slots.step_by((count / pieces).max(1)).skip(1);
+            let cuts = Vec::from_iter(chosen.map(|(node, slot)| node.first_key(slot).to_vec()));
+            return if cuts.is_sorted() { Ok(cuts) } else { Err(tree.corrupt(&root.first)) };
+        }
+        let children = slots.map(|(node, slot)| tree.node(slot.span, node.first_key(slot)));
+        level = children.collect::<Result<_>>()?;
+    }
+}
+
+/// Yields the newest entry of each of some keys, in key order.
 pub(crate) struct Merge<'a> {
     /// Each unfinished cursor with its next entry, the newest segment first.
     heads: Vec<(Entry<'a>, Cursor<'a>)>,
@@ -92,10 +140,10 @@ pub(crate) struct Merge<'a> {
 
 impl<'a> Merge<'a> {
     /// `readers` are oldest first.
-    pub fn new(readers: &'a [Reader<'a>], hash: u64, prefix: &'a [u8]) -> Result<Self> {
+    pub fn new(readers: &'a [Reader<'a>], hash: u64, keys: Keys<'a>) -> Result<Self> {
         let mut heads = Vec::new();
         for tree in readers.iter().rev().filter_map(|reader| Tree::of(reader, hash)) {
-            let mut cursor = Cursor::new(tree, prefix)?;
+            let mut cursor = Cursor::new(tree, keys)?;
             heads.extend(cursor.next()?.map(|entry| (entry, cursor)));
         }
         Ok(Self { heads })
@@ -146,17 +194,17 @@ impl<'a> Tree<'a> {
 
 struct Cursor<'a> {
     tree: Tree<'a>,
-    prefix: &'a [u8],
+    keys: Keys<'a>,
     /// The nodes from the root down, each with its next slot.
     path: Vec<(Arc<Node>, usize)>,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(tree: Tree<'a>, prefix: &'a [u8]) -> Result<Self> {
-        let mut cursor = Self { tree, prefix, path: Vec::new() };
+    fn new(tree: Tree<'a>, keys: Keys<'a>) -> Result<Self> {
+        let mut cursor = Self { tree, keys, path: Vec::new() };
         let root = &tree.section.root;
-        if &root.last[..] >= prefix && !is_past(&root.first, prefix) {
-            let node = tree.node(root.span, prefix.max(&root.first))?;
+        if &root.last[..] >= keys.start() && !keys.end_before(&root.first) {
+            let node = tree.node(root.span, keys.start().max(&root.first))?;
             cursor.enter(node);
         }
         Ok(cursor)
@@ -165,13 +213,14 @@ impl<'a> Cursor<'a> {
     fn next(&mut self) -> Result<Option<Entry<'a>>> {
         while let Some((node, next)) = self.path.last_mut() {
             let at = std::mem::replace(next, *next + 1);
-            match node.slots.get(at).filter(|slot| !is_past(node.first_key(slot), self.prefix)) {
+            match node.slots.get(at).filter(|slot| !self.keys.end_before(node.first_key(slot))) {
                 None => drop(self.path.pop()),
                 Some(_) if node.is_leaf => {
                     return Ok(Some(Entry { tree: self.tree, leaf: node.clone(), at }));
                 }
                 Some(slot) => {
-                    let child = self.tree.node(slot.span, self.prefix.max(node.first_key(slot)))?;
+                    let sought = self.keys.start().max(node.first_key(slot));
+                    let child = self.tree.node(slot.span, sought)?;
                     self.enter(child);
                 }
             }
@@ -180,12 +229,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn enter(&mut self, node: Arc<Node>) {
-        let at = node.seek(self.prefix);
+        let at = node.seek(self.keys.start());
         self.path.push((node, at));
     }
-}
-
-/// Whether `key` sorts after every key that starts with `prefix`.
-fn is_past(key: &[u8], prefix: &[u8]) -> bool {
-    key > prefix && !key.starts_with(prefix)
 }

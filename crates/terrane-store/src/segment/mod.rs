@@ -15,7 +15,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use terrane_sync::shim::Mutex;
 
-pub(crate) use self::cursor::{Entry, Merge};
+pub(crate) use self::cursor::{Entry, Keys, Merge, cuts};
 pub(crate) use self::node::MAX_KEY_BYTES;
 use self::node::{Node, Span, Subtree};
 pub(crate) use self::writer::SegmentWriter;
@@ -85,7 +85,7 @@ impl Segment {
     pub fn check_as_written(&self) -> Result<()> {
         let reader = [self.mapped()?];
         for section in &self.sections {
-            let mut records = Merge::new(&reader, section.hash, &[])?;
+            let mut records = Merge::new(&reader, section.hash, Keys::ALL)?;
             while let Some(entry) = records.next()? {
                 if let Err(error) = entry.value()
                     && !entry.is_known_corrupt()?

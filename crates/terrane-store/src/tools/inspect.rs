@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::snapshot::Snapshot;
 use crate::manifest::SavedType;
 use crate::registry::RecordType;
-use crate::segment::{Entry, Merge};
+use crate::segment::{Entry, Keys, Merge};
 use crate::{Error, Registry, Result, Stored};
 
 /// Which records to show.
@@ -62,7 +62,7 @@ fn write_all(
     let mut unreadable = 0;
     for ty in types {
         let name = Value::from(ty.name).to_string();
-        let mut entries = Merge::new(&readers, ty.hash, &filter.key_prefix)?;
+        let mut entries = Merge::new(&readers, ty.hash, Keys::Prefixed(&filter.key_prefix))?;
         while let Some(entry) = entries.next()? {
             if entry.is_tombstone() {
                 continue;

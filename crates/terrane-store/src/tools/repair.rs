@@ -5,7 +5,7 @@ use super::snapshot::Snapshot;
 use super::{Meter, Progress};
 use crate::error::describe;
 use crate::manifest::Manifest;
-use crate::segment::{Entry, Merge, Reader};
+use crate::segment::{Entry, Keys, Merge, Reader};
 use crate::{Error, Result};
 
 /// A corrupt record, and what became of it.
@@ -32,7 +32,7 @@ pub(super) fn rewrite(
     let (mut writer, mut mended) = (destination.new_segment()?, Vec::new());
     for ty in &snapshot.manifest.types {
         writer.begin_section(ty.hash, &ty.name)?;
-        let mut entries = Merge::new(&readers, ty.hash, &[])?;
+        let mut entries = Merge::new(&readers, ty.hash, Keys::ALL)?;
         while let Some(entry) = entries.next()? {
             if entry.is_tombstone() {
                 continue;

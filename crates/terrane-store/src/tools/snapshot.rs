@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use super::{Meter, Progress, format_time};
 use crate::manifest::{FileKind, Manifest};
 use crate::registry::Types;
-use crate::segment::{Merge, Reader, Segment};
+use crate::segment::{Keys, Merge, Reader, Segment};
 use crate::{Disk, Error, Registry, Result};
 
 /// A save outlives the next one, so even a second attempt is rare.
@@ -77,7 +77,7 @@ impl Snapshot {
     pub fn first(&self, type_name: &str) -> Option<(u16, Vec<u8>)> {
         let hash = self.manifest.types.iter().find(|ty| ty.name == type_name)?.hash;
         let readers = self.readers().ok()?;
-        let entry = Merge::new(&readers, hash, &[]).ok()?.next().ok()??;
+        let entry = Merge::new(&readers, hash, Keys::ALL).ok()?.next().ok()??;
         Some((entry.version(), entry.value().ok()?.to_vec()))
     }
 
@@ -89,7 +89,7 @@ impl Snapshot {
             let reader = [segment.mapped()?];
             for section in &segment.sections {
                 let mut check_values = || {
-                    let mut entries = Merge::new(&reader, section.hash, &[])?;
+                    let mut entries = Merge::new(&reader, section.hash, Keys::ALL)?;
                     while let Some(entry) = entries.next()? {
                         meter.add((section.bytes / section.records.max(1)) as usize);
                         damage.note(entry.value());

@@ -7,6 +7,7 @@ mod damage;
 mod faults;
 mod format;
 mod model;
+mod parallel;
 mod real_disk;
 mod tools;
 mod types;
