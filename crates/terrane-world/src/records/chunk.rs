@@ -317,7 +317,7 @@ mod tests {
         ];
         let old = ChunkV1 { biome: "minecraft:desert".into(), sections };
 
-        let loaded = save_and_load::<ChunkV1>(|heap| heap.put(&chunk_key(POS), &old));
+        let loaded = save_and_load::<ChunkV1>(|heap| assert!(heap.put(&chunk_key(POS), &old)));
         let expected = (0..SECTION_COUNT * SECTION_BLOCKS).map(|at| match at / SECTION_BLOCKS {
             0 => block("bedrock"),
             2 => names[entry(at % SECTION_BLOCKS)].parse().unwrap(),
