@@ -248,20 +248,13 @@ test('a failed final save exits 1 and leaves the save before it whole', async (t
 });
 
 test('a chunk past 1 MiB is saved, and inspect minds no closed pipe', async (t) => {
-  // Each block of three sections is another state of a wall, with a long name.
-  const sides = ['none', 'low', 'tall'];
-  const states = gameData.blocksArray
-    .filter((block) => block.name.endsWith('_wall'))
-    .flatMap(({ name }) =>
-      Array.from({ length: 162 }, (_, n) => {
-        const [east, north, south, west] = [1, 3, 9, 27].map((it) => sides[Math.floor(n / it) % 3]);
-        return `${name}[east=${east},north=${north},south=${south},west=${west},up=${n < 81}]`;
-      }),
-    );
-  const blocks = Array.from(
-    { length: 3 * 4096 },
-    (_, n) => `${n & 15} ${n >> 8} ${(n >> 4) & 15} ${states[n % 4096]}`,
-  );
+  // A chunk names each state once, so every block is another state of a wall or of stairs.
+  const withEach = (lists, { name, values = [true, false] }) =>
+    lists.flatMap((list) => values.map((value) => [...list, `${name}=${value}`]));
+  const blocks = gameData.blocksArray
+    .filter((block) => /_(wall|stairs)$/.test(block.name))
+    .flatMap(({ name, states }) => states.reduce(withEach, [[]]).map((it) => `${name}[${it}]`))
+    .map((state, n) => `${n & 15} ${n >> 8} ${(n >> 4) & 15} ${state}`);
   const server = await startServer(t, MANUAL);
   await server.run('forceload add 0 0');
   for (let at = 0; at < blocks.length; at += 1024) {
