@@ -153,7 +153,11 @@ export function decode(state, direction, body) {
  * @returns {Buffer}
  */
 export function encode(state, direction, name, params) {
-  return codec(state, direction).createPacketBuffer('packet', { name, params });
+  // The library skips the zero before an inline registry entry, and its own buffers are not zeroed.
+  const [protocol, packet] = [codec(state, direction), { name, params }];
+  const buffer = Buffer.alloc(protocol.sizeOf(packet, 'packet'));
+  protocol.write(packet, buffer, 0, 'packet');
+  return buffer;
 }
 
 /** @type {Record<string, any>} */
