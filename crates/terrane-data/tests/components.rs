@@ -81,6 +81,31 @@ fn every_component_keeps_its_meaning_over_the_wire_and_through_a_save() {
     }
 }
 
+/// Only an entry that a packet could define in place is sent as its id plus one.
+#[test]
+fn registry_entries_have_the_ids_that_a_client_expects() {
+    let plain = "damage_type wolf/variant wolf/sound_variant pig/variant pig/sound_variant \
+        cow/variant cow/sound_variant chicken/variant chicken/sound_variant frog/variant \
+        zombie_nautilus/variant cat/variant cat/sound_variant";
+    let plain = plain.split(' ').map(|component| (component, component.replace('/', "_"), 0));
+    let plus_one = [
+        ("instrument", "instrument"),
+        ("jukebox_playable", "jukebox_song"),
+        ("painting/variant", "painting_variant"),
+        ("provides_trim_material", "trim_material"),
+    ];
+    let plus_one = plus_one.map(|(component, registry)| (component, registry.to_owned(), 1));
+    for (component, registry, offset) in plain.chain(plus_one) {
+        for (id, entry) in terrane_data::registry::entries(&registry).iter().enumerate() {
+            let given = stack("saddle", json!({ component: entry.name }));
+            let (component_id, bytes) = only(&given);
+            assert_eq!(bytes, [id as u8 + offset], "{component}={}", entry.name);
+            assert_eq!(from_client(component_id, bytes).as_ref(), Ok(&given));
+        }
+    }
+    assert_eq!(only(&stack("stick", json!({ "damage_type": "wither_skull" }))).1, [49]);
+}
+
 #[test]
 fn the_saved_form_is_frozen() {
     assert_eq!(save(&Components::default()), [0]);

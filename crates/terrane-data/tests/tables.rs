@@ -120,6 +120,15 @@ fn every_tag_that_a_registry_entry_names_is_sent() {
 }
 
 #[test]
+fn tags_have_the_games_spelling_and_hold_each_member_once() {
+    let tags = || TAGS.iter().flat_map(|group| group.tags);
+    assert!(tags().any(|(name, _)| *name == "minecraft:convertable_to_mud"));
+    for (name, members) in tags() {
+        assert_eq!(members.iter().collect::<HashSet<_>>().len(), members.len(), "{name}");
+    }
+}
+
+#[test]
 fn offline_ids_are_the_games_own() {
     assert_eq!(offline_uuid("Notch").to_string(), "b50ad385-829d-3141-a216-7e7d7539ba7f");
 }

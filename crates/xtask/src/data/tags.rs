@@ -20,6 +20,9 @@ const FLUIDS: [&str; 5] = ["empty", "flowing_water", "water", "flowing_lava", "l
 /// Azalea writes the `/` after these folders as `_`.
 const FOLDERS: [&str; 2] = ["enchantable", "mineable"];
 
+/// Azalea corrects the spelling of these names. Each is followed by the game's own.
+const RESPELLED: [(&str, &str); 1] = [("convertible_to_mud", "convertable_to_mud")];
+
 /// Dialogs name these, and no source has them. They are empty until a data pack fills them.
 const DIALOG_TAGS: [&str; 2] = ["minecraft:pause_screen_additions", "minecraft:quick_actions"];
 
@@ -74,14 +77,21 @@ fn from_rust(source: &str, names: &[&str]) -> Result<Tags> {
         let list = rest.split_once("vec![").and_then(|(_, list)| list.split_once(']'));
         let (list, _) = list.with_context(|| format!("tag {name} has no list"))?;
         let members = list.split(',').filter_map(|member| member.trim().split_once("::"));
-        let members = members.map(|(_, member)| {
-            id_of(&squashed, member).with_context(|| format!("tag {name} holds unknown {member}"))
-        });
+        let mut ids = Vec::new();
+        for (_, member) in members {
+            let id = id_of(&squashed, member)
+                .with_context(|| format!("tag {name} holds unknown {member}"))?;
+            // A member of two nested tags is listed twice.
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+        let name = RESPELLED.iter().find(|(theirs, _)| *theirs == name).map_or(name, |it| it.1);
         let path = match name.split_once('_') {
             Some((folder, rest)) if FOLDERS.contains(&folder) => format!("{folder}/{rest}"),
             _ => name.into(),
         };
-        tags.insert(format!("minecraft:{path}"), members.collect::<Result<_>>()?);
+        tags.insert(format!("minecraft:{path}"), ids);
     }
     Ok(tags)
 }

@@ -30,7 +30,7 @@ pub(super) static COMPONENTS: [(&str, Shape); 110] = [
     ("use_effects", USE_EFFECTS),
     ("custom_name", Text),
     ("minimum_attack_charge", AMOUNT),
-    ("damage_type", Holder(Synced("damage_type"), None)),
+    ("damage_type", Id(Synced("damage_type"))),
     ("item_name", Text),
     ("item_model", Identifier),
     ("lore", List(&Text, 256)),
