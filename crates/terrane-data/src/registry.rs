@@ -46,6 +46,12 @@ pub fn id_of(registry: &str, entry: &str) -> Option<i32> {
     entries(registry).iter().position(is_wanted).map(|id| id as i32)
 }
 
+/// The protocol ids in a tag, as in `tag_members("minecraft:item", "minecraft:logs")`.
+pub fn tag_members(registry: &str, tag: &str) -> Option<&'static [u16]> {
+    let tags = TAGS.iter().find(|tags| tags.registry == registry)?;
+    tags.tags.iter().find(|(name, _)| *name == tag).map(|&(_, members)| members)
+}
+
 impl Entry {
     /// Its data, as an unnamed root compound.
     pub fn nbt(&self) -> &'static [u8] {
@@ -85,7 +91,8 @@ const fn entry(name: &'static str, start: u32, end: u32) -> Entry {
     Entry { name, start, end }
 }
 
-pub(crate) fn entries(registry: &str) -> &'static [Entry] {
+/// The entries of a synced registry, in the order of their protocol ids.
+pub fn entries(registry: &str) -> &'static [Entry] {
     let registry = names::without_namespace(registry);
     let found = REGISTRIES.iter().find(|each| names::without_namespace(each.name) == registry);
     found.map_or(&[], |registry| registry.entries)

@@ -24,6 +24,11 @@ pub trait ClientSink: Send + Sync {
         self.send(Bytes::copy_from_slice(frames));
     }
 
+    /// About how many bytes are queued that the client's connection has not taken yet.
+    fn backlog_bytes(&self) -> usize {
+        0
+    }
+
     /// How long the client took to answer, when it last did.
     fn latency(&self) -> Duration {
         Duration::ZERO

@@ -12,8 +12,9 @@ use crate::view::Pickup;
 /// Five minutes, of the ticks in which its cell is loaded.
 const LIFE_TICKS: u16 = 6000;
 const SPILLED_DELAY_TICKS: u8 = 10;
-/// How far beyond its body a player picks things up, across and up.
-const PICKUP_REACH: (f64, f64) = (1.0, 0.5);
+/// How far beyond its body a player picks things up, across and up. It is just under a block, so that
+/// a body which leans on a wall does not reach what lies flush behind it.
+const PICKUP_REACH: (f64, f64) = (0.999, 0.5);
 
 #[derive(Clone)]
 pub(crate) struct DroppedItem {

@@ -47,6 +47,12 @@ impl ChunkView {
         self.sent.get(&cell_of(chunk)).is_some_and(|slots| slots & 1 << chunk_slot(chunk) != 0)
     }
 
+    /// Whether the chunk is in view and has yet to be sent, as of the last update.
+    #[allow(dead_code)]
+    pub(crate) fn awaits(&self, chunk: ChunkPos) -> bool {
+        self.wanted.contains(&chunk)
+    }
+
     /// The cells that [`update`](Self::update) needs its outlook to cover.
     pub(crate) fn reach(center: ChunkPos, radius: i32) -> Bounds {
         cells_around(center, radius + MARGIN_CHUNKS)
