@@ -2,6 +2,9 @@
 
 use crate::{BlockPos, CollisionBox, Vec3};
 
+/// Boxes that overlap by less than this only touch.
+const SLACK: f64 = 1e-7;
+
 impl CollisionBox {
     /// The box of a body whose feet are at `at`.
     #[inline]
@@ -26,7 +29,18 @@ impl CollisionBox {
         }
     }
 
+    /// The least box that holds both boxes.
+    #[inline]
+    #[must_use]
+    pub fn including(self, other: Self) -> Self {
+        Self {
+            min: std::array::from_fn(|axis| self.min[axis].min(other.min[axis])),
+            max: std::array::from_fn(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
     /// Larger by `across` on each of the four sides, and by `up` at the top and the bottom.
+    #[inline]
     #[must_use]
     pub fn grown(self, across: f64, up: f64) -> Self {
         let by = [across, up, across];
@@ -37,6 +51,7 @@ impl CollisionBox {
     }
 
     /// The same box, this far away.
+    #[inline]
     #[must_use]
     pub fn moved(self, by: Vec3) -> Self {
         let shift = |[x, y, z]: [f64; 3]| [x + by.x, y + by.y, z + by.z];
@@ -81,5 +96,67 @@ impl CollisionBox {
         let [from, to] = self.corners();
         let columns = (from.z..=to.z).flat_map(move |z| (from.x..=to.x).map(move |x| (x, z)));
         columns.flat_map(move |(x, z)| (from.y..=to.y).map(move |y| BlockPos::new(x, y, z)))
+    }
+
+    /// Moves the box up to `distance` along `AXIS`, and returns how far it got. `solids` gives the
+    /// boxes of a block, relative to its corner. Those that the box is already inside do not hold
+    /// it, so a body that is built over can walk out.
+    #[inline]
+    pub fn slide<'a, const AXIS: usize>(
+        &mut self,
+        mut distance: f64,
+        solids: impl Fn(BlockPos) -> &'a [Self],
+    ) -> f64 {
+        if distance == 0.0 {
+            return 0.0;
+        }
+        let (mut from, mut to) = (self.min.map(|at| at + SLACK), self.max.map(|at| at - SLACK));
+        if distance > 0.0 {
+            (from[AXIS], to[AXIS]) = (self.max[AXIS], self.max[AXIS] + distance);
+        } else {
+            (from[AXIS], to[AXIS]) = (self.min[AXIS] + distance, self.min[AXIS]);
+        }
+        // Fences and walls reach half a block above their own.
+        from[1] -= 0.5 - 2.0 * SLACK;
+        let (from, to) = (from.map(BlockPos::floor), to.map(BlockPos::floor));
+        for y in from[1]..to[1] + 1 {
+            for z in from[2]..to[2] + 1 {
+                for x in from[0]..to[0] + 1 {
+                    for solid in solids(BlockPos::new(x, y, z)) {
+                        distance = self.clip::<AXIS>(solid, [x, y, z].map(f64::from), distance);
+                    }
+                }
+            }
+        }
+        self.min[AXIS] += distance;
+        self.max[AXIS] += distance;
+        distance
+    }
+
+    /// Shortens `distance` so that the box stops at `solid`, which is relative to `corner`.
+    #[inline]
+    fn clip<const AXIS: usize>(&self, solid: &Self, corner: [f64; 3], distance: f64) -> f64 {
+        let gap_before = |axis: usize| corner[axis] + solid.min[axis] - self.max[axis];
+        let gap_after = |axis: usize| self.min[axis] - corner[axis] - solid.max[axis];
+        let misses = |axis| axis != AXIS && (gap_before(axis) > -SLACK || gap_after(axis) > -SLACK);
+        if misses(0) || misses(1) || misses(2) {
+            distance
+        } else if distance > 0.0 && gap_before(AXIS) > -SLACK {
+            distance.min(gap_before(AXIS).max(0.0))
+        } else if distance < 0.0 && gap_after(AXIS) > -SLACK {
+            distance.max(-gap_after(AXIS).max(0.0))
+        } else {
+            distance
+        }
+    }
+}
+
+impl BlockPos {
+    /// The block coordinate that holds `value`. It is quicker than `f64::floor`, which is a library
+    /// call on the baseline x86-64 target.
+    #[inline]
+    pub fn floor(value: f64) -> i32 {
+        let whole = value as i32;
+        whole.saturating_sub(i32::from(f64::from(whole) > value))
     }
 }

@@ -143,12 +143,16 @@ impl<'a> Frame<'a> {
     /// The packet's id. It inflates a few bytes at most.
     #[inline]
     pub fn id(&self) -> Result<i32, FrameError> {
-        let mut head = [0; 5];
-        let head = match self.inflated_bytes {
-            Some(_) => compression::inflate_head(self.data, &mut head)?,
-            None => self.data,
-        };
-        Reader::new(head).var_int().map_err(|_| FrameError::NoPacket)
+        Reader::new(self.head(&mut [0; 5])?).var_int().map_err(|_| FrameError::NoPacket)
+    }
+
+    /// The start of the packet. It inflates no more than fits in `buffer`.
+    #[inline]
+    pub fn head<'b>(&'b self, buffer: &'b mut [u8]) -> Result<&'b [u8], FrameError> {
+        match self.inflated_bytes {
+            Some(_) => compression::inflate_head(self.data, buffer),
+            None => Ok(self.data),
+        }
     }
 
     /// The packet's id and fields.

@@ -106,7 +106,8 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+    /// The next `N` bytes.
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (bytes, rest) = self.0.split_first_chunk().ok_or(DecodeError::MissingBytes)?;
         self.0 = rest;
         Ok(*bytes)
@@ -138,7 +139,8 @@ impl<'a> Reader<'a> {
         Ok(Rotation::new(self.f32("yaw")?, self.f32("pitch")?))
     }
 
-    pub(crate) fn block_pos(&mut self) -> Result<BlockPos> {
+    /// A block's position, packed into eight bytes.
+    pub fn block_pos(&mut self) -> Result<BlockPos> {
         let bits = self.i64()?;
         Ok(BlockPos::new((bits >> 38) as i32, (bits << 52 >> 52) as i32, (bits << 26 >> 38) as i32))
     }

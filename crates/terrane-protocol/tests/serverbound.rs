@@ -24,6 +24,7 @@ fn play_packets() -> Vec<Play> {
         Play::Move { position: Some(point), rotation: None, on_ground: false },
         Play::Move { position: None, rotation: Some(rotation), on_ground: true },
         Play::Move { position: None, rotation: None, on_ground: false },
+        Play::Pong(-7),
         Play::Chat("héllo 🌍".into()),
         Play::Command("time set day".into()),
         Play::TabComplete { transaction: 9, text: "/ti".into() },

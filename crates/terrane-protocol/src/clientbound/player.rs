@@ -84,6 +84,19 @@ impl Clientbound for KeepAlive {
     }
 }
 
+/// Asks for this number back. Unlike a keep-alive, the client answers it in its turn, once it has
+/// acted on all earlier packets.
+#[derive(Clone, Copy, Debug)]
+pub struct Ping(pub i32);
+
+impl Clientbound for Ping {
+    const ID: i32 = 0x3d;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        out.i32(self.0);
+    }
+}
+
 /// Returns the number of a ping request.
 #[derive(Clone, Copy, Debug)]
 pub struct Pong(pub i64);

@@ -41,6 +41,8 @@ pub enum Play {
     KeepAlive(i64),
     /// Asks for this number back.
     PingRequest(i64),
+    /// The client has acted on all that came before the ping with this number.
+    Pong(i32),
     Dig {
         action: DigAction,
         position: BlockPos,
@@ -194,6 +196,7 @@ impl Play {
                 Self::PickBlock(position)
             }
             PING_REQUEST => Self::PingRequest(from.i64()?),
+            PONG => Self::Pong(i32::from_be_bytes(from.array()?)),
             ABILITIES => Self::Abilities { flying: from.u8()? & 2 != 0 },
             DIG => dig(from)?,
             ENTITY_ACTION => entity_action(from)?,
@@ -249,6 +252,7 @@ impl Packet for Play {
             Self::Settings(settings) => settings.write(out.var_int(SETTINGS)),
             Self::KeepAlive(number) => out.var_int(KEEP_ALIVE).i64(number),
             Self::PingRequest(number) => out.var_int(PING_REQUEST).i64(number),
+            Self::Pong(number) => out.var_int(PONG).i32(number),
             Self::Dig { action, position, face, sequence } => {
                 out.var_int(DIG).u8(action as u8).block_pos(position);
                 out.u8(face as u8).var_int(sequence)
@@ -314,6 +318,7 @@ const ABILITIES: i32 = 0x28;
 const DIG: i32 = 0x29;
 const ENTITY_ACTION: i32 = 0x2a;
 const INPUT: i32 = 0x2b;
+const PONG: i32 = 0x2d;
 const HELD_SLOT: i32 = 0x35;
 const CREATIVE_SLOT: i32 = 0x38;
 const SIGN_TEXT: i32 = 0x3d;

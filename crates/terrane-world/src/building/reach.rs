@@ -7,17 +7,22 @@ use crate::Game;
 use crate::player::Player;
 use crate::region::Region;
 
-/// From the eyes to a block's surface. Creative mode reaches half a block further.
-const REACH: f64 = 4.5;
+/// From the eyes to a block's surface.
+const REACH: f32 = 4.5;
+const CREATIVE_REACH: f32 = 5.0;
 /// The client acts before it reports the move of the same tick, and its eyes may be lower.
 const TOLERANCE: f64 = 1.5;
 /// An open chest or sign is lost at this distance.
-const KEPT_REACH: f64 = REACH + 4.0;
+const KEPT_REACH: f64 = 8.5;
 
 impl Player {
+    /// How far the client lets its player reach for a block.
+    pub(crate) fn block_reach(&self) -> f32 {
+        if self.state.mode == GameMode::Creative { CREATIVE_REACH } else { REACH }
+    }
+
     pub(crate) fn may_touch(&self, game: &Game, at: BlockPos) -> bool {
-        let reach =
-            REACH + TOLERANCE + if self.state.mode == GameMode::Creative { 0.5 } else { 0.0 };
+        let reach = f64::from(self.block_reach()) + TOLERANCE;
         self.is_within(reach, at) && game.border().contains_block(at)
     }
 

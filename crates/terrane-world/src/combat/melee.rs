@@ -13,8 +13,9 @@ use crate::player::Player;
 use crate::plugin::Held;
 use crate::region::Region;
 
-/// From the eyes to the victim's body. Creative mode reaches two blocks further.
-const REACH: f64 = 3.0;
+/// From the eyes to the victim's body.
+const REACH: f32 = 3.0;
+const CREATIVE_REACH: f32 = 5.0;
 /// The attacker sees a running victim where it was a third of a second ago.
 const LAG_REACH: f64 = 2.0;
 const EXHAUSTION: f32 = 0.1;
@@ -35,10 +36,14 @@ impl Player {
         }
     }
 
+    /// How far the client lets its player reach for a body.
+    pub(crate) fn entity_reach(&self) -> f32 {
+        if self.state.mode == GameMode::Creative { CREATIVE_REACH } else { REACH }
+    }
+
     pub(crate) fn attack(&mut self, region: &mut Region<'_, '_>, target: EntityId) {
         let (game, eyes) = (region.game(), self.eyes());
-        let reach =
-            REACH + LAG_REACH + if self.state.mode == GameMode::Creative { 2.0 } else { 0.0 };
+        let reach = f64::from(self.entity_reach()) + LAG_REACH;
         let around = region.living_in(CollisionBox::between(eyes, eyes).grown(reach, reach));
         let victim =
             around.into_iter().find(|it| it.id == target && it.body.distance_to(eyes) <= reach);

@@ -6,8 +6,6 @@ use terrane_regions::{CellIndex, CellPos};
 use crate::grid::cell_of;
 use crate::terrain::Terrain;
 
-/// Boxes that overlap by less than this only touch.
-const SLACK: f64 = 1e-7;
 const CUBE: &[CollisionBox] = &[CollisionBox { min: [0.0; 3], max: [1.0; 3] }];
 
 /// The blocks of one cell and its eight neighbours, read-only.
@@ -76,66 +74,14 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// Moves `body` up to `distance` along `AXIS` and returns how far it got. Boxes that it is
-    /// already inside do not hold it, so a mob that is built over can walk out.
+    /// Moves `body` up to `distance` along `AXIS` and returns how far it got.
     #[inline]
-    pub(super) fn slide<const AXIS: usize>(
-        &self,
-        body: &mut CollisionBox,
-        mut distance: f64,
-    ) -> f64 {
-        if distance == 0.0 {
-            return 0.0;
-        }
-        let (mut from, mut to) = (body.min.map(|at| at + SLACK), body.max.map(|at| at - SLACK));
-        if distance > 0.0 {
-            (from[AXIS], to[AXIS]) = (body.max[AXIS], body.max[AXIS] + distance);
-        } else {
-            (from[AXIS], to[AXIS]) = (body.min[AXIS] + distance, body.min[AXIS]);
-        }
-        // Fences and walls reach half a block above their own.
-        from[1] -= 0.5 - 2.0 * SLACK;
-        let (from, to) = (from.map(floor), to.map(floor));
-        for y in from[1]..to[1] + 1 {
-            for z in from[2]..to[2] + 1 {
-                for x in from[0]..to[0] + 1 {
-                    for solid in self.boxes(BlockPos::new(x, y, z)) {
-                        distance = clip::<AXIS>(body, solid, [x, y, z].map(f64::from), distance);
-                    }
-                }
-            }
-        }
-        body.min[AXIS] += distance;
-        body.max[AXIS] += distance;
-        distance
+    pub(super) fn slide<const AXIS: usize>(&self, body: &mut CollisionBox, distance: f64) -> f64 {
+        body.slide::<AXIS>(distance, |at| self.boxes(at))
     }
 }
 
-/// Shortens `distance` so that `body` stops at `solid`, which is relative to `corner`.
-#[inline]
-fn clip<const AXIS: usize>(
-    body: &CollisionBox,
-    solid: &CollisionBox,
-    corner: [f64; 3],
-    distance: f64,
-) -> f64 {
-    let gap_before = |axis: usize| corner[axis] + solid.min[axis] - body.max[axis];
-    let gap_after = |axis: usize| body.min[axis] - corner[axis] - solid.max[axis];
-    let misses = |axis| axis != AXIS && (gap_before(axis) > -SLACK || gap_after(axis) > -SLACK);
-    if misses(0) || misses(1) || misses(2) {
-        distance
-    } else if distance > 0.0 && gap_before(AXIS) > -SLACK {
-        distance.min(gap_before(AXIS).max(0.0))
-    } else if distance < 0.0 && gap_after(AXIS) > -SLACK {
-        distance.max(-gap_after(AXIS).max(0.0))
-    } else {
-        distance
-    }
-}
-
-/// `f64::floor` is a library call on the baseline x86-64 target.
 #[inline]
 pub(super) fn floor(value: f64) -> i32 {
-    let whole = value as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > value))
+    BlockPos::floor(value)
 }

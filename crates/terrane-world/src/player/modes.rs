@@ -27,6 +27,7 @@ impl Player {
         }
         self.send(&GameEvent::ChangeGameMode(mode));
         self.send_abilities();
+        self.gear_may_differ = true;
         self.publish();
         self.report(News::ChangedMode);
         true

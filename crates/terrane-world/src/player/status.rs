@@ -47,6 +47,8 @@ impl Player {
                     .weapon()
                     .attacks_per_second,
                 mining_efficiency: mining_efficiency(held),
+                block_reach: self.block_reach(),
+                entity_reach: self.entity_reach(),
             };
             if is_news(&mut self.status.attributes, attributes) {
                 self.send(&attributes);
