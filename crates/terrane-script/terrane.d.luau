@@ -266,6 +266,8 @@ export type Context = {
 	title: (self: Context, who: Who, title: Text, options: { read subtitle: Text?, read fade_in: number?, read stay: number?, read fade_out: number? }?) -> (),
 	play_sound: (self: Context, who: Who, sound: string) -> (),
 	set_sidebar: (self: Context, who: Who, sidebar: { read title: Text, read lines: { Text } }?) -> (),
+	-- Asks all plugins whether the player may open the chest. Then `task` runs on the player, with an error if not.
+	check_access: (self: Context, who: Who, chest: Position, task: string, args: Data?) -> (),
 	run_command: (self: Context, line: string) -> (),
 
 	-- On the global tick only. What is left out stays as it is.
@@ -285,7 +287,8 @@ export type StartEvent = Event & { is_reload: boolean }
 export type PlayerEvent = Event & { player: Entity }
 export type JoinEvent = PlayerEvent & { is_first: boolean }
 export type ChatEvent = PlayerEvent & { message: string }
-export type BlockEvent = PlayerEvent & { position: Position, block: string, properties: { [string]: string } }
+-- `is_indirect` is true unless the player has just clicked this very block.
+export type BlockEvent = PlayerEvent & { position: Position, block: string, properties: { [string]: string }, is_indirect: boolean }
 -- `player` is `entity` if that is a player.
 export type DamageEvent = Event & { entity: Entity, player: Entity?, attacker: Entity?, cause: string, amount: number }
 export type DeathEvent = Event & { entity: Entity, player: Entity?, killer: Entity?, cause: string, message: Text?, keep_inventory: boolean }

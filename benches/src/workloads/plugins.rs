@@ -68,7 +68,11 @@ fn events(report: &mut Report) -> Result<()> {
         lua.load("return function(ctx, event) end").eval().map_err(|error| anyhow!("{error}"))?;
     let mut raise = |kind: EventKind, is_heard: bool| {
         let player = player.clone();
-        let detail = || Detail::Block { at: BlockPos::default(), state: BlockState::AIR };
+        let detail = || Detail::Block {
+            is_indirect: false,
+            at: BlockPos::default(),
+            state: BlockState::AIR,
+        };
         world.run(async move |global| {
             let step = global.with_entity(&player, move |it| {
                 nanos_each(|| assert_eq!(it.raise(black_box(kind), detail).is_some(), is_heard))

@@ -158,10 +158,14 @@ impl Installer {
             return Err(format!("{name} is the name of a plugin that is built into this server"));
         }
         let Some(script) = script else {
-            if !may_unload || !self.scripts.remove(name) {
+            if !may_unload || is_new {
                 return Err(format!("there is no {name}.luau or {name}/init.luau"));
+            } else if !self.global.remove_plugin(name) {
+                return Err(format!(
+                    "its files are gone, so it is switched off; its guards stay until \"plugins disable {name}\""
+                ));
             }
-            self.global.remove_plugin(name);
+            self.scripts.remove(name);
             return Ok("Unloaded");
         };
         self.scripts.insert(name.to_owned());

@@ -48,6 +48,35 @@ impl Store {
         self.load(&[], Access::StartUp)
     }
 
+    /// Shows `visit` each record of a type whose key is `wanted`, in no order and one at a time, so
+    /// memory does not grow with their number. Records that cannot be decoded are passed over.
+    pub fn visit<R: Record>(
+        &self,
+        wanted: impl Fn(&[u8]) -> bool,
+        mut visit: impl FnMut(&[u8], R),
+    ) -> Result<()> {
+        let ty = self.type_index::<R>()?;
+        let pending = self.pending.scan(ty, &[]);
+        let save = self.folder.current();
+        let readers = Vec::from_iter(save.segments.iter().map(|segment| segment.live()));
+        let mut merge = Merge::new(&readers, self.types.0[ty].hash, Keys::ALL)?;
+        while let Some(entry) = merge.next()? {
+            if !entry.is_tombstone()
+                && wanted(entry.key())
+                && !pending.contains_key(entry.key())
+                && let Ok(record) = entry.decode()
+            {
+                visit(entry.key(), record);
+            }
+        }
+        for (key, value) in pending.iter().filter(|(key, _)| wanted(key)) {
+            if let Ok(Some(record)) = self.decode_pending(key, value) {
+                visit(key, record);
+            }
+        }
+        Ok(())
+    }
+
     fn load<R: Record>(&self, prefix: &[u8], access: Access) -> Result<Vec<(Vec<u8>, R)>> {
         let ty = self.type_index::<R>()?;
         let pending = self.pending.scan(ty, prefix);

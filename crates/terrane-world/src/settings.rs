@@ -30,6 +30,8 @@ pub struct WorldSettings {
     pub max_players: usize,
     /// Whether the whitelist starts switched on.
     pub whitelist: bool,
+    /// Whether only operators may join, as when no plugin guards anything.
+    pub operators_only: bool,
     /// See [`RememberWhitelist`].
     pub remember_whitelist: RememberWhitelist,
     /// `None` if logins are not checked, and a player's id comes from the name.
@@ -69,6 +71,7 @@ impl WorldSettings {
             game_mode: GameMode::Creative,
             max_players: usize::MAX,
             whitelist: false,
+            operators_only: false,
             remember_whitelist: Arc::new(|_| Ok(())),
             accounts: None,
             max_visible_entities: 0,

@@ -18,8 +18,6 @@ type Shop = {
 }
 type Order = { shop: Shop, buyer: { id: string, name: string }, count: number }
 
-local NEIGHBOURS = { { 0, 0 }, { 1, 0 }, { -1, 0 }, { 0, 1 }, { 0, -1 } }
-
 -- A shop is listed in the global store, and marked in its chest's chunk.
 local function mark_of(at: terrane.Position): string
 	return `{at.x},{at.y},{at.z}`
@@ -59,7 +57,6 @@ terrane.command("shop open", {
 	end
 	local from = player.position
 	local distance = vector.magnitude(vector.create(from.x - chest.x, from.y - chest.y, from.z - chest.z))
-	-- Opening it proves that no other plugin keeps the player out of it.
 	if distance > 8 or ctx:get_data(player, "last_opened") ~= mark_of(chest) then
 		return call:reply("Look into the chest first, and stay near it.")
 	end
@@ -68,12 +65,21 @@ terrane.command("shop open", {
 		return call:reply("Hold what you want to sell.")
 	elseif #call.args.name > 32 then
 		return call:reply("That name is too long.")
-	elseif ctx:get_data(chest, mark_of(chest)) then
-		return call:reply("That chest is a shop already.")
 	end
 	local owner = { id = player.id, name = player.name }
 	local shop: Shop = { name = call.args.name, owner = owner, chest = chest, goods = goods, price = call.args.price }
-	ctx:set_data(chest, mark_of(chest), shop)
+	-- A shop takes from its chest on the owner's behalf, so no plugin may keep the owner out of it now.
+	ctx:check_access(player, chest, "mark", shop)
+end)
+
+terrane.task("mark", function(ctx: Context, shop: Shop, refusal: string?)
+	local owner = { player = shop.owner.id }
+	if refusal then
+		return ctx:tell(owner, "You may not sell from that chest.")
+	elseif ctx:get_data(shop.chest, mark_of(shop.chest)) then
+		return ctx:tell(owner, "That chest is a shop already.")
+	end
+	ctx:set_data(shop.chest, mark_of(shop.chest), shop)
 	ctx:schedule("list", shop, { on = "global" })
 end)
 
@@ -105,17 +111,12 @@ terrane.command("shop close", {
 	call:reply(`{shop.name} is closed.`)
 end)
 
--- A chest beside a shop's may be its other half, so that is guarded too.
+-- The server asks about both halves of a double chest, and about a chest that a new one would join.
 local function guard(ctx: Context, event: terrane.BlockEvent)
-	local at = event.position
-	local is_chest = string.find(event.block, "chest") ~= nil
-	for _, step in if is_chest then NEIGHBOURS else { NEIGHBOURS[1] } do
-		local place = { x = at.x + step[1], y = at.y, z = at.z + step[2] }
-		local shop: Shop? = ctx:get_data(place, mark_of(place))
-		if shop and shop.owner.id ~= event.player.id then
-			event:cancel()
-			return ctx:action_bar(event.player, `That is {shop.owner.name}'s shop: /shop buy {shop.name}`)
-		end
+	local shop: Shop? = ctx:get_data(event.position, mark_of(event.position))
+	if shop and shop.owner.id ~= event.player.id then
+		event:cancel()
+		ctx:action_bar(event.player, `That is {shop.owner.name}'s shop: /shop buy {shop.name}`)
 	end
 end
 
@@ -124,7 +125,9 @@ terrane.on("block_break", { fail = "cancel" }, guard)
 terrane.on("block_place", { fail = "cancel" }, guard)
 
 terrane.on("container_open", { priority = -100 }, function(ctx, event: terrane.BlockEvent)
-	ctx:set_data(event.player, "last_opened", mark_of(event.position))
+	if not event.is_indirect then
+		ctx:set_data(event.player, "last_opened", mark_of(event.position))
+	end
 end)
 
 -- Buying

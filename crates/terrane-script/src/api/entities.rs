@@ -7,7 +7,7 @@ use terrane_data::{EntityType, GameMode};
 use terrane_world::plugin::Target;
 use terrane_world::{EntityInfo, Experience, MobSpec, Pose};
 
-use super::convert::{Place, Shaped, Who, Whole, Words};
+use super::convert::{Data, Place, Shaped, Who, Whole, Words};
 use super::object::{Answer, Object, Outcome, invalid};
 
 const MAX_TAG_BYTES: usize = 256;
@@ -32,8 +32,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
         "entities_near",
         |scope, (Place(at, _), radius, kind): (_, f64, Option<String>)| {
             let kind = kind.as_deref().map(entity_type).transpose()?;
-            let found =
-                scope.entities_near(at, radius, |it| kind.is_none_or(|kind| it.kind == kind))?;
+            let found = scope.entities_near(at, radius, kind)?;
             Ok(Answer(found.iter().map(EntityInfo::to_data).collect()))
         },
     )?;
@@ -52,6 +51,12 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     ctx.method("has_permission", |scope, (Who(who), node): (_, String)| {
         Ok(matches!(who, Target::Player(uuid) if scope.game().has_permission(uuid, &node)))
     })?;
+    ctx.method(
+        "check_access",
+        |scope, (Who(player), Place(at, _), task, Data(args)): (_, _, String, _)| {
+            scope.check_access(player, at.block(), &task, &args)
+        },
+    )?;
     ctx.method("get_status", |scope, Who(entity)| {
         let body = scope.body(entity)?;
         let (food, level, slot) = (body.player.map(|it| it.0), body.player.map(|it| it.1.level), body.player.map(|it| it.2 + 1));

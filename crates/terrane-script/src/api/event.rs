@@ -75,6 +75,7 @@ fn read(event: &Event, key: &str) -> Option<Json> {
         ("position", &Detail::Block { at, .. }) => block_data(at),
         ("block", Detail::Block { state, .. }) => state.block().name().into(),
         ("properties", &Detail::Block { state, .. }) => terrain::properties(state).0,
+        ("is_indirect", &Detail::Block { is_indirect, .. }) => is_indirect.into(),
         ("cause", &(Detail::Damage { cause, .. } | Detail::Death { cause, .. })) => cause.into(),
         ("amount", &Detail::Damage { amount, .. }) => amount.into(),
         ("keep_inventory", &Detail::Death { keeps_inventory, .. }) => keeps_inventory.into(),

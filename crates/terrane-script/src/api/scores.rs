@@ -42,20 +42,25 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
     })?;
     board.method("reset", |scope, (Holder(holder), objective): (_, Option<String>)| {
         match objective {
-            Some(objective) => _ = scope.scoreboard()?.reset(&holder, &objective)?,
-            None => _ = scope.scoreboard()?.reset_all(&holder),
+            Some(objective) => {
+                let score = [(&*holder, &*objective)];
+                scope.change_scores(&score, |board| board.reset(&holder, &objective))??;
+            }
+            None => {
+                let held = scope.game().scoreboard.scores_of(&holder);
+                let scores = Vec::from_iter(held.iter().map(|(it, _)| (&*holder, &*it.name)));
+                scope.change_scores(&scores, |board| board.reset_all(&holder))?;
+            }
         }
         Ok(())
     })?;
     board.method(
         "compare_and_set",
         |scope, (Holder(holder), objective, expected, Whole(to)): Args<Option<Whole<i32>>, _>| {
-            match scope.scoreboard()?.compare_and_set(
-                &holder,
-                &objective,
-                expected.map(|it| it.0),
-                to,
-            ) {
+            let outcome = scope.change_scores(&[(&holder, &objective)], |board| {
+                board.compare_and_set(&holder, &objective, expected.map(|it| it.0), to)
+            })?;
+            match outcome {
                 Err(Error::Mismatch { .. }) => Ok(false),
                 other => Ok(other.map(|()| true)?),
             }
@@ -63,7 +68,8 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
     )?;
     board.method("operate", |scope, (Holder(target), into, symbol, Holder(source), from): (_, String, String, _, String)| {
         let operation = one_of(&symbol, Operation::ALL, Operation::symbol)?;
-        Ok(scope.scoreboard()?.operate(&target, &into, operation, &source, &from)?)
+        let scores = [(&*target, &*into), (&*source, &*from)];
+        Ok(scope.change_scores(&scores, |board| board.operate(&target, &into, operation, &source, &from))??)
     })?;
     board.method("top", |scope, (objective, limit): (String, Option<Whole<usize>>)| {
         let mut scores = Vec::from_iter(scope.game().scoreboard.scores_in(&objective)?);

@@ -22,22 +22,33 @@ pub(crate) fn other_half_of_chest(
     .then(|| at.neighbor(side))
 }
 
-/// Joins the block that was just placed to a single chest beside it. A player who sneaks joins it
-/// only to the one that it was placed against.
-pub(super) fn join(region: &mut Region<'_, '_>, at: BlockPos, chest: BlockState, click: Click) {
-    let Some(right) = facing(chest).filter(|_| is_chest(chest)).map(right_of) else { return };
-    for (side, own, others) in [(right, "left", "right"), (right.opposite(), "right", "left")] {
+/// The single chest that `chest` would join if it were placed at `at`. A player who sneaks joins it
+/// only to the one that it is placed against.
+pub(super) fn partner(
+    region: &mut Region<'_, '_>,
+    (at, chest): (BlockPos, BlockState),
+    click: Click,
+) -> Option<(BlockPos, BlockState)> {
+    let right = facing(chest).filter(|_| is_chest(chest)).map(right_of)?;
+    [right, right.opposite()].into_iter().find_map(|side| {
         let beside = at.neighbor(side);
-        let other = region.block(beside).ok().filter(|&other| {
-            (other.block(), facing(other), other.get("type"))
-                == (chest.block(), facing(chest), Some("single"))
-        });
-        if let Some(other) = other.filter(|_| !click.sneaking || click.block == beside) {
-            let _ = region.set_block(at, with(chest, "type", own));
-            let _ = region.set_block(beside, with(other, "type", others));
-            return;
-        }
-    }
+        let other = region.block(beside).ok()?;
+        let is_alike = (other.block(), facing(other), other.get("type"))
+            == (chest.block(), facing(chest), Some("single"));
+        (is_alike && (!click.sneaking || click.block == beside)).then_some((beside, other))
+    })
+}
+
+/// Joins the chest that was just placed to its [`partner`].
+pub(super) fn join(
+    region: &mut Region<'_, '_>,
+    (at, chest): (BlockPos, BlockState),
+    (beside, other): (BlockPos, BlockState),
+) {
+    let is_left = facing(chest).is_some_and(|front| at.neighbor(right_of(front)) == beside);
+    let (own, others) = if is_left { ("left", "right") } else { ("right", "left") };
+    let _ = region.set_block(at, with(chest, "type", own));
+    let _ = region.set_block(beside, with(other, "type", others));
 }
 
 /// Makes the other half a single chest. Call before the chest at `at` goes.

@@ -13,7 +13,6 @@ use terrane_regions::TICK;
 use terrane_scoreboard::Statistic;
 
 use crate::player::Player;
-use crate::plugin::EventKind;
 use crate::region::Region;
 
 /// A finish counts at once if this share of the time, less [`JITTER`], has passed.
@@ -54,11 +53,7 @@ impl Player {
                 .inventory
                 .held(Hand::Main)
                 .is_some_and(|it| it.item.name().ends_with("_sword"));
-            if action == DigAction::Start
-                && !is_weapon
-                && self.is_allowed(region, EventKind::BlockBreak, at, state)
-                && region.block(at) == Ok(state)
-            {
+            if action == DigAction::Start && !is_weapon && self.may_break(region, at, state) {
                 return self.break_block(region, at);
             }
         } else if let Some(dig) = self.plan_dig(at, state, now) {
@@ -121,9 +116,7 @@ impl Player {
 
     fn harvest(&mut self, region: &mut Region<'_, '_>, &Dig { at, tool: (slot, item), .. }: &Dig) {
         let (game, state) = (region.game(), region.block(at).unwrap_or_default());
-        if !self.is_allowed(region, EventKind::BlockBreak, at, state)
-            || region.block(at) != Ok(state)
-        {
+        if !self.may_break(region, at, state) {
             return self.correct(region, at);
         }
         // A bare hand may have picked something up meanwhile.

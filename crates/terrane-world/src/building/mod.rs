@@ -1,5 +1,6 @@
 //! The rules of placing, breaking and opening blocks, one to a file.
 
+mod asking;
 mod chests;
 mod connecting;
 mod mining;
@@ -38,7 +39,10 @@ const SIDES: [Direction; 4] =
 impl Region<'_, '_> {
     /// Places an item's block as a player would, and says whether there was room for it.
     pub fn place(&mut self, item: Item, click: Click) -> bool {
-        self.plan(item, click).inspect(|blocks| self.build(blocks, click)).is_some()
+        let Some(plan) = self.plan(item, click) else { return false };
+        let partner = chests::partner(self, plan[0], click);
+        self.build(&plan, partner);
+        true
     }
 
     /// Breaks a block as a player would, with its other half, and returns what it was. A container
@@ -64,10 +68,13 @@ impl Region<'_, '_> {
         }
     }
 
-    fn build(&mut self, plan: &[(BlockPos, BlockState)], click: Click) {
+    /// `partner` is the chest that the new one joins.
+    fn build(&mut self, plan: &[(BlockPos, BlockState)], partner: Option<(BlockPos, BlockState)>) {
         for &(at, state) in plan {
             self.set_block(at, state).expect("the plan has read it");
-            chests::join(self, at, state, click);
+        }
+        if let Some(partner) = partner {
+            chests::join(self, plan[0], partner);
         }
         plan.iter().for_each(|&(at, _)| connecting::refresh_around(self, at));
     }

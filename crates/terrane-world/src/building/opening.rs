@@ -27,7 +27,7 @@ impl Region<'_, '_> {
     }
 }
 
-fn opens_by_hand(state: BlockState) -> bool {
+pub(super) fn opens_by_hand(state: BlockState) -> bool {
     is_any(state, &["_door", "_trapdoor", "_fence_gate"])
         && !state.block().name().starts_with("iron_")
 }

@@ -10,6 +10,7 @@ use crate::block_entities::BlockEntity;
 use crate::cell::Contents;
 use crate::grid::cell_of;
 use crate::player::Player;
+use crate::plugin::EventKind;
 use crate::region::Region;
 
 /// Twice what the editor lets a player type.
@@ -79,12 +80,12 @@ impl Player {
         is_front: bool,
         lines: [String; 4],
     ) {
+        // A guard may have begun since the editor opened.
+        let may_write = self.editing.take_if(|editing| *editing == at).is_some()
+            && self.guards_allow(region, EventKind::BlockUse, at);
         let Some(state) = region.block(at).ok().filter(|&state| is_sign(state)) else { return };
         let mut sign = sign_at(region, at);
-        if self.editing.take_if(|editing| *editing == at).is_none()
-            || sign.is_waxed
-            || !self.stays_near(at)
-        {
+        if !may_write || sign.is_waxed || !self.stays_near(at) {
             return self.send(&sign.packet(at, state));
         }
         let cut =

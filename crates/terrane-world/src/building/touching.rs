@@ -5,10 +5,10 @@ use terrane_protocol::clientbound::SoundCategory;
 use terrane_protocol::serverbound::Hand;
 use terrane_scoreboard::Statistic;
 
-use super::{Click, is_any};
+use super::{Click, chests, is_any};
 use crate::Game;
 use crate::player::Player;
-use crate::plugin::EventKind;
+use crate::plugin::{Asking, EventKind};
 use crate::region::{Region, sound};
 
 impl Player {
@@ -20,7 +20,14 @@ impl Player {
         let clicked = region.block(click.block).unwrap_or_default();
         let done = self.may_touch(region.game(), click.block)
             && (hand == Hand::Off
-                || self.is_allowed(region, EventKind::BlockUse, click.block, clicked))
+                || self.is_allowed(
+                    region,
+                    EventKind::BlockUse,
+                    click.block,
+                    clicked,
+                    Asking::Directly,
+                ))
+            && (!tries_using || self.may_use_other_half(region, click.block))
             && ((tries_using && self.use_block(region, click))
                 || self.place_held(region, hand, click));
         if !done {
@@ -60,21 +67,20 @@ impl Player {
             && plan.iter().all(|&(at, state)| {
                 game.border().contains_block(at) && self.has_room(region, at, state)
             });
-        // A handler may have changed the blocks or the hand.
         let allowed = allowed
-            && plan
-                .iter()
-                .all(|&(at, state)| self.is_allowed(region, EventKind::BlockPlace, at, state))
-            && (!game.plugins.listen_for(EventKind::BlockPlace)
-                || self
-                    .state
-                    .inventory
-                    .held(hand)
-                    .and_then(|it| region.plan(it.item, click))
-                    .as_ref()
-                    == Some(&plan));
+            && plan.iter().enumerate().all(|(index, &(at, state))| {
+                let asking = if index == 0 { Asking::Directly } else { Asking::Indirectly };
+                self.is_allowed(region, EventKind::BlockPlace, at, state, asking)
+            });
+        // A chest stays single beside one that the player may not open.
+        let partner = chests::partner(region, plan[0], click)
+            .filter(|&(at, chest)| allowed && self.may_reshape_chest(region, at, chest));
+        // A handler may have changed the blocks or the hand.
+        let held = self.state.inventory.held(hand).map(|stack| stack.item);
+        let allowed = allowed && held.and_then(|it| region.plan(it, click)).as_ref() == Some(&plan);
         if allowed {
-            region.build(&plan, click);
+            let partner = partner.filter(|&it| chests::partner(region, plan[0], click) == Some(it));
+            region.build(&plan, partner);
             self.use_up(game, hand);
             self.begin_sign(region, plan[0].0);
         }

@@ -96,7 +96,7 @@ impl Mob {
     }
 
     /// It is removed, with its scores, once it has fallen over.
-    pub(super) fn die(&mut self, game: &Game) {
+    pub(crate) fn die(&mut self, game: &Game) {
         self.gesture(game, &EntityStatus { entity: self.id, status: EntityStatus::DIED });
         self.stir().corpse_ticks = CORPSE_TICKS;
         if let Some(killer) = self.stir().wounds.credited().cloned() {

@@ -183,7 +183,8 @@ pub(crate) fn step_entity<'e>(
             // Before the scores go: whoever writes one later then finds the mob dead, and undoes it.
             mob.inbox.as_ref().inspect(|inbox| inbox.retire());
             region.game().scoreboard.forget(&mob.uuid.to_string());
-            if mob.known.is_some() {
+            // A task can wait for a creature that no plugin has seen since it loaded.
+            if mob.known.is_some() || mob.sighting.is_some() || mob.state.thing.is_none() {
                 region.game().retire_tasks(mob.uuid);
             }
         }

@@ -9,7 +9,7 @@ use super::wander::Wander;
 use super::{EntityInfo, EntityRef, Order, Pose, Tags};
 use crate::Game;
 use crate::combat::{Arrow, Wounds};
-use crate::extension::{Custom, Directory};
+use crate::extension::{Custom, Directory, Listing};
 use crate::items::{DroppedItem, Slot};
 use crate::plugin::{Attached, Known};
 use crate::tracked::Tracked;
@@ -44,6 +44,8 @@ pub(crate) struct Mob {
     pub(crate) inbox: Option<Inbox<Order>>,
     pub(crate) custom: Option<Box<Custom>>,
     pub(crate) known: Option<Box<Known>>,
+    /// Lists a mob that plugins have only looked at, for as long as it is in memory.
+    pub(crate) sighting: Option<Box<Listing>>,
     pub(crate) stir: Option<Box<Stir>>,
     pub(super) wander: Wander,
     pub(super) clearing: Clearing,
@@ -152,6 +154,7 @@ impl Mob {
             inbox: None,
             custom: None,
             known: None,
+            sighting: None,
             stir: None,
             wander,
             clearing: Clearing::default(),
@@ -169,11 +172,25 @@ impl Mob {
         game.settings.framing.write(&mut self.stir().gestures, packet);
     }
 
-    /// Call before a plugin gets the mob's UUID. From then on that finds it, loaded or not.
+    /// Call before a plugin gets the mob's UUID, so that this finds it quickly. Nothing is saved.
+    pub(crate) fn note_sighting(&mut self, game: &Game) {
+        if self.known.is_none() && self.sighting.is_none() {
+            let listing = game.directory.list(self.id, self.refer(self.state.pose.cell()));
+            self.sighting = Some(Box::new(listing));
+        }
+    }
+
+    /// Gives the mob room for data and a saved locator, which finds it quickly when it is not loaded.
     pub(crate) fn make_known(&mut self, game: &Game) {
         if self.known.is_none() {
             self.state.edit();
-            self.list_with(game, Attached::default());
+            match self.sighting.take() {
+                Some(listing) => {
+                    let data = Attached::default();
+                    self.known = Some(Box::new(Known { data, _listing: *listing }));
+                }
+                None => self.list_with(game, Attached::default()),
+            }
         }
     }
 

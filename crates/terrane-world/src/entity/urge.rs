@@ -4,7 +4,7 @@ use terrane_data::{EntityId, Vec3};
 
 use super::{Bystanders, Entity, EntityContext, Mob, Surroundings, Thing, physics};
 use crate::body::fall_damage;
-use crate::combat::{self, Arrow};
+use crate::combat::{self, Arrow, Cause};
 use crate::items::{self, DroppedItem};
 use crate::tick::VOID_Y;
 
@@ -90,7 +90,15 @@ impl Urge {
     pub(crate) fn follow(self, context: &mut EntityContext<'_, '_>) {
         let EntityContext { region, entity: Entity::Mob(mob), .. } = context else { return };
         match self {
-            Self::Vanish => context.remove(),
+            Self::Vanish => {
+                // Only the void takes a creature that still lives.
+                if mob.state.is_living() {
+                    mob.state.edit().health = 0.0;
+                    mob.tell_of_death(region, Cause::Void, None);
+                    mob.die(region.game());
+                }
+                context.remove();
+            }
             Self::Offer => items::offer(region, mob),
             Self::Fly => combat::fly(region, mob),
             Self::Bite(prey) => combat::bite(region, mob, prey),

@@ -9,7 +9,7 @@ use crate::block_entities::BlockEntity;
 use crate::building::{is_chest, other_half_of_chest};
 use crate::grid::cell_of;
 use crate::player::Player;
-use crate::plugin::EventKind;
+use crate::plugin::{Asking, EventKind};
 use crate::region::Region;
 
 /// Of a barrel, or one half of a double chest.
@@ -85,7 +85,8 @@ impl Player {
         // Both halves, so that a chest that is joined on from outside opens no guarded one.
         for &part in &parts {
             let state = region.block(part).unwrap_or_default();
-            if !self.is_allowed(region, EventKind::ContainerOpen, part, state) {
+            let asking = if part == at { Asking::Directly } else { Asking::Indirectly };
+            if !self.is_allowed(region, EventKind::ContainerOpen, part, state, asking) {
                 return true;
             }
         }

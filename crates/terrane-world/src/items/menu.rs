@@ -13,6 +13,7 @@ use super::clicks::{Drag, Window};
 use super::inventory::{BACKPACK, CURSOR};
 use super::{CONTAINER_SLOTS, Display, Inventory, Slot};
 use crate::player::Player;
+use crate::plugin::EventKind;
 use crate::region::Region;
 
 /// A larger stack goes in a packet of its own, so that a window of them does not overflow a frame.
@@ -102,6 +103,7 @@ impl Player {
     }
 
     pub(crate) fn click(&mut self, region: &mut Region<'_, '_>, click: &WindowClick) {
+        self.close_guarded_container(region);
         self.close_container_out_of_reach(region);
         if click.window != self.menu.window() || !self.can_act() {
             return self.menu.resend();
@@ -151,6 +153,17 @@ impl Player {
     fn leave_menu(&mut self, region: &mut Region<'_, '_>) {
         self.release_container(region);
         self.inventory_mut().stow().into_iter().for_each(|stack| self.throw(region, stack));
+    }
+
+    /// A guard may have begun since the container was opened.
+    fn close_guarded_container(&mut self, region: &mut Region<'_, '_>) {
+        let (window, parts) = (self.menu.window(), self.menu.parts.clone());
+        let is_allowed =
+            parts.into_iter().all(|at| self.guards_allow(region, EventKind::ContainerOpen, at));
+        // A menu that the guard has opened in its place stays.
+        if !is_allowed && self.menu.window() == window {
+            self.close_container(region);
+        }
     }
 
     fn close_container_out_of_reach(&mut self, region: &mut Region<'_, '_>) {

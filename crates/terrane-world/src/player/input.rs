@@ -3,12 +3,10 @@
 use terrane_protocol::clientbound::SwingAnimation;
 use terrane_protocol::serverbound::{DigAction, EntityAction, Hand, Play};
 use terrane_regions::Tick;
-use terrane_scoreboard::CustomStatistic;
 
 use super::Player;
 use crate::building::Click;
 use crate::entity::{Entity, EntityContext};
-use crate::plugin::{Detail, EventKind, Held};
 use crate::region::Region;
 
 pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
@@ -22,10 +20,10 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
             player.obey(region, packet);
         }
         if has_left {
-            region.tell_plugins(EventKind::Quit, Held::Player(player), || Detail::None);
-            player.release_container(region);
-            player.tally(region.game(), CustomStatistic::LEAVE_GAME, 1);
-            return context.remove();
+            if player.quit(region) {
+                context.remove();
+            }
+            return;
         }
         player.flight.tick();
         player.note_weapon(region.now());
@@ -34,7 +32,7 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
     }
     // Freezing leaves players out.
     let lives = if region.game().is_frozen() { tick.is_beat } else { tick.plays };
-    if lives {
+    if lives && player.beats_since_quit.is_none() {
         player.wounds.tick();
         player.suffer_hazards(region);
         player.digest(region);

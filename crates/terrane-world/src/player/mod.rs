@@ -67,6 +67,8 @@ pub(crate) struct Player {
     status: Status,
     /// Until `join` has been raised: whether this is its first time.
     pub(crate) ungreeted: Option<bool>,
+    /// Once `quit` has been raised: for how many beats it has waited for what plugins asked of it.
+    pub(crate) beats_since_quit: Option<u32>,
     pub(crate) gear_may_differ: bool,
 
     // What it sees, and how it is seen.
@@ -163,6 +165,7 @@ impl Player {
             reborn: true,
             status: Status::default(),
             ungreeted: Some(is_new),
+            beats_since_quit: None,
             gear_may_differ: true,
             tickets: None,
             chunks: ChunkView::new(),

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use terrane_data::Text;
 
-use super::{Fault, Generation, Scope, Target};
+use super::conduct::Callback;
+use super::{Fault, Generation, Origin, Scope, Target};
 use crate::{EntityInfo, EntityRef, Game, Global, Region};
 
 /// A command that a plugin has registered.
@@ -193,10 +194,16 @@ impl Global {
             Invocation { sender: sender.map(|it| it.info.clone()), args, replies: Vec::new() };
         let replies = match sender.filter(|_| spec.on == CommandPlace::Sender) {
             None => {
-                self.game().plugins().run_command(&plugin, spec, &mut Scope::on_global(self), call)
+                let generation = self.game().plugins();
+                let mut scope = Scope::on_global(self);
+                scope.set_origin(self.origin_of_command(sender));
+                generation.run_command(&plugin, spec, &mut scope, call)
             }
             Some(sender) => {
                 let step = self.with_entity(sender, move |it| {
+                    if it.has_quit() {
+                        return Err("The sender has left".into());
+                    }
                     call.sender = Some(it.info());
                     it.with_scope(|generation, scope| {
                         generation.run_command(&plugin, &own_spec, scope, call)
@@ -206,6 +213,15 @@ impl Global {
             }
         };
         replies.map_err(|fault| fault.message)
+    }
+
+    fn origin_of_command(&self, sender: Option<&EntityRef>) -> Origin {
+        match sender {
+            Some(sender) if sender.info.player.is_some() => Origin::Player(sender.info.uuid),
+            // A plugin's command line can hold what a player has typed.
+            None if !self.desk().turns.is_running_a_command() => Origin::Plugin,
+            _ => Origin::World,
+        }
     }
 }
 
@@ -217,7 +233,7 @@ impl crate::EntityContext<'_, '_> {
         let game = self.region.game();
         match &mut self.entity {
             crate::entity::Entity::Player(player) => player.greet(&mut self.region),
-            crate::entity::Entity::Mob(mob) => mob.make_known(game),
+            crate::entity::Entity::Mob(mob) => mob.note_sighting(game),
         }
         let (generation, held) = (game.plugins.generation.read(), self.entity.held());
         let target: Target = held.target();
@@ -238,7 +254,9 @@ impl Generation {
             Some((it, it.manifest.commands.iter().position(|known| known == spec)?))
         });
         let (version, index) = found.ok_or("The command has just changed; try again")?;
-        version.call(scope, |scope| version.code.run_command(index, scope, &mut call))?;
+        version.call_unless_paused(Callback::Command(index), scope, |scope| {
+            version.code.run_command(index, scope, &mut call)
+        })?;
         call.replies.iter_mut().for_each(super::scope::make_sendable);
         Ok(call.replies)
     }

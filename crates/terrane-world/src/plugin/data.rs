@@ -39,7 +39,7 @@ pub(crate) struct Shelf {
 #[derive(Clone, Default)]
 pub(crate) struct Attached(BTreeMap<Arc<str>, Shelf>);
 
-/// What a mob has once a plugin has seen it: data, and a way to be found by its UUID.
+/// What a mob has once a plugin has made it, or put data or a task on it: data, and a way to be found by its UUID.
 pub(crate) struct Known {
     pub(crate) data: Attached,
     pub(crate) _listing: Listing,
@@ -86,6 +86,20 @@ impl Attached {
         if shelf.values.is_empty() {
             self.0.remove(plugin);
         }
+    }
+
+    /// Replaces all of one plugin's values.
+    pub(crate) fn set_shelf(&mut self, plugin: &Arc<str>, shelf: Shelf) {
+        if shelf.values.is_empty() {
+            self.0.remove(plugin);
+        } else {
+            self.0.insert(plugin.clone(), shelf);
+        }
+    }
+
+    /// The plugins that have values here.
+    pub(crate) fn plugins(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.0.keys()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

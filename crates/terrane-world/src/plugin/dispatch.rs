@@ -9,17 +9,19 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use terrane_data::{ChunkPos, Uuid};
+use terrane_data::Uuid;
 use terrane_regions::{CellPos, JobId};
 use terrane_sync::Epoch;
 
+use super::mob_search::{MobSearches, Whereabouts};
 use super::sidebar::Sidebars;
 use super::task::Run;
 use super::turns::Turns;
 use super::{PluginSource, Scope, Stores, Target, Task};
 use crate::background::Background;
+use crate::entity::Entity;
 use crate::grid::{cell_of, chunks_of};
-use crate::{EntityRef, Global, Region, TaskError, records};
+use crate::{EntityRef, Global, Region, TaskError};
 
 /// How many async tasks run at once.
 const ASYNC_THREADS: usize = 8;
@@ -36,6 +38,7 @@ pub(crate) struct Desk {
     unsaved_tasks: RefCell<Vec<(Epoch, JobId)>>,
     is_held: Cell<bool>,
     pub(super) turns: Turns,
+    pub(super) mob_searches: MobSearches,
     pub(super) source: RefCell<Option<Rc<dyn PluginSource>>>,
     pub(super) sidebars: RefCell<Sidebars>,
     pub(crate) unsaved_keys: RefCell<Stores>,
@@ -234,55 +237,38 @@ impl Global {
         }
     }
 
-    /// A mob that is not in memory is found by its locator. If it is not where that says, with the
-    /// chunk loaded, it has died since the locator was saved.
     async fn visit_mob(&self, uuid: Uuid, id: JobId) {
-        let mut searched: Option<(ChunkPos, crate::Loaded)> = None;
         while let Some(task) = self.game().plugins.agenda.get(id) {
-            if let Some(mob) = self.game().directory.find(uuid) {
-                if self.deliver(&mob, id).await {
-                    return;
+            match self.find_mob(uuid, !task.waits_for_load).await {
+                Ok(Whereabouts::Here(mob, _loaded)) => {
+                    if self.deliver(&mob, id).await {
+                        return;
+                    }
+                    self.sleep(1).await;
                 }
-                searched = None;
-                self.sleep(1).await;
-                continue;
+                Ok(Whereabouts::Unloaded(chunk)) => {
+                    return self.put_to_sleep(Stop::Cell(cell_of(chunk)), id);
+                }
+                Ok(Whereabouts::Gone) => return self.game().give_up(id, Run::Gone),
+                Err(error) => return self.game().give_up(id, Run::Failed(error.into())),
             }
-            let engine = self.engine().clone();
-            let locator = self
-                .game()
-                .background
-                .run(move || records::locate_mob(&engine.simulation().store, uuid));
-            let chunk = match locator.await {
-                _ if self.game().directory.find(uuid).is_some() => continue,
-                Ok(Ok(Some(chunk))) if searched.as_ref().is_none_or(|it| it.0 != chunk) => chunk,
-                Ok(Ok(_)) => return self.game().give_up(id, Run::Gone),
-                Ok(Err(error)) => return self.game().give_up(id, Run::Failed(error.into())),
-                Err(_) => return,
-            };
-            let is_loaded = !matches!(
-                self.engine().reserve(cell_of(chunk)),
-                Err(terrane_regions::SendError::NotLoaded)
-            );
-            if task.waits_for_load && !is_loaded {
-                return self.put_to_sleep(Stop::Cell(cell_of(chunk)), id);
-            }
-            let Ok(loaded) = self.load(chunk).await else { continue };
-            if let Ok(Err(error)) =
-                self.at(chunk, move |region| region.block(chunk.block(0, 0, 0))).await
-            {
-                return self.game().give_up(id, Run::Failed(error.into()));
-            }
-            searched = Some((chunk, loaded));
         }
     }
 
+    /// Says whether the task got to the entity.
     async fn deliver(&self, entity: &EntityRef, id: JobId) -> bool {
-        self.with_entity(entity, move |it| {
+        let step = self.with_entity(entity, move |it| {
+            if it.has_quit() {
+                return false;
+            }
+            if let Entity::Mob(mob) = &mut it.entity {
+                mob.make_known(it.region.game());
+            }
             crate::profile::visit(it.entity.pose().position.block());
-            it.with_scope(|generation, scope| generation.perform(id, scope))
-        })
-        .await
-        .is_ok()
+            it.with_scope(|generation, scope| generation.perform(id, scope));
+            true
+        });
+        step.await.unwrap_or(false)
     }
 
     /// What it has scheduled takes effect here, in the one step in which it ends. So after a crash it

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use terrane_data::{BlockPos, BlockState, Text, Vec3};
 
-use super::{Generation, Scope, Stored, Target};
+use super::conduct::Callback;
+use super::registry::Hook;
+use super::{Generation, Origin, Scope, Stored, Target};
 use crate::entity::{EntityInfo, Mob};
 use crate::player::Player;
 use crate::region::Region;
@@ -36,7 +38,8 @@ pub struct Handler {
     pub kind: EventKind,
     /// Higher runs first.
     pub priority: f64,
-    /// If it fails, or its plugin has been switched off for failing, the event is cancelled.
+    /// It is a guard. If it fails, or its plugin has been switched off for failing, the event is
+    /// cancelled. It is also asked whether a player may go on with a chest or sign that is open.
     pub fails_closed: bool,
     /// It runs even for an event that an earlier handler has cancelled.
     pub sees_cancelled: bool,
@@ -76,6 +79,8 @@ pub enum Detail {
     Block {
         at: BlockPos,
         state: BlockState,
+        /// The player has not just clicked this block: it is the other half, or is open already.
+        is_indirect: bool,
     },
     /// The amount, before armour, can be changed.
     Damage {
@@ -100,6 +105,25 @@ pub enum Detail {
         is_right: bool,
         is_shift: bool,
     },
+}
+
+/// How the plugins are asked about a block.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Asking {
+    /// The player has clicked it.
+    Directly,
+    /// The player's action includes it.
+    Indirectly,
+    /// The event does not happen now, so only guards hear of it.
+    Guards,
+}
+
+/// Which handlers hear of an event.
+#[derive(Clone, Copy)]
+pub(super) enum Audience<'a> {
+    All,
+    Guards,
+    Plugin(&'a str),
 }
 
 /// An entity that the step has in hand, and that is therefore in no cell.
@@ -182,15 +206,25 @@ impl Region<'_, '_> {
     pub(crate) fn raise(
         &mut self,
         event: &mut Event,
+        subject: Held<'_>,
+        other: Option<Held<'_>>,
+        only: Option<&str>,
+    ) {
+        self.raise_to(only.map_or(Audience::All, Audience::Plugin), event, subject, other);
+    }
+
+    fn raise_to(
+        &mut self,
+        audience: Audience<'_>,
+        event: &mut Event,
         mut subject: Held<'_>,
         mut other: Option<Held<'_>>,
-        only: Option<&str>,
     ) {
         let game = self.game();
         let generation = game.plugins.generation.read();
         for held in [Some(subject.again()), other.as_mut().map(Held::again)].into_iter().flatten() {
             if let Held::Mob(mob) = held {
-                mob.make_known(game);
+                mob.note_sighting(game);
             }
         }
         let target = subject.target();
@@ -199,7 +233,9 @@ impl Region<'_, '_> {
             [Some(subject.again()), other.as_mut().map(Held::again)],
             target,
         );
-        generation.raise(&mut scope, event, only);
+        let attacker = event.other.as_ref().filter(|other| other.player.is_some());
+        scope.set_origin(attacker.map_or(Origin::of(target), |it| Origin::Player(it.uuid)));
+        generation.raise(&mut scope, event, audience);
     }
 
     /// The same, at next to no cost if nobody listens. Returns what the handlers have left of the
@@ -227,9 +263,27 @@ impl Player {
         kind: EventKind,
         at: BlockPos,
         state: BlockState,
+        asking: Asking,
     ) -> bool {
-        let event = region.tell_plugins(kind, Held::Player(self), || Detail::Block { at, state });
-        event.is_none_or(|event| !event.is_cancelled)
+        if !region.game().plugins.listen_for(kind) {
+            return true;
+        }
+        let detail = Detail::Block { at, state, is_indirect: asking != Asking::Directly };
+        let mut event = Event::new(kind, Some(self.info()), detail);
+        let audience = if asking == Asking::Guards { Audience::Guards } else { Audience::All };
+        region.raise_to(audience, &mut event, Held::Player(self), None);
+        !event.is_cancelled
+    }
+
+    /// Whether the guards still let the player do this to the block at `at`.
+    pub(crate) fn guards_allow(
+        &mut self,
+        region: &mut Region<'_, '_>,
+        kind: EventKind,
+        at: BlockPos,
+    ) -> bool {
+        let state = region.block(at).unwrap_or_default();
+        self.is_allowed(region, kind, at, state, Asking::Guards)
     }
 
     /// Raises `join`, unless that has been done.
@@ -252,30 +306,47 @@ impl crate::EntityContext<'_, '_> {
     }
 }
 
+impl Audience<'_> {
+    fn includes(self, hook: &Hook) -> bool {
+        match self {
+            Self::All => true,
+            Self::Guards => hook.handler.fails_closed,
+            Self::Plugin(name) => *hook.version.manifest.name == *name,
+        }
+    }
+}
+
 impl Generation {
     /// Returns the first fault.
     pub(super) fn raise<'s>(
         &'s self,
         scope: &mut Scope<'s, '_>,
         event: &mut Event,
-        only: Option<&str>,
+        audience: Audience<'_>,
     ) -> Option<super::Fault> {
         let (mut first_fault, kind) = (None, event.kind);
-        for hook in self
-            .hooks(kind)
-            .filter(|hook| only.is_none_or(|name| *hook.version.manifest.name == *name))
-        {
+        // A player can repeat these at will. A join or a death must not be missed.
+        let can_pause = kind.is_cancellable() || kind == EventKind::MenuClick;
+        for hook in self.hooks(kind).filter(|hook| audience.includes(hook)) {
             if event.is_cancelled && !hook.handler.sees_cancelled {
                 continue;
             }
-            let run =
-                |scope: &mut Scope<'s, '_>| hook.version.code.handle(hook.index, scope, event);
-            let fault =
-                if hook.is_switched_off { None } else { hook.version.call(scope, run).err() };
-            event.is_cancelled |=
-                hook.handler.fails_closed && (fault.is_some() || hook.is_switched_off);
+            let (version, callback) = (&hook.version, Callback::Handler(hook.index));
+            if hook.only_cancels {
+                event.is_cancelled = true;
+            } else if can_pause && version.is_paused(callback, scope.origin()) {
+                // Nobody gains from a pause: their actions are refused, and they can still be hurt.
+                let is_players = matches!(scope.origin(), Origin::Player(_));
+                let is_victim =
+                    kind == EventKind::Damage && scope.origin() == Origin::of(scope.subject());
+                event.is_cancelled |= hook.handler.fails_closed || (is_players && !is_victim);
+            } else {
+                let run = |scope: &mut Scope<'s, '_>| version.code.handle(hook.index, scope, event);
+                let fault = version.call(callback, scope, run).err();
+                event.is_cancelled |= hook.handler.fails_closed && fault.is_some();
+                first_fault = first_fault.or(fault);
+            }
             event.is_cancelled &= kind.is_cancellable();
-            first_fault = first_fault.or(fault);
         }
         if let Detail::Death { message: Some(message), .. } = &mut event.detail {
             super::scope::make_sendable(message);

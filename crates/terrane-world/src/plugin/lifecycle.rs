@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use terrane_regions::{JobId, Tally};
 
+use super::event::Audience;
 use super::registry::{Entry, Version};
 use super::task::UNKNOWN;
 use super::{
@@ -14,7 +15,7 @@ use super::{
     Target,
 };
 use crate::profile::Labelled;
-use crate::{Game, Global};
+use crate::{Game, Global, LoadError};
 
 /// How a plugin has been doing since the server started.
 #[derive(Clone, Debug)]
@@ -48,7 +49,7 @@ pub struct ParkedTask {
 impl Game {
     /// Every plugin, by name.
     pub fn plugin_reports(&self) -> Vec<PluginReport> {
-        let report = |(name, Entry { version, status, conduct }): (&Arc<str>, &Entry)| {
+        let report = |(name, Entry { version, status, conduct, .. }): (&Arc<str>, &Entry)| {
             let log = conduct.log.lock();
             PluginReport {
                 name: name.clone(),
@@ -62,6 +63,16 @@ impl Game {
             }
         };
         self.plugins().plugins.iter().map(report).collect()
+    }
+
+    /// Each plugin that has something in the save but is not loaded, and what it has. It reads the
+    /// disk, so it is for start-up only.
+    pub fn missing_plugins(&self) -> Result<Vec<(Arc<str>, String)>, LoadError> {
+        let generation = self.plugins();
+        let is_loaded =
+            |name: &str| generation.plugins.get(name).is_some_and(|it| it.version.is_some());
+        let missing = self.saved_plugins()?.into_iter().filter(|(name, _)| !is_loaded(name));
+        Ok(missing.map(|(name, kept)| (name, Vec::from_iter(kept).join(", "))).collect())
     }
 
     /// The tasks that wait for an operator, oldest first. Their plugins may be gone.
@@ -80,7 +91,8 @@ impl Game {
 
 impl Global {
     /// Runs the `start` handlers of a new or changed plugin, and then puts its code in force
-    /// everywhere at once. If they fail, the old code stays. A disabled plugin stays disabled.
+    /// everywhere at once. If they fail, the old code stays, and their data, scores, tasks and
+    /// messages are taken back. A disabled plugin stays disabled.
     pub fn install_plugin(&self, manifest: Manifest, code: Arc<dyn Plugin>) -> Result<(), String> {
         let name = manifest.name.clone();
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
@@ -110,16 +122,34 @@ impl Global {
         });
     }
 
-    /// Stops and forgets a plugin. Its data and its durable tasks stay.
-    pub fn remove_plugin(&self, name: &str) {
+    /// Stops a plugin whose files are gone, and says whether it is forgotten too. One with guards is
+    /// not: those go on until it is disabled or installed again. Its data and durable tasks stay.
+    pub fn remove_plugin(&self, name: &str) -> bool {
         self.raise_stop(name);
-        self.change_plugins(|it| _ = it.plugins.remove(name));
+        let mut entry = self.game().plugins().plugins.get(name).cloned().unwrap_or_default();
+        let mut handlers = entry.version.iter().flat_map(|it| &it.manifest.handlers);
+        if entry.status == PluginStatus::Disabled || !handlers.any(|it| it.fails_closed) {
+            self.change_plugins(|it| _ = it.plugins.remove(name));
+            return true;
+        }
+        entry.status = PluginStatus::SwitchedOff;
+        entry.is_deleted = true;
+        entry.conduct.log.lock().load_error =
+            Some(format!("its files are gone; its guards stay until \"plugins disable {name}\""));
+        self.change_plugins(|it| _ = it.plugins.insert(name.into(), entry));
+        false
     }
 
     /// Starts or stops a plugin until the server restarts, and says whether that was a change.
     pub fn set_plugin_enabled(&self, name: &str, is_enabled: bool) -> Result<bool, String> {
         let entry = self.game().plugins().plugins.get(name).cloned();
         let entry = entry.ok_or_else(|| format!("There is no plugin {name}"))?;
+        if entry.is_deleted && is_enabled {
+            return Err(format!("The files of the plugin {name} are gone; put them back first"));
+        } else if entry.is_deleted {
+            self.change_plugins(|it| _ = it.plugins.remove(name));
+            return Ok(true);
+        }
         let status = if is_enabled { PluginStatus::Running } else { PluginStatus::Disabled };
         let version = entry
             .version
@@ -152,19 +182,19 @@ impl Global {
     pub(crate) fn stop_plugins(&self) {
         self.hold_tasks();
         if !self.game().plugins.have_stopped.swap(true, Ordering::AcqRel) {
-            self.run_stop_handlers(None);
+            self.run_stop_handlers(Audience::All);
         }
     }
 
     fn raise_stop(&self, name: &str) {
         if !self.game().plugins.have_stopped.load(Ordering::Acquire) {
-            self.run_stop_handlers(Some(name));
+            self.run_stop_handlers(Audience::Plugin(name));
         }
     }
 
-    fn run_stop_handlers(&self, only: Option<&str>) {
+    fn run_stop_handlers(&self, audience: Audience<'_>) {
         let mut event = Event::new(EventKind::Stop, None, Detail::None);
-        self.game().plugins().raise(&mut Scope::on_global(self), &mut event, only);
+        self.game().plugins().raise(&mut Scope::on_global(self), &mut event, audience);
     }
 
     /// Does nothing if the plugin has other code by now.
@@ -176,7 +206,7 @@ impl Global {
             .is_some_and(|it| Weak::ptr_eq(&Arc::downgrade(&it.code), code))
         {
             tracing::error!(
-                "The plugin {name} keeps failing, so it is switched off; mend and save it, or use \"plugins enable {name}\""
+                "The plugin {name} keeps failing, so it is switched off, and still refuses what it guarded; mend and save it, or use \"plugins enable {name}\""
             );
             self.change_plugins(|it| {
                 it.plugins.entry(name.into()).or_default().status = PluginStatus::SwitchedOff
@@ -195,16 +225,21 @@ impl Global {
         }
         let (conduct, mut next) =
             (version.conduct.clone(), Generation::clone(&self.game().plugins()));
-        let entry = Entry { version: Some(version.clone()), status, conduct };
+        let entry = Entry { version: Some(version.clone()), status, is_deleted: false, conduct };
         let is_reload =
             next.plugins.insert(name.clone(), entry).is_some_and(|old| old.version.is_some());
         next.index();
         let mut event = Event::new(EventKind::Start, None, Detail::Start { is_reload });
-        if let Some(fault) = next.raise(&mut Scope::on_global(self), &mut event, Some(name)) {
+        let mut scope = Scope::for_start(self, name);
+        let fault = next.raise(&mut scope, &mut event, Audience::Plugin(name));
+        let effects = scope.into_start_effects();
+        if let Some(fault) = fault {
+            effects.take_back(self, name);
             return Err(fault.message);
         }
         version.conduct.forgive();
         self.change_plugins(|generation| *generation = next);
+        effects.release(self);
         let generation = self.game().plugins();
         for parked in self.game().parked_tasks().iter().filter(|it| &*it.reason == UNKNOWN) {
             if generation.find_task(&parked.task).is_some() {

@@ -11,10 +11,13 @@
 
 mod built_in;
 mod command;
+mod conduct;
 mod data;
 mod dispatch;
 mod event;
 mod lifecycle;
+mod mob_search;
+mod quitting;
 mod registry;
 mod scope;
 mod sidebar;
@@ -28,10 +31,11 @@ use futures::future::LocalBoxFuture;
 
 pub use self::built_in::BuiltIn;
 pub use self::command::{ArgumentKind, ArgumentSpec, CommandPlace, CommandSpec, Invocation, list};
+pub(crate) use self::conduct::Origin;
 pub(crate) use self::data::{Attached, Known, Stores};
 pub use self::data::{MAX_DATA_BYTES, MAX_DATA_DEPTH, Stored};
 pub(crate) use self::dispatch::Desk;
-pub(crate) use self::event::Held;
+pub(crate) use self::event::{Asking, Held};
 pub use self::event::{Detail, Event, EventKind, Handler};
 pub use self::lifecycle::{ParkedTask, PluginReport};
 pub(crate) use self::registry::Plugins;

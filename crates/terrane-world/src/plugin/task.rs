@@ -6,8 +6,9 @@ use terrane_data::{BlockPos, Uuid};
 use terrane_regions::{Due, Job, JobId, Outcome};
 use terrane_sync::Epoch;
 
+use super::conduct::Callback;
 use super::registry::Version;
-use super::{Fault, Generation, Scope, Stored};
+use super::{Fault, Generation, Origin, Scope, Stored};
 use crate::Game;
 
 /// Why a task is parked whose plugin is missing, off, or has no task of that name. It runs by itself
@@ -102,6 +103,7 @@ pub(crate) struct Task {
     pub(crate) after_save: Option<Epoch>,
     /// How many tasks have led to it with no tick between.
     pub(crate) hops: u8,
+    pub(crate) origin: Origin,
 }
 
 /// How one run went.
@@ -165,7 +167,9 @@ impl Generation {
         let run = |scope: &mut Scope<'s, '_>| {
             version.code.run_task(index, scope, &task.args, task.error.as_deref())
         };
-        version.call(scope, run).map_or_else(Run::Failed, |()| Run::Done)
+        version
+            .call_unless_paused(Callback::Task(index), scope, run)
+            .map_or_else(Run::Failed, |()| Run::Done)
     }
 
     /// Claims, runs and ends a task, all in the caller's step.
@@ -212,7 +216,11 @@ impl Game {
             }
             (Run::Failed(_), None) => Outcome::Ran,
             (Run::Unknown, _) if task.is_durable => Outcome::Parked(UNKNOWN.into()),
-            (Run::Unknown, _) => Outcome::Dropped,
+            (Run::Unknown, _) => {
+                let warning = format!("The task {} is dropped: {UNKNOWN}", task.name);
+                self.warn_plugin(&task.owner, &warning);
+                Outcome::Dropped
+            }
             (Run::Gone, _) => {
                 task.retired.iter().for_each(|retired| stand_in(retired, Target::Global, None));
                 if task.retired.is_none() && task.ends_offline {

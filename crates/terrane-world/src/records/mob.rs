@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use terrane_data::{ChunkPos, EntityType, GameMode, Text, Uuid, Vec3};
-use terrane_store::{DecodeError, Heap, Record, Stored};
+use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 
 use super::parts::{PoseV1, StackV1};
 use super::plugin::{ValueV1, save_locator};
@@ -153,6 +154,38 @@ pub(crate) fn load_mobs(game: &Game, chunk: ChunkPos) -> Result<Vec<Mob>, LoadEr
         .map(restore)
         .filter_map(Result::transpose)
         .collect()
+}
+
+impl Game {
+    /// The chunks under which the store has these mobs. It reads the key of every saved mob.
+    pub(crate) fn search_saved_mobs(
+        &self,
+        wanted: &FxHashSet<Uuid>,
+    ) -> Result<FxHashMap<Uuid, ChunkPos>, LoadError> {
+        let uuid_in = |key: &[u8]| Uuid::from_slice(key.get(CHUNK_KEY_BYTES..)?).ok();
+        let mut found = FxHashMap::default();
+        self.store.visit(
+            |key| uuid_in(key).is_some_and(|uuid| wanted.contains(&uuid)),
+            |key, mob: MobV2| {
+                let chunk = Pose::from(mob.pose).position.chunk();
+                found.extend(uuid_in(key).map(|uuid| (uuid, chunk)));
+            },
+        )?;
+        Ok(found)
+    }
+}
+
+/// Shows `visit` what plugins keep on these saved mobs.
+pub(super) fn visit_data(
+    store: &Store,
+    mobs: &FxHashSet<Uuid>,
+    mut visit: impl FnMut(Vec<ValueV1>),
+) -> terrane_store::Result<()> {
+    let is_wanted = |key: &[u8]| {
+        let uuid = key.get(CHUNK_KEY_BYTES..).and_then(|bytes| Uuid::from_slice(bytes).ok());
+        uuid.is_some_and(|uuid| mobs.contains(&uuid))
+    };
+    store.visit(is_wanted, |_, mob: MobV2| visit(mob.data.unwrap_or_default()))
 }
 
 fn mob_key(chunk: ChunkPos, uuid: Uuid) -> [u8; CHUNK_KEY_BYTES + 16] {

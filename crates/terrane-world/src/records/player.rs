@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{BlockPos, Components, GameMode, Rotation, Uuid, WorldId};
-use terrane_store::{DecodeError, Heap, Record, Stored};
+use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 
 use super::parts::{PoseV1, StackV1};
 use super::plugin::ValueV1;
@@ -151,6 +151,14 @@ pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>
         tags: record.tags,
         data: ValueV1::restore(record.data),
     }))
+}
+
+/// Shows `visit` what plugins keep on each saved player.
+pub(super) fn visit_data(
+    store: &Store,
+    mut visit: impl FnMut(Vec<ValueV1>),
+) -> terrane_store::Result<()> {
+    store.visit(|_| true, |_, player: PlayerV2| visit(player.data))
 }
 
 impl From<Vitals> for VitalsV1 {

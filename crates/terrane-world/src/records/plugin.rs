@@ -1,14 +1,16 @@
 //! What plugins have saved: their data and their tasks. None of it needs the plugin to be there.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use terrane_data::{BlockPos, ChunkPos, Uuid, WorldId};
 use terrane_regions::{Agenda, Appointment, Due};
 use terrane_store::{Heap, Record, Registry, Store};
 
 use super::{LoadError, chunk_key, unknown};
-use crate::plugin::{Attached, Stored, Stores, Sun, Target, Task};
+use crate::plugin::{Attached, Origin, Stored, Stores, Sun, Target, Task};
 use crate::{Calendar, Game};
 
 /// In a global store it is under its plugin's name, a colon and its key.
@@ -150,6 +152,36 @@ pub(crate) fn load_tasks(store: &Store, now: Calendar) -> Result<Agenda<Task>, L
     Ok(Agenda::new(now.age_ticks as u64, now.day_ticks, saved))
 }
 
+impl Game {
+    /// Every plugin that has something in the save, and what it has. For start-up only.
+    pub(crate) fn saved_plugins(
+        &self,
+    ) -> Result<BTreeMap<Arc<str>, BTreeSet<&'static str>>, LoadError> {
+        let (store, mut found) = (&self.store, BTreeMap::<_, BTreeSet<_>>::new());
+        for plugin in self.plugins.stores.read().plugins() {
+            found.entry(plugin.clone()).or_default().insert("a global store");
+        }
+        store.visit(
+            |_| true,
+            |_, task: TaskV1| _ = found.entry(task.owner).or_default().insert("tasks"),
+        )?;
+        let mut note = |values: Vec<ValueV1>, what| {
+            for value in values {
+                found.entry(value.plugin).or_default().insert(what);
+            }
+        };
+        store.visit(|_| true, |_, ChunkDataV1(values)| note(values, "data on chunks"))?;
+        super::player::visit_data(store, |values| note(values, "data on players"))?;
+        // Only a mob that has a locator can have data.
+        let mut mobs = FxHashSet::default();
+        store.visit(|_| true, |key, _: LocatorV1| mobs.extend(Uuid::from_slice(key).ok()))?;
+        if !mobs.is_empty() {
+            super::mob::visit_data(store, &mobs, |values| note(values, "data on mobs"))?;
+        }
+        Ok(found)
+    }
+}
+
 pub(crate) fn save_chunk_data(heap: &mut Heap, chunk: ChunkPos, data: &Attached) {
     match data.is_empty() {
         true => heap.delete::<ChunkDataV1>(&chunk_key(chunk)),
@@ -279,6 +311,8 @@ impl From<TaskV1> for Appointment<Task> {
             error,
             after_save,
             hops,
+            // Who started it is not saved, and may have been a player.
+            origin: Origin::of(on),
         };
         Self { job: Arc::new(task), due, runs_left, parked }
     }

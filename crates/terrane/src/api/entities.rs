@@ -78,8 +78,8 @@ impl Context<'_> {
     }
 }
 
-/// What any tick thread can ask for any entity in memory. It happens soon after, in order, and
-/// raises its event. The request is not saved.
+/// What any tick thread can ask for any online player or any mob, which is loaded for it. It happens
+/// soon after, in order, and raises its event. The request is not saved.
 impl Context<'_> {
     /// Moves an entity to any place, once that has loaded, and turns it if the position has a facing.
     pub fn teleport(&self, entity: impl Into<EntityId>, to: Position) -> Result {
@@ -112,7 +112,21 @@ impl Context<'_> {
     /// The living players and mobs within a radius of up to 128, nearest first.
     pub fn entities_near(&self, at: Position, radius: f64) -> Result<Vec<EntityInfo>> {
         let at = at.point()?;
-        let found = self.call(|scope| scope.entities_near(at, radius, |_| true))?;
+        let found = self.call(|scope| scope.entities_near(at, radius, None))?;
+        Ok(found.into_iter().map(EntityInfo::of).collect())
+    }
+
+    /// The entities of one kind, such as `"item"` or `"pig"`, within a radius of up to 128, nearest first.
+    pub fn entities_of_kind_near(
+        &self,
+        kind: &str,
+        at: Position,
+        radius: f64,
+    ) -> Result<Vec<EntityInfo>> {
+        let kind =
+            EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
+        let at = at.point()?;
+        let found = self.call(|scope| scope.entities_near(at, radius, Some(kind)))?;
         Ok(found.into_iter().map(EntityInfo::of).collect())
     }
 

@@ -44,7 +44,8 @@ impl<E: Event> Listen<E> {
 }
 
 impl<E: Cancellable> Listen<E> {
-    /// Cancels the event if the handler fails, or its plugin has been switched off for failing.
+    /// Makes the handler a guard. The event is cancelled if it fails, or if its plugin has been switched
+    /// off for failing. It is also asked whether a player may go on with a chest or sign that is open.
     pub fn cancel_if_failed(mut self) -> Self {
         self.handler.fails_closed = true;
         self
@@ -141,6 +142,12 @@ macro_rules! events {
             pub fn block(&self) -> Block {
                 Block(*detail!(&self.0.detail, Block.state))
             }
+
+            /// Whether the player has not just clicked this very block: it is the other half of a
+            /// door, bed or chest, or a guard is asked about a chest or sign that is open already.
+            pub fn is_indirect(&self) -> bool {
+                *detail!(&self.0.detail, Block.is_indirect)
+            }
         }
     };
     (@destination $name:ident) => {
@@ -162,7 +169,7 @@ macro_rules! events {
 events! {
     /// A player has come online.
     Join: player;
-    /// A player is leaving. What the handler changes is saved with them.
+    /// A player is leaving. What the handler changes is saved with them, a teleport or a death too.
     Quit: player;
     /// A player is about to say something.
     Chat: player, cancel;

@@ -1,8 +1,10 @@
 //! The slots of players and containers.
 
+use serde::Serialize;
 use terrane_data::ItemStack;
 use terrane_world::plugin::{ItemHolder, Refusal, Scope};
 
+use super::data::encode;
 use super::{Context, Item, PlayerId, Position, Result};
 
 /// The slots of a player, chest or barrel of this region, from 0.
@@ -24,6 +26,20 @@ impl Context<'_> {
     /// The items of a chest or barrel of this region. Either half of a double chest stands for both.
     pub fn container(&self, at: Position) -> Inventory<'_> {
         Inventory { context: self, holder: at.cube().map(ItemHolder::Container) }
+    }
+
+    /// Soon after this callback, asks all plugins whether the player may open a chest or barrel. In that
+    /// same step `task` runs on the player with `args`, and has a [`failure`](Self::failure) if the
+    /// answer is no. The request is not saved.
+    pub fn check_access<A: Serialize + ?Sized>(
+        &self,
+        player: PlayerId,
+        container: Position,
+        task: &str,
+        args: &A,
+    ) -> Result {
+        let (at, args) = (container.cube()?, encode(args)?);
+        self.call_as_plugin(|scope| scope.check_access(player.raw(), at, task, &args))
     }
 
     /// Drops up to one slot's worth of items in this region.

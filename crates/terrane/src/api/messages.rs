@@ -68,8 +68,8 @@ impl Context<'_> {
         self.call(|scope| scope.kick(player.raw(), reason))
     }
 
-    /// Runs a command as the console. One plugin's commands run in order, and only errors are logged.
-    /// Never put what a player has typed in it.
+    /// Runs a command as the console, and logs it with the plugin's name. One plugin's commands run in
+    /// order. Never put what a player has typed in it.
     pub fn run_command(&self, line: &str) -> Result {
         self.call_as_plugin(|scope| scope.run_command(line))
     }

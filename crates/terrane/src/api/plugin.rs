@@ -19,8 +19,8 @@ use super::{Call, Command, Context, DataKind, Error, ErrorKind, GlobalContext, M
 /// belongs in the world, where it has one owner and is saved: see [`Data`](crate::Data).
 ///
 /// An error or a panic in a callback is logged, with the line that registered it, and the tick goes
-/// on; what the callback changed until then stands. A plugin that keeps failing is switched off
-/// until `plugins enable`. Nothing interrupts a Rust callback: one that blocks stalls its region, so
+/// on; what the callback changed until then stands. A plugin whose own timers keep failing is
+/// switched off until `plugins enable`; what a player starts never counts towards that. Nothing interrupts a Rust callback: one that blocks stalls its region, so
 /// do slow work in a task on [`Target::Async`](crate::Target::Async).
 #[must_use = "a plugin does nothing until it is added with `Server::plugin`"]
 pub struct Plugin {

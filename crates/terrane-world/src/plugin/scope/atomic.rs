@@ -51,7 +51,10 @@ impl Scope<'_, '_> {
         let Transaction { scores, slots, data, tasks, .. } = *transaction;
         match self.place {
             Place::Async(_) => self.game.scoreboard.rehearse(&scores)?,
-            _ => self.game.scoreboard.transact(&scores)?,
+            _ => {
+                let changed = scores.iter().map(|step| (&*step.holder, &*step.objective));
+                self.noting_scores(changed, || self.game.scoreboard.transact(&scores))?
+            }
         };
         slots
             .into_iter()
@@ -75,7 +78,7 @@ impl Scope<'_, '_> {
             return Ok(if is_read {
                 board.get(holder, objective)
             } else {
-                board.transact(&[step])
+                self.noting_scores([(holder, objective)].into_iter(), || board.transact(&[step]))
             }?);
         };
         if scores.len() >= MAX_SCORE_STEPS {

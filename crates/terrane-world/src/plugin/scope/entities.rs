@@ -1,12 +1,14 @@
 //! Finding, making and changing the entities of this region.
 
-use terrane_data::{BlockPos, CollisionBox, GameMode, ItemStack, Rotation, Vec3};
+use terrane_data::{BlockPos, CollisionBox, EntityType, GameMode, ItemStack, Rotation, Vec3};
+use terrane_regions::Bounds;
 
 use super::checks::{check_place, check_stack};
 use super::{Place, RefusalKind, Result, Scope};
 use crate::body::{MAX_FOOD, MAX_HEALTH};
 use crate::cell::Occupant;
 use crate::entity::{Entity, EntityInfo, MobSpec, Tags};
+use crate::grid::cell_of;
 use crate::player::{Player, SpawnPoint};
 use crate::plugin::{Held, Target};
 use crate::{Experience, Region};
@@ -35,12 +37,13 @@ impl<'e> Scope<'_, 'e> {
         self.with_entity(entity, |_, held| held.info()).ok().or_else(|| elsewhere(self.game))
     }
 
-    /// The living players and creatures of this region within `radius`, nearest first.
+    /// The entities of one type within `radius` in this region, nearest first. With no type they are
+    /// the players and creatures. The dead and spectators are left out.
     pub fn entities_near(
         &mut self,
         at: Vec3,
         radius: f64,
-        wanted: impl Fn(&EntityInfo) -> bool,
+        kind: Option<EntityType>,
     ) -> Result<Vec<EntityInfo>> {
         if !(0.0..=MAX_RADIUS).contains(&radius) {
             return Err(RefusalKind::Limit.because(format!("a radius is from 0 to {MAX_RADIUS}")));
@@ -48,28 +51,31 @@ impl<'e> Scope<'_, 'e> {
         let game = self.game;
         self.region_at(at.block())?;
         let Place::Region(region, held) = &mut self.place else { unreachable!("it has a region") };
+        let is_near = |position: Vec3| position.distance_squared(at) <= radius * radius;
         let mut found = Vec::new();
-        let mut consider = |held: Held<'_>| {
-            let info = held.info();
-            let is_living = match &held {
-                Held::Player(player) => player.can_act(),
-                Held::Mob(mob) => mob.state.is_living(),
-            };
-            if is_living
-                && info.pose.position.distance_squared(at) <= radius * radius
-                && wanted(&info)
-            {
-                if let Held::Mob(mob) = held {
-                    mob.make_known(game);
+        let mut consider = |held: Held<'_>| match held {
+            Held::Player(player) => {
+                let is_wanted = kind.is_none_or(|kind| kind == EntityType::PLAYER);
+                if is_wanted && player.can_act() && is_near(player.state.pose.position) {
+                    found.push(player.info());
                 }
-                found.push(info);
+            }
+            Held::Mob(mob) => {
+                let state = &*mob.state;
+                let is_wanted = kind.map_or(state.thing.is_none(), |kind| kind == state.kind);
+                if is_wanted && state.health > 0.0 && is_near(state.pose.position) {
+                    mob.note_sighting(game);
+                    found.push(mob.info());
+                }
             }
         };
         held.iter_mut().flatten().for_each(|held| consider(held.again()));
-        for near in
-            region.living_in(CollisionBox::between(at, at).grown(radius + 1.0, radius + 1.0))
-        {
-            region.with_other(near, |_, entity| consider(entity.held()));
+        let corners = CollisionBox::between(at, at).grown(radius, 0.0).corners();
+        let [min, max] = corners.map(|corner| cell_of(corner.chunk()));
+        for cell in (Bounds { min, max }).cells() {
+            let Ok(cell) = region.0.cell(cell) else { continue };
+            cell.state.players.iter_mut().for_each(|player| consider(Held::Player(player)));
+            cell.state.mobs.iter_mut().for_each(|mob| consider(Held::Mob(mob)));
         }
         found.sort_by(|a, b| {
             a.pose.position.distance_squared(at).total_cmp(&b.pose.position.distance_squared(at))
@@ -227,7 +233,19 @@ impl<'e> Scope<'_, 'e> {
         }
         let cell = match entity {
             Target::Player(uuid) => game.player_by_id(uuid).and_then(|player| player.cell()),
-            Target::Mob(uuid) => game.directory.find(uuid).and_then(|mob| mob.address.cell()),
+            Target::Mob(uuid) => match game.directory.find(uuid) {
+                Some(mob) => mob.address.cell(),
+                // The plugin may have kept the id from before the mob was last loaded.
+                None => {
+                    let cells = self.mob_cells.get_or_insert_with(|| {
+                        let cells = region.0.cells().1.iter();
+                        cells
+                            .flat_map(|it| it.state.mobs.iter().map(|mob| (mob.uuid, it.pos())))
+                            .collect()
+                    });
+                    cells.get(&uuid).copied()
+                }
+            },
             _ => None,
         };
         let found = cell.and_then(|cell| {
@@ -245,7 +263,7 @@ impl<'e> Scope<'_, 'e> {
         let (cell, occupant) = found.ok_or_else(refusal)?;
         Ok(region.lend(cell, occupant, |region, entity| {
             if let Entity::Mob(mob) = entity {
-                mob.make_known(game);
+                mob.note_sighting(game);
             }
             act(region, entity.held())
         }))

@@ -1,9 +1,9 @@
 //! What any tick thread can ask for, and the global tick does soon after, in the order of asking.
-//! None of it is saved, and for a player who has left it does nothing.
+//! None of it is saved, and a message for a player who has left does nothing.
 
 use std::rc::Rc;
 
-use terrane_data::{Rotation, Text, Vec3};
+use terrane_data::{Rotation, Text, Uuid, Vec3};
 use terrane_protocol::clientbound::{
     ActionBar, SoundCategory, Subtitle, SystemChat, Title, TitleTimes,
 };
@@ -11,9 +11,14 @@ use terrane_protocol::clientbound::{
 use super::checks::{check_place, check_text};
 use super::{RefusalKind, Result, Scope};
 use crate::combat::{Cause, Damage};
+use crate::plugin::mob_search::Whereabouts;
+use crate::plugin::registry::{QUEUE_ERRANDS, too_many_errands};
+use crate::plugin::turns::Line;
 use crate::plugin::{Sidebar, Target};
 use crate::region::sound;
-use crate::{EntityRef, Global, PlayerHandle, Sender};
+use crate::{EntityRef, Global, PlayerHandle, Sender, TaskError};
+
+type Outcome = std::result::Result<(), TaskError>;
 
 impl Scope<'_, '_> {
     /// A line of chat for one player.
@@ -81,54 +86,69 @@ impl Scope<'_, '_> {
         self.for_player(player, |_, player| player.sink.disconnect(reason))
     }
 
-    /// Moves an entity that is in memory to any place, once that has loaded. It raises `teleport`.
+    /// Moves an entity to any place, once that has loaded. It raises `teleport`.
     pub fn teleport(&self, entity: Target, to: Vec3, rotation: Option<Rotation>) -> Result<()> {
         check_place(to, rotation)?;
-        self.for_entity(entity, async move |global, entity| {
-            _ = global.teleport(&entity, to, rotation).await
+        self.for_entity(entity, "teleport", async move |global, entity| {
+            global.teleport(&entity, to, rotation).await
         })
     }
 
-    /// Hurts an entity that is in memory, by this many half hearts. It raises `damage`.
+    /// Hurts an entity by this many half hearts. It raises `damage`.
     pub fn damage(&self, entity: Target, amount: f32) -> Result<()> {
         if !(amount > 0.0 && amount.is_finite()) {
             return Err(RefusalKind::Invalid.because("damage must be above 0"));
         }
-        self.for_entity(entity, async move |global, entity| {
-            let _ = global
-                .with_entity(&entity, move |it| {
-                    it.entity.hurt(&mut it.region, &Damage::of(Cause::Plugin, amount), None)
-                })
-                .await;
+        self.for_entity(entity, "hurt", async move |global, entity| {
+            let step = global.with_entity(&entity, move |it| {
+                it.entity.hurt(&mut it.region, &Damage::of(Cause::Plugin, amount), None);
+            });
+            step.await
         })
     }
 
     /// As `/kill`.
     pub fn kill(&self, entity: Target) -> Result<()> {
-        self.for_entity(entity, async |global, entity| {
-            _ = global.with_entity(&entity, |it| it.kill()).await
+        self.for_entity(entity, "kill", async |global, entity| {
+            global.with_entity(&entity, |it| it.kill()).await
         })
     }
 
-    /// Runs a command as the console. One plugin's commands run in order, and only errors are logged.
+    /// Runs a command as the console, and logs it and its errors. One plugin's commands run in order.
     pub fn run_command(&self, line: &str) -> Result<()> {
+        self.check_may_act()?;
         let (plugin, line) = (self.plugin().clone(), line.trim_start_matches('/').to_owned());
+        let turns = &self.game.plugins.turns;
+        let turn = turns.take(Line::Commands(plugin.clone()))?;
+        // The command may be about the callback's player, who must not be gone before it has run.
+        let players_turn = match self.subject {
+            Target::Player(uuid) => Some(turns.take(Line::Entity(uuid))?),
+            _ => None,
+        };
         self.later(move |global| {
-            let (own, name) = (global.clone(), plugin.clone());
-            let log = move |text: &Text| {
-                if text.style().color == Some(terrane_data::NamedColor::Red.into()) {
-                    tracing::warn!("[{plugin}] {text}");
-                }
-            };
-            global.in_turn(name, async move {
-                own.run_command(Sender::Console(Rc::new(log)), line).await
+            let own = global.clone();
+            global.in_turn(turn, async move {
+                tracing::info!("[{plugin}] issued server command: /{}", one_line(&line));
+                let log = move |text: &Text| {
+                    if text.style().color == Some(terrane_data::NamedColor::Red.into()) {
+                        tracing::warn!("[{plugin}] {text}");
+                    }
+                };
+                own.run_command(Sender::Console(Rc::new(log)), line).await;
+                drop(players_turn);
             });
         })
     }
 
     fn later(&self, errand: impl FnOnce(&Global) + Send + 'static) -> Result<()> {
         self.check_may_act()?;
-        self.game.plugins.later(errand)
+        let Some(start) = &self.start else { return self.game.plugins.later(Box::new(errand)) };
+        let errands = &mut start.borrow_mut().errands;
+        if errands.len() >= QUEUE_ERRANDS {
+            return Err(too_many_errands());
+        }
+        errands.push(Box::new(errand));
+        Ok(())
     }
 
     fn for_player(
@@ -149,27 +169,64 @@ impl Scope<'_, '_> {
         })
     }
 
-    /// One entity's turns come one after another, so the last teleport is the one that counts.
-    fn for_entity(
+    /// One entity's turns come one after another, so the last teleport is the one that counts. A mob
+    /// is loaded for its turn. If the errand fails, the log says that the plugin could not `verb` it.
+    pub(super) fn for_entity(
         &self,
         entity: Target,
-        errand: impl AsyncFnOnce(Global, EntityRef) + Send + 'static,
+        verb: &'static str,
+        errand: impl AsyncFnOnce(Global, EntityRef) -> Outcome + Send + 'static,
     ) -> Result<()> {
+        self.check_may_act()?;
         let (Target::Player(uuid) | Target::Mob(uuid)) = entity else {
             return Err(RefusalKind::Invalid.because("that is not an entity"));
         };
+        let (plugin, turn) =
+            (self.plugin().clone(), self.game.plugins.turns.take(Line::Entity(uuid))?);
         self.later(move |global| {
-            let global = global.clone();
-            global.clone().in_turn(uuid.to_string().into(), async move {
-                let game = global.game();
-                if let Some(entity) = game
-                    .player_by_id(uuid)
-                    .map(|it| it.entity())
-                    .or_else(|| game.directory.find(uuid))
-                {
-                    errand(global, entity).await;
+            let own = global.clone();
+            global.in_turn(turn, async move {
+                if let Err(why) = act_on(&own, entity, uuid, errand).await {
+                    own.game().warn_plugin(&plugin, &format!("Cannot {verb} {uuid}: {why}"));
                 }
             });
         })
     }
+}
+
+/// It is no failure that a mob has died, or that a handler has cancelled the errand's event.
+async fn act_on(
+    global: &Global,
+    entity: Target,
+    uuid: Uuid,
+    errand: impl AsyncFnOnce(Global, EntityRef) -> Outcome,
+) -> std::result::Result<(), String> {
+    let (found, _loaded) = match global.game().player_by_id(uuid) {
+        Some(player) => (player.entity(), None),
+        None if entity == Target::Player(uuid) => return Err("that player is offline".into()),
+        None => match global.find_mob(uuid, true).await? {
+            Whereabouts::Here(mob, loaded) => (mob, loaded),
+            Whereabouts::Unloaded(_) | Whereabouts::Gone => return Ok(()),
+        },
+    };
+    match errand(global.clone(), found).await {
+        Err(TaskError::Gone) if entity == Target::Player(uuid) => {
+            Err("that player has left".into())
+        }
+        Ok(()) | Err(TaskError::Gone | TaskError::Cancelled) => Ok(()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Escapes control characters, so that a command cannot forge lines of the log.
+fn one_line(text: &str) -> String {
+    let mut line = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            line.extend(character.escape_default());
+        } else {
+            line.push(character);
+        }
+    }
+    line
 }

@@ -4,6 +4,7 @@
 //! Nothing that it does raises an event there and then, so callbacks never nest. What would, such as
 //! a teleport, follows as a step of its own.
 
+mod access;
 mod atomic;
 mod boss_bars;
 mod checks;
@@ -11,12 +12,15 @@ mod entities;
 mod items;
 mod messages;
 mod scheduling;
+mod starting;
 mod storage;
 
+use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
-use terrane_data::{BlockPos, BlockState};
-use terrane_regions::AccessError;
+use rustc_hash::FxHashMap;
+use terrane_data::{BlockPos, BlockState, Uuid};
+use terrane_regions::{AccessError, CellPos};
 use terrane_scoreboard::Scoreboard;
 
 use self::atomic::Transaction;
@@ -24,8 +28,9 @@ pub(super) use self::checks::make_sendable;
 pub use self::entities::Body;
 pub use self::items::{ChestMenu, ItemHolder};
 use self::scheduling::{HeldChanges, TaskChange};
+use self::starting::StartEffects;
 pub use self::storage::DataOwner;
-use super::{Held, Manifest, Target, Task};
+use super::{Held, Manifest, Origin, Target, Task};
 use crate::{Game, Global, PlaceError, Region};
 
 /// See the module's description.
@@ -35,7 +40,12 @@ pub struct Scope<'s, 'e> {
     plugin: &'s Manifest,
     subject: Target,
     hops: u8,
+    origin: Origin,
     transaction: Option<Box<Transaction>>,
+    /// `Some` for `start` handlers, whose effects count only if all of them succeed.
+    start: Option<Box<RefCell<StartEffects>>>,
+    /// The cell of each mob of this region, once a call has named one that is not in the directory.
+    mob_cells: Option<FxHashMap<Uuid, CellPos>>,
 }
 
 enum Place<'s, 'e> {
@@ -162,7 +172,9 @@ impl<'s, 'e> Scope<'s, 'e> {
         held: [Option<Held<'s>>; 2],
         subject: Target,
     ) -> Self {
-        Self::new(region.game(), Place::Region(region, held), subject)
+        let mut scope = Self::new(region.game(), Place::Region(region, held), subject);
+        scope.origin = Origin::of(subject);
+        scope
     }
 
     pub(super) fn off_tick(game: &'s Game) -> Self {
@@ -177,6 +189,19 @@ impl<'s, 'e> Scope<'s, 'e> {
 
     pub(super) fn begin_task(&mut self, task: &Task) {
         (self.subject, self.hops) = (task.on, task.hops);
+        // What a player has stored can make a task on that player fail, whoever has scheduled it.
+        self.origin = match (task.origin, task.on) {
+            (Origin::Plugin | Origin::World, Target::Player(uuid)) => Origin::Player(uuid),
+            (origin, _) => origin,
+        };
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    pub(super) fn set_origin(&mut self, origin: Origin) {
+        self.origin = origin;
     }
 
     pub(super) fn into_changes(self) -> Vec<TaskChange> {
@@ -185,7 +210,17 @@ impl<'s, 'e> Scope<'s, 'e> {
 
     #[inline]
     fn new(game: &'s Game, place: Place<'s, 'e>, subject: Target) -> Self {
-        Self { game, place, plugin: &NOBODY, subject, hops: 0, transaction: None }
+        Self {
+            game,
+            place,
+            plugin: &NOBODY,
+            subject,
+            hops: 0,
+            origin: Origin::Plugin,
+            transaction: None,
+            start: None,
+            mob_cells: None,
+        }
     }
 
     /// For an effect that cannot be undone.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use terrane_regions::Job;
+use terrane_regions::{Due, Job};
 
 use super::{Place, RefusalKind, Result, Scope};
-use crate::plugin::{Schedule, Stored, Target, Task};
+use crate::plugin::{Held, Manifest, Schedule, Stored, Target, Task};
 use crate::{Game, is_in_world};
 
 /// For one plugin's tasks that are pending or parked.
@@ -76,7 +76,18 @@ impl Scope<'_, '_> {
             error: None,
             after_save: None,
             hops: if delay == Some(0) { self.hops + 1 } else { 0 },
+            origin: self.origin,
         });
+        if let Target::Mob(uuid) = on
+            && self.game.directory.find(uuid).is_some()
+        {
+            // A mob of another region gets its locator when the task first runs.
+            let _ = self.with_entity(on, |region, held| {
+                if let Held::Mob(mob) = held {
+                    mob.make_known(region.game());
+                }
+            });
+        }
         self.change_tasks(TaskChange::Add { task, delay, runs, after_save });
         Ok(())
     }
@@ -85,30 +96,35 @@ impl Scope<'_, '_> {
     /// transaction or an async task it takes effect at the end, and the answer is an estimate.
     pub fn cancel(&mut self, key: &str, on: Option<Target>) -> Result<bool> {
         let key = self.task_key(key, on);
-        if self.held_changes().is_none() {
+        if self.start.is_none() && self.held_changes().is_none() {
             return Ok(self.game.plugins.agenda.cancel(&key));
         }
         self.check_room()?;
-        let is_pending = self.game.plugins.agenda.remaining(&key).is_some();
+        let is_pending = self.ticks_until(&key).is_some();
         self.change_tasks(TaskChange::Cancel(key));
         Ok(is_pending)
     }
 
     /// The ticks until the next run of this plugin's task with this key and target.
     pub fn remaining(&self, key: &str, on: Option<Target>) -> Option<u64> {
-        self.game.plugins.agenda.remaining(&self.task_key(key, on))
+        self.ticks_until(&self.task_key(key, on))
+    }
+
+    fn ticks_until(&self, key: &<Task as Job>::Key) -> Option<u64> {
+        let held = self.start.as_ref().and_then(|start| start.borrow().keys.get(key).copied());
+        held.unwrap_or_else(|| self.game.plugins.agenda.remaining(key))
     }
 
     pub(super) fn change_tasks(&mut self, change: TaskChange) {
         let game = self.game;
-        match self.held_changes() {
-            Some(held) => {
-                if let TaskChange::Add { task, .. } = &change {
-                    held.bytes += task.bytes();
-                }
-                held.list.push(change);
-            }
-            None => change.apply(game),
+        if let Some(held) = self.held_changes() {
+            held.push(change);
+        } else if let Some(start) = &mut self.start {
+            let start = start.get_mut();
+            start.keys.extend(change.outcome_for_key(game));
+            start.tasks.push(change);
+        } else {
+            change.apply(game);
         }
     }
 
@@ -125,7 +141,13 @@ impl Scope<'_, '_> {
         let held = self.transaction.iter().map(|it| &it.tasks).chain(outer);
         let (count, bytes) = held.fold((0, 0), |sum, it| (sum.0 + it.list.len(), sum.1 + it.bytes));
         let tally = self.game.plugins.agenda.tally(self.plugin());
-        if tally.pending + tally.parked >= MAX_TASKS || tally.bytes >= MAX_TASK_BYTES {
+        let (start_count, start_bytes) = self.start.as_ref().map_or((0, 0), |start| {
+            let held = &start.borrow().tasks;
+            (held.list.len() as u64, held.bytes)
+        });
+        if tally.pending + tally.parked + start_count >= MAX_TASKS
+            || tally.bytes + start_bytes >= MAX_TASK_BYTES
+        {
             Err(RefusalKind::Limit.because(format!(
                 "a plugin can have {MAX_TASKS} tasks waiting, of {} MiB in all",
                 MAX_TASK_BYTES >> 20
@@ -143,13 +165,22 @@ impl Scope<'_, '_> {
         (self.plugin().clone(), on.unwrap_or(self.subject), key.into())
     }
 
-    fn task_name(&self, name: &str) -> Result<Arc<str>> {
-        let name = short("task's name", name)?;
-        Ok(if name.contains(':') { name } else { format!("{}:{name}", self.plugin()).into() })
+    /// The name as `PLUGIN:TASK`. A plugin that has not loaded may come later, so any of its names will do.
+    pub(super) fn task_name(&self, name: &str) -> Result<Arc<str>> {
+        short("task's name", name)?;
+        let (plugin, task) = name.split_once(':').unwrap_or((self.plugin(), name));
+        if plugin == &**self.plugin() {
+            check_task(self.plugin, task)?;
+        } else if let Some(entry) = self.game.plugins.generation.read().plugins.get(plugin)
+            && let Some(version) = &entry.version
+        {
+            check_task(&version.manifest, task)?;
+        }
+        Ok(format!("{plugin}:{task}").into())
     }
 
     /// Another plugin is given what it takes today.
-    fn data_version_for(&self, task: &str) -> u32 {
+    pub(super) fn data_version_for(&self, task: &str) -> u32 {
         match task.split_once(':').filter(|(plugin, _)| **plugin != **self.plugin()) {
             Some((other, _)) => self
                 .game
@@ -163,7 +194,31 @@ impl Scope<'_, '_> {
     }
 }
 
+impl HeldChanges {
+    fn push(&mut self, change: TaskChange) {
+        if let TaskChange::Add { task, .. } = &change {
+            self.bytes += task.bytes();
+        }
+        self.list.push(change);
+    }
+}
+
 impl TaskChange {
+    /// The key that it is about, if any, and the ticks until that key's task is due after it.
+    fn outcome_for_key(&self, game: &Game) -> Option<(<Task as Job>::Key, Option<u64>)> {
+        match self {
+            Self::Cancel(key) => Some((key.clone(), None)),
+            Self::Add { task, delay, .. } => {
+                let now = game.calendar().day_ticks;
+                let ticks = delay.unwrap_or_else(|| match task.next_due(0, now) {
+                    Due::Tick(ticks) => ticks,
+                    Due::Dial(due) => due.abs_diff(now),
+                });
+                Some((task.key()?, Some(ticks)))
+            }
+        }
+    }
+
     /// Call in a step.
     pub(in crate::plugin) fn apply(self, game: &Game) {
         match self {
@@ -180,6 +235,16 @@ impl TaskChange {
             }
         }
     }
+}
+
+fn check_task(plugin: &Manifest, task: &str) -> Result<()> {
+    if plugin.tasks.iter().any(|known| known == task) {
+        return Ok(());
+    }
+    let nearest = plugin.tasks.iter().min_by_key(|known| strsim::damerau_levenshtein(known, task));
+    let hint = nearest.map_or_else(|| "it has none".into(), |it| format!("did you mean {it:?}?"));
+    Err(RefusalKind::Invalid
+        .because(format!("the plugin {} has no task {task:?}; {hint}", plugin.name)))
 }
 
 fn short(what: &str, text: &str) -> Result<Arc<str>> {

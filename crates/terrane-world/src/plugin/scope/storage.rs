@@ -82,9 +82,10 @@ impl Scope<'_, '_> {
                     .or_insert_with(|| Tracked::unsaved(Attached::default()))
                     .edit(),
             ),
-            DataOwner::Entity(entity) => self.with_entity(entity, |_, held| match held {
+            DataOwner::Entity(entity) => self.with_entity(entity, |region, held| match held {
                 Held::Player(player) => write(&mut player.state.edit().data),
                 Held::Mob(mob) => {
+                    mob.make_known(region.game());
                     mob.state.edit();
                     write(&mut mob.known.as_mut().expect("it was made known").data);
                 }

@@ -4,7 +4,7 @@ use terrane_data::{GameMode, Text};
 use terrane_protocol::clientbound::{OpenChest, PlayerChat, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
 use terrane_world::TaskError;
-use terrane_world::plugin::{Detail, EventKind, Handler, ItemHolder, PluginStatus};
+use terrane_world::plugin::{Detail, EventKind, Handler, ItemHolder, PluginStatus, Target};
 
 use super::{HOME, Stage, on, player, stack};
 use crate::actor::{Who, dig};
@@ -83,7 +83,7 @@ fn each_event_can_be_cancelled_and_fails_closed_even_once_its_plugin_is_switched
             stage.listen(Handler { fails_closed, ..on(kind) }, |_, _, _| Err("oops".into()));
             assert_eq!(attempt(&mut stage, ann, kind), !fails_closed, "{kind:?}, failing");
         }
-        stage.within(player("ann"), |it| {
+        stage.within(Target::Global, |it| {
             (0..110).try_for_each(|_| it.schedule("fail", &"".into(), Default::default())).unwrap()
         });
         assert_eq!(stage.report().status, PluginStatus::SwitchedOff);

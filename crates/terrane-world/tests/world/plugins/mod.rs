@@ -1,14 +1,19 @@
 //! What plugins of any language run on.
 
+mod blame;
 mod closing;
 mod data;
 mod events;
 mod failures;
 mod following;
+mod guards;
+mod leaving;
+mod queries;
 mod refusals;
 mod schedules;
 mod screens;
 mod script;
+mod starting;
 mod transactions;
 
 use std::ops::{Deref, DerefMut};

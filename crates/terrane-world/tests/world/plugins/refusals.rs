@@ -28,7 +28,7 @@ fn a_place_and_its_players_are_refused_to_every_other_context_with_the_call_to_u
                 it.set_block(HOME, BlockState::AIR),
                 it.summon(statue(HOME.center())).map(drop),
                 it.drop_item(HOME.center(), diamond),
-                it.entities_near(HOME.center(), 9.0, |_| true).map(drop),
+                it.entities_near(HOME.center(), 9.0, None).map(drop),
                 it.set_health(ann, 1.0),
                 it.set_data(DataOwner::Entity(ann), "key", &json!(1)),
                 it.set_data(DataOwner::Chunk(HOME.chunk()), "key", &json!(1)),

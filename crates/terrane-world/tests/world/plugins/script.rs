@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use terrane_world::Global;
-use terrane_world::plugin::{Event, Fault, Handler, Invocation, Manifest, Plugin, Scope, Stored};
+use terrane_world::plugin::{
+    CommandSpec, Event, Fault, Handler, Invocation, Manifest, Plugin, Scope, Stored,
+};
 
 pub type Done = Result<(), Fault>;
 type OnEvent = dyn Fn(&mut Scope<'_, '_>, &mut Event) -> Done + Send + Sync;
@@ -16,6 +18,7 @@ pub struct Script {
     manifest: Manifest,
     handlers: Vec<Arc<OnEvent>>,
     tasks: Vec<Arc<OnTask>>,
+    commands: Vec<Arc<OnTask>>,
 }
 
 impl Script {
@@ -45,6 +48,17 @@ impl Script {
         self
     }
 
+    #[allow(dead_code, reason = "the crash tests share this file, and have no commands")]
+    pub fn command(
+        mut self,
+        spec: CommandSpec,
+        run: impl Fn(&mut Scope<'_, '_>, Value) -> Done + Send + Sync + 'static,
+    ) -> Self {
+        self.manifest.commands.push(spec);
+        self.commands.push(Arc::new(run));
+        self
+    }
+
     pub fn install(&self, global: &Global) -> Result<(), String> {
         global.install_plugin(self.manifest.clone(), Arc::new(self.clone()))
     }
@@ -65,8 +79,13 @@ impl Plugin for Script {
         self.tasks[task](scope, error.map_or_else(|| args.data(), Value::from))
     }
 
-    fn run_command(&self, _: usize, _: &mut Scope<'_, '_>, _: &mut Invocation) -> Done {
-        unreachable!("it has no commands")
+    fn run_command(
+        &self,
+        command: usize,
+        scope: &mut Scope<'_, '_>,
+        call: &mut Invocation,
+    ) -> Done {
+        self.commands[command](scope, call.args.clone().into())
     }
 
     fn cpu_time(&self) -> Duration {
