@@ -57,6 +57,7 @@ impl Server {
     pub fn start_in(folder: TempDir, threads: usize, settings: &[&str]) -> Result<Self> {
         let mut process = Process::start(
             Command::new(terrane()?)
+                .args(["--offline", "--set", "world.game_mode=creative"])
                 .args(["--bind", "127.0.0.1:0", "--set", "world.seed=1", "--set"])
                 .arg(format!("tick.threads={threads}"))
                 .args(settings.iter().flat_map(|pair| ["--set", pair]))

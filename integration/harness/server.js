@@ -8,8 +8,13 @@ import { until } from './wait.js';
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Settings */
 
-/** The cheapest world. A test sets a key to `undefined` to get the program's own default. */
-const CHEAP = { 'world.generator': 'flat', 'world.view_distance': 2 };
+/** The cheapest world to join and build in. A test sets a key to `undefined` to get the program's own default. */
+const CHEAP = {
+  'network.auth': 'offline',
+  'world.generator': 'flat',
+  'world.view_distance': 2,
+  'world.game_mode': 'creative',
+};
 /** No test may reach the real account service, even by mistake. Nothing can listen on port 0. */
 const NO_ACCOUNTS = {
   'network.session_url': 'http://127.0.0.1:0',

@@ -88,8 +88,8 @@ test('an unclear setting has its stricter meaning, and an offline source stays l
     ['online-mode=\nserver-ip=::1\nserver-port=7', {}, 'online', '[::1]:7', false],
     ['online-mode=no\nwhite-list=on', {}, 'online', everywhere, true, /=no .* counts as true/],
     ['server-ip=host.invalid', {}, 'online', local, false, /is not an address/],
-    [`${offline}server-ip=0.0.0.0`, {}, undefined, local, false, /ran offline .* anybody/],
-    [offline, paper('false'), undefined, local, false, /ran offline .* anybody/],
+    [`${offline}server-ip=0.0.0.0`, {}, 'offline', local, false, /ran offline .* anybody/],
+    [offline, paper('false'), 'offline', local, false, /ran offline .* anybody/],
     [offline, paper('true'), 'velocity', everywhere, false, /offline behind Velocity/],
     [offline, paper('yes'), 'velocity', everywhere, false],
     [offline, old, 'velocity', everywhere, false],
@@ -142,4 +142,12 @@ test('any text is a valid setting, a bad number is named, and no password is sho
   assert.match(readFileSync(toml, 'utf8'), /^bind = "127.0.0.1:25575"$[^]*^password = "hunter2"$/m);
   assert.equal(statSync(toml).mode & 0o77, 0);
   assert.equal((await (await start()).status()).motd, `"One" \\ '''\n[two]`);
+});
+
+test('hide-online-players keeps names out of the server list', async (t) => {
+  const { start } = await importWith(t, 'online-mode=false\nhide-online-players=true');
+  const server = await start();
+  await server.join('Alice');
+  const { players } = await server.status();
+  assert.deepEqual([players.online, players.sample ?? []], [1, []]);
 });

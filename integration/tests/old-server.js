@@ -242,8 +242,8 @@ export async function tryImport(t, source, flags = [], shard = join(temporaryFol
 export async function runImport(t, ...rest) {
   const { status, report, error, shard } = await tryImport(t, ...rest);
   assert.equal(status, 0, error);
-  const start = (settings) =>
-    startServer(t, { 'world.generator': undefined, 'rcon.bind': 'off', ...settings }, shard);
+  const own = { 'world.generator': undefined, 'world.game_mode': undefined, 'rcon.bind': 'off' };
+  const start = (settings) => startServer(t, { ...own, ...settings }, shard);
   return { report, shard, start };
 }
 

@@ -205,7 +205,7 @@ test("stop saves plugins' data and tasks, block entities, and the world's rules"
   await changeTheRest(server);
   await server.stop();
   if (process.env.KEEP_SHARD) {
-    const filter = (path) => !/(logs|lock|toml)$/.test(path);
+    const filter = (path) => !/(logs|lock)$/.test(path);
     const options = { recursive: true, force: false, errorOnExist: true, filter };
     cpSync(server.folder, join(KEPT, process.env.KEEP_SHARD), options);
   }

@@ -13,7 +13,7 @@ pub enum Failure {
     Closed,
     #[error("disconnected: {0}")]
     Kicked(String),
-    #[error("the server wants an online login, and bots have no accounts")]
+    #[error("the server wants an online login, and bots have no accounts; start it with --offline")]
     OnlineOnly,
     #[error("the server took too long to let the bot in")]
     JoinTimeout,

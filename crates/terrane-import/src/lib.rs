@@ -33,7 +33,7 @@ use self::level::Level;
 use self::players::Players;
 pub use self::report::Report;
 use self::server::Server;
-pub use self::server::{Setting, Value};
+pub use self::server::{Setting, Value, has_whitelist_on};
 use self::source::Source;
 pub use self::staging::Staging;
 

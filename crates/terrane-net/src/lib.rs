@@ -47,6 +47,8 @@ pub struct NetSettings {
     pub auth: Auth,
     /// The line under the server's name in the server list.
     pub motd: Text,
+    /// Whether the server list leaves out the names of those who are online.
+    pub hide_online_players: bool,
     /// How long a client has to log in, and to answer a keep-alive.
     pub timeout: Duration,
     /// A client that keeps sending more is disconnected.

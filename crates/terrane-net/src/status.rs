@@ -15,7 +15,8 @@ pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
     if request == Status::Request {
         let game = host.world.game();
         let players = game.players();
-        let listed = players.iter().filter(|player| player.allows_listing).take(SAMPLE_PLAYERS);
+        let most = if host.settings.hide_online_players { 0 } else { SAMPLE_PLAYERS };
+        let listed = players.iter().filter(|player| player.allows_listing).take(most);
         wire.writer.queue(&status::Response {
             motd: &host.settings.motd,
             online_players: players.len(),

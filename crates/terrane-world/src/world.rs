@@ -14,7 +14,7 @@ use terrane_scoreboard::Scoreboard;
 use terrane_store::{Coordinator, SaveError, SaveReport, Saves, Store};
 use terrane_sync::{Gate, GlobalOwner, Swmr};
 
-use crate::access::{Access, AccessError, Clerk, Names};
+use crate::access::{self, Access, AccessError, Clerk, LostList, Names};
 use crate::background::Background;
 use crate::global::{Errand, GlobalState};
 use crate::plugin::Plugins;
@@ -55,6 +55,8 @@ pub enum OpenError {
     Scoreboard(#[from] terrane_scoreboard::LoadError),
     #[error(transparent)]
     Access(#[from] AccessError),
+    #[error(transparent)]
+    LostList(#[from] LostList),
     #[error("cannot start a thread: {0}")]
     Thread(#[from] io::Error),
 }
@@ -72,18 +74,20 @@ struct Unstarted {
 impl World {
     /// Opens the save in `settings.folder`, or makes a new world there. Nothing runs yet.
     pub fn open(settings: WorldSettings) -> Result<Self, OpenError> {
+        Self::open_on(Self::open_store(&settings)?, settings)
+    }
+
+    /// The first half of [`open`](Self::open), for a caller whose settings depend on the save.
+    pub fn open_store(settings: &WorldSettings) -> Result<Store, OpenError> {
         let mut options = terrane_store::Options::default();
         options.parallel = settings.parallel_saves;
-        let store = Store::open(
-            settings.folder.join("save"),
-            settings.extensions.registry.clone(),
-            options,
-        )?;
-        Self::open_on(store, settings)
+        let registry = settings.extensions.registry.clone();
+        Ok(Store::open(settings.folder.join("save"), registry, options)?)
     }
 
     /// Like [`open`](Self::open), on a store that was opened with the extensions' registry.
     pub fn open_on(store: Store, settings: WorldSettings) -> Result<Self, OpenError> {
+        access::check_lists(&store, &settings.folder)?;
         let (owner, gate) = (GlobalOwner::new(), Arc::new(Gate::new()));
         let mut scoreboard = Scoreboard::new(&owner, gate.clone());
         scoreboard.load(&store)?;

@@ -50,6 +50,9 @@ struct RunArguments {
     /// A setting, in place of the one in terrane.toml
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// Let players in under any name, with no account, as bots need; only on loopback
+    #[arg(long)]
+    offline: bool,
     /// Start without plugins; their data and tasks are kept for the next start
     #[arg(long)]
     safe_mode: bool,
@@ -78,10 +81,11 @@ pub(crate) fn main(extensions: Extensions) -> ExitCode {
 }
 
 fn serve(
-    RunArguments { dir, bind, set, safe_mode }: &RunArguments,
+    RunArguments { dir, bind, set, offline, safe_mode }: &RunArguments,
     extensions: Extensions,
 ) -> anyhow::Result<()> {
-    let mut settings = Settings::load(dir, set, bind.as_deref())?;
+    let load = if *offline { Settings::load_offline } else { Settings::load };
+    let mut settings = load(dir, set, bind.as_deref())?;
     settings.safe_mode = *safe_mode;
     crate::run::run(dir, settings, extensions, |_, _| {})
 }

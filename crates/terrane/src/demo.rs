@@ -11,9 +11,10 @@ use terrane_world::{Console, Extensions, World};
 
 use crate::settings::Settings;
 
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     "network.motd=The Terrane demo",
     "world.generator=flat",
+    "world.game_mode=creative",
     "world.view_distance=5",
     "plugins.budget_ms=500",
 ];
@@ -35,7 +36,7 @@ pub(crate) fn run(extensions: Extensions) -> Result<()> {
     let admin = admin.context("cannot find a free port")?;
     let mut set = Vec::from(SETTINGS.map(String::from));
     set.push(format!("admin.bind={admin}"));
-    let settings = Settings::load(folder.path(), &set, Some("127.0.0.1:0"))?;
+    let settings = Settings::load_offline(folder.path(), &set, Some("127.0.0.1:0"))?;
 
     let bots = Control::default();
     let outcome = crate::run::run(folder.path(), settings, extensions, |world, game| {

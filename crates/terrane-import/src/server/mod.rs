@@ -10,7 +10,7 @@ mod proxy;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use terrane_data::{GameMode, Uuid};
+use terrane_data::{GameMode, Uuid, decode_edited};
 
 pub(crate) use self::properties::Properties;
 use self::proxy::Proxy;
@@ -64,6 +64,13 @@ struct Unread<'a> {
     report: &'a mut Report,
 }
 
+/// Whether the bytes of a `server.properties` turn the whitelist on.
+pub fn has_whitelist_on(properties: &[u8]) -> bool {
+    let (properties, report) =
+        (Properties::parse(&decode_edited(properties)), &mut Report::default());
+    Unread { properties, report }.guard("white-list", false)
+}
+
 impl Server {
     pub(crate) fn read(source: &Source, level: &mut Level, report: &mut Report) -> Result<Self> {
         let Some((folder, properties)) = &source.server else {
@@ -113,6 +120,7 @@ impl Server {
         let (files, names) = lists::read(&source.files, beside, report)?;
         let mut this = Self { files, names, ..Self::default() };
         this.set_text("world.game_mode", level.game_mode.name());
+        this.set_offline();
         let lack = match this.files.is_empty() {
             true => {
                 "This is a world without its server's folder, so no operators, whitelist, bans or \
@@ -133,6 +141,9 @@ impl Server {
 
     fn set_access(&mut self, is_online: bool, proxy: Option<Proxy>, unread: &mut Unread<'_>) {
         self.settings.push(("network.whitelist", Value::Flag(unread.guard("white-list", false))));
+        if unread.guard("hide-online-players", false) {
+            self.settings.push(("network.hide_online_players", Value::Flag(true)));
+        }
         let is_open_to_all = !is_online && proxy.is_none();
         self.logins = match proxy {
             Some(Proxy::Velocity(_)) => Logins::Forwarded,
@@ -141,12 +152,15 @@ impl Server {
         };
         match proxy {
             None if is_online => self.set_text("network.auth", "online"),
-            None => unread.report.note(
-                "The source ran offline (online-mode=false): anybody could join under any name. The \
-                 shard listens on this machine only, where players keep their offline ids and their \
-                 things. To let others in, set network.bind; that turns online logins on, which have \
-                 other ids, unless you also set network.auth to \"offline\".",
-            ),
+            None => {
+                self.set_offline();
+                unread.report.note(
+                    "The source ran offline (online-mode=false): anybody could join under any name. \
+                     The shard listens on this machine only, where players keep their offline ids \
+                     and their things. To let others in, set network.bind, and network.auth to \
+                     \"online\". Online logins have other ids, so run \"terrane move-players\" then.",
+                );
+            }
             Some(Proxy::Velocity(secret)) => {
                 self.set_text("network.auth", "velocity");
                 self.set_text("network.velocity_secret_file", SECRET_FILE);
@@ -224,6 +238,11 @@ impl Server {
                  rcon.bind changes that."
             ));
         }
+    }
+
+    fn set_offline(&mut self) {
+        self.set_text("network.auth", "offline");
+        self.settings.push(("network.offline_needs_loopback", Value::Flag(true)));
     }
 
     fn set_text(&mut self, key: &'static str, text: impl Into<String>) {

@@ -42,7 +42,14 @@ impl Auth {
         let identity = match self {
             Self::Offline => Identity::new(offline_uuid(claimed), check_name(claimed)?.into()),
             Self::Online(service, key) => {
-                online::identify(service, key, wire, check_name(claimed)?).await?
+                let identity = online::identify(service, key, wire, check_name(claimed)?).await;
+                if identity.is_err() {
+                    tracing::warn!(
+                        "A login was not verified. For a local trial with bots or clients that \
+                         have no account, start the server with --offline"
+                    );
+                }
+                identity?
             }
             Self::Velocity(secret) => velocity::identify(secret, wire).await?,
         };

@@ -11,6 +11,7 @@ use terrane_data::{Text, Uuid};
 use super::file::Stored;
 use super::{Access, AccessError, Account, Names, Operator};
 use crate::Global;
+use crate::records::folder::save_needed_file;
 
 /// Keeps the whitelist's switch for the next run. It may block.
 pub type RememberWhitelist = Arc<dyn Fn(bool) -> io::Result<()> + Send + Sync>;
@@ -64,6 +65,9 @@ impl Global {
         let Ok((value, is_behind, change)) = edited.await else {
             return Change { is_made: false, unsaved: None };
         };
+        if change.is_made && change.unsaved.is_none() {
+            game.store.capture(|heap| save_needed_file(heap, T::FILE_NAME));
+        }
         behind.extend(is_behind.then_some(T::FILE_NAME));
         *list(&mut access) = Arc::new(value);
         self.publish_access(access);

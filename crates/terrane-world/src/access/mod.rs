@@ -6,6 +6,7 @@
 mod changes;
 mod file;
 mod lists;
+mod loss;
 mod names;
 mod permissions;
 
@@ -20,10 +21,13 @@ pub use self::changes::{Change, RememberWhitelist};
 pub use self::file::AccessError;
 use self::file::Stored;
 pub use self::lists::{AddressBan, Ban, Guest, List, Operator, PlayerBan};
+pub(crate) use self::loss::check_lists;
+pub use self::loss::{Absence, LostList, check_for_loss, has_guests};
 pub(crate) use self::names::Names;
 pub use self::names::{Account, Lookup};
 pub use self::permissions::{Grants, Permissions, is_valid_group, is_valid_node};
 use crate::Game;
+pub use crate::records::folder::{SETTINGS_FORMAT, predates_settings_format, save_settings_format};
 
 /// The files that a backup copies.
 pub const FILE_NAMES: [&str; 6] = [

@@ -49,9 +49,11 @@ impl Record for ForcedChunkV1 {
     const VERSION: u16 = 1;
 }
 
+/// Starts a new world, whose settings are therefore of the present format.
 pub(crate) fn save_level(heap: &mut Heap, Level { generator, seed, spawn }: Level) {
     let (generator, spawn) = (generator.to_string(), [spawn.x, spawn.y, spawn.z]);
     heap.put(&WORLD_KEY, &LevelV1 { generator, seed, spawn });
+    super::folder::save_settings_format(heap);
 }
 
 pub(crate) fn load_level(store: &Store) -> Result<Option<Level>, LoadError> {

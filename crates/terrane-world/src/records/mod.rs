@@ -5,6 +5,7 @@
 
 mod block_entity;
 mod chunk;
+pub(crate) mod folder;
 mod level;
 mod mob;
 mod parts;
@@ -54,6 +55,7 @@ pub fn registry() -> Registry {
         .register::<player::PlayerV2>();
     registry.register::<level::LevelV1>().register::<level::CalendarV1>();
     registry.register::<level::ForcedChunkV1>();
+    folder::register(&mut registry);
     worldwide::register(&mut registry);
     plugin::register(&mut registry);
     Scoreboard::register(&mut registry);

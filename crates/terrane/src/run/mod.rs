@@ -2,18 +2,18 @@
 
 mod consoles;
 mod crash;
+mod folder;
 mod memory;
 mod network;
 pub(crate) mod signals;
 mod watching;
 
-use std::fs;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use terrane_admin::log::Log;
 use terrane_protocol::{Framing, GAME_VERSION};
 use terrane_script::Host;
@@ -37,7 +37,7 @@ pub(crate) fn run(
     beside: impl FnOnce(&Arc<World>, SocketAddr),
 ) -> anyhow::Result<()> {
     let started = Instant::now();
-    prepare_folder(folder)?;
+    folder::prepare(folder)?;
     let runtime = terrane_net::runtime(settings.threads.div_ceil(2))
         .context("cannot start the network's threads")?;
     let in_runtime = runtime.enter();
@@ -48,7 +48,7 @@ pub(crate) fn run(
     };
     let log = consoles::start_log(folder, &settings)?;
     let world_settings = WorldSettings { extensions, ..world_settings(folder, &settings, &log) };
-    let outcome = serve(&runtime, listeners, world_settings, &settings, started, beside);
+    let outcome = serve(&runtime, listeners, world_settings, settings, started, beside);
     log.flush();
     drop(in_runtime);
     // A call to the account service must not hold up the exit.
@@ -60,26 +60,12 @@ fn listen(key: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
     terrane_net::listen(address).with_context(|| format!("cannot listen on {address} ({key})"))
 }
 
-fn prepare_folder(folder: &Path) -> anyhow::Result<()> {
-    let (logs, cannot_write) =
-        (folder.join("logs"), |path: &Path| format!("cannot write to {}", path.display()));
-    let is_manifest =
-        |file: fs::DirEntry| file.path().extension().is_some_and(|it| it == "manifest");
-    let is_a_save = fs::read_dir(folder).is_ok_and(|files| files.flatten().any(is_manifest));
-    ensure!(!is_a_save, "{} is a shard's save; give --dir the folder above it", folder.display());
-    fs::create_dir_all(&logs).with_context(|| cannot_write(folder))?;
-    // Only an invitation: the server runs without it.
-    let _ = fs::create_dir(folder.join("plugins"));
-    Settings::write_template(folder).with_context(|| cannot_write(&Settings::path(folder)))
-}
-
 fn world_settings(folder: &Path, settings: &Settings, log: &Log) -> WorldSettings {
     let shard = folder.to_owned();
     WorldSettings {
         generator: settings.generator,
         seed: settings.seed,
         view_distance: settings.view_distance,
-        game_mode: settings.game_mode,
         max_players: settings.max_players,
         whitelist: settings.whitelist,
         remember_whitelist: Arc::new(move |is_on| Settings::write_whitelist(&shard, is_on)),
@@ -98,13 +84,18 @@ fn serve(
     runtime: &Runtime,
     listeners: Listeners,
     world_settings: WorldSettings,
-    settings: &Settings,
+    mut settings: Settings,
     started: Instant,
     beside: impl FnOnce(&Arc<World>, SocketAddr),
 ) -> anyhow::Result<()> {
     let signalled = signals::stop_signal().context("cannot watch for signals")?;
+    let store = World::open_store(&world_settings)?;
+    settings.settle(&world_settings.folder, &store)?;
+    let settings = &settings;
     let (net_settings, accounts) = network::prepare(settings)?;
-    let world = Arc::new(World::open(WorldSettings { accounts, ..world_settings })?);
+    let world_settings =
+        WorldSettings { accounts, game_mode: settings.game_mode, ..world_settings };
+    let world = Arc::new(World::open_on(store, world_settings)?);
     let version = env!("CARGO_PKG_VERSION");
     tracing::info!("Starting Terrane {version} for Minecraft Java {GAME_VERSION}");
     network::log_who_gets_in(settings);

@@ -13,7 +13,7 @@ use crate::settings::{Auth, Settings, is_loopback};
 pub(super) fn prepare(settings: &Settings) -> Result<(NetSettings, Option<Lookup>)> {
     let timeout = Duration::from_secs(settings.timeout_seconds);
     let service = || AccountService::new(&settings.session_url, &settings.profile_url, timeout);
-    let (auth, service) = match settings.auth() {
+    let (auth, service) = match settings.auth {
         Auth::Offline => (terrane_net::Auth::Offline, None),
         Auth::Online => {
             let (service, key) = (service(), ServerKey::generate().context("cannot make a key")?);
@@ -28,6 +28,7 @@ pub(super) fn prepare(settings: &Settings) -> Result<(NetSettings, Option<Lookup
     let net_settings = NetSettings {
         auth,
         motd: settings.motd.as_str().into(),
+        hide_online_players: settings.hide_online_players,
         timeout,
         max_packets_per_second: settings.max_packets_per_second,
         max_pending_logins: settings.max_pending_logins,
@@ -39,7 +40,11 @@ pub(super) fn prepare(settings: &Settings) -> Result<(NetSettings, Option<Lookup
 }
 
 pub(super) fn log_who_gets_in(settings: &Settings) {
-    match settings.auth() {
+    match settings.auth {
+        Auth::Online if is_loopback(settings.bind) => tracing::info!(
+            "Logins are checked with {}; for a local trial without accounts, start with --offline",
+            settings.session_url
+        ),
         Auth::Online => tracing::info!("Logins are checked with {}", settings.session_url),
         Auth::Velocity => tracing::info!("Logins must come through a Velocity proxy"),
         Auth::Offline if is_loopback(settings.bind) => {

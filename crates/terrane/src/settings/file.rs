@@ -5,22 +5,28 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use terrane_data::decode_edited;
+use terrane_world::access::{Absence, SETTINGS_FORMAT};
 use toml::de::DeTable;
 use toml::{Table, Value};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item};
 
 use super::{Settings, keys};
 
+pub(super) const FILE_NAME: &str = "terrane.toml";
 pub(super) const TEMPLATE: &str = include_str!("template.toml");
 
 impl Settings {
     pub(crate) fn path(folder: &Path) -> PathBuf {
-        folder.join("terrane.toml")
+        folder.join(FILE_NAME)
     }
 
     /// Writes the commented defaults, unless the folder has settings already.
     pub(crate) fn write_template(folder: &Path) -> io::Result<()> {
-        match File::create_new(Self::path(folder)) {
+        let path = Self::path(folder);
+        if path.is_file() && Absence::of(&path) == Some(Absence::Empty) {
+            return fs::write(path, TEMPLATE);
+        }
+        match File::create_new(path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
             created => created?.write_all(TEMPLATE.as_bytes()),
         }
@@ -45,22 +51,25 @@ impl Settings {
 
     /// Sets `network.whitelist` in the file, and leaves the rest as its author wrote it.
     pub(crate) fn write_whitelist(folder: &Path, is_on: bool) -> io::Result<()> {
-        let path = fs::canonicalize(Self::path(folder))?;
+        let path = Self::path(folder);
+        // A file with this one key would hide that the others are lost.
+        if let Some(absence) = Absence::of(&path) {
+            return Err(io::Error::other(format!("it is {absence}")));
+        }
         let text = with_whitelist(&decode_edited(&fs::read(&path)?), is_on);
-        let text = text.ok_or_else(|| io::Error::other("terrane.toml is not valid now"))?;
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(folder))?;
-        // It may hold a password, and be kept from other users for that.
-        draft.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(path).map(drop)?)
+        replace(&path, &text.ok_or_else(|| io::Error::other("it is not valid now"))?)
     }
 
     pub(super) fn apply_file(&mut self, text: &str) -> Result<(), String> {
         let sections: Table = text.parse().map_err(|error| bad_syntax(text, &error))?;
-        let mut apply = |path: &[&str], value| {
-            keys::apply(self, &path.join("."), value)
-                .map_err(|problem| format!("line {}: {problem}", line_of_key(text, path)))
+        let mut apply = |path: &[&str], value: &Value| {
+            let applied = match path {
+                ["format"] => check_format(value),
+                // Whether this may stand depends on the save's age: see `upgrade`.
+                ["network", "auth"] if value.as_str() == Some("auto") => Ok(()),
+                _ => keys::apply(self, &path.join("."), value),
+            };
+            applied.map_err(|problem| format!("line {}: {problem}", line_of_key(text, path)))
         };
         for (name, value) in &sections {
             match value {
@@ -74,14 +83,49 @@ impl Settings {
     }
 }
 
-fn with_whitelist(text: &str, is_on: bool) -> Option<String> {
+/// Replaces the file in one step, through a link if it is one.
+pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    // It may hold a password, and be kept from other users for that.
+    if let Ok(metadata) = fs::metadata(&path) {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+/// The text with these values, each under its key, and with its comments and line endings.
+pub(super) fn with_values(text: &str, values: &[(&str, toml_edit::Value)]) -> Option<String> {
     let mut document: DocumentMut = text.parse().ok()?;
-    let network = document.entry("network").or_insert(toml_edit::table()).as_table_like_mut()?;
-    let item = network.entry("whitelist").or_insert(toml_edit::value(is_on)).as_value_mut()?;
-    let comments = item.decor().clone();
-    *item = is_on.into();
-    *item.decor_mut() = comments;
-    Some(document.to_string())
+    for (key, value) in values {
+        let (table, name) = match key.split_once('.') {
+            Some((section, name)) => {
+                (document.entry(section).or_insert(toml_edit::table()).as_table_like_mut()?, name)
+            }
+            None => (document.as_item_mut().as_table_like_mut()?, *key),
+        };
+        let item = table.entry(name).or_insert(Item::Value(value.clone())).as_value_mut()?;
+        let comments = item.decor().clone();
+        *item = value.clone();
+        *item.decor_mut() = comments;
+    }
+    let edited = document.to_string().replace("\r\n", "\n");
+    Some(if text.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited })
+}
+
+fn with_whitelist(text: &str, is_on: bool) -> Option<String> {
+    with_values(text, &[("network.whitelist", is_on.into())])
+}
+
+fn check_format(value: &Value) -> Result<(), String> {
+    if value.as_integer() == Some(SETTINGS_FORMAT.into()) {
+        return Ok(());
+    }
+    Err(format!(
+        "format = {value}: this version reads format {SETTINGS_FORMAT}; did you mean log.format?"
+    ))
 }
 
 /// Quotes the line only if it cannot hold a secret.
@@ -93,7 +137,7 @@ fn bad_syntax(text: &str, error: &toml::de::Error) -> String {
     format!("line {number}{quote}: {}", error.message().replace('\n', "; "))
 }
 
-fn line_of_key(text: &str, path: &[&str]) -> usize {
+pub(super) fn line_of_key(text: &str, path: &[&str]) -> usize {
     let (root, mut offset) = (DeTable::parse(text).ok(), 0);
     let mut table = root.as_ref().map(|root| root.get_ref());
     for name in path {

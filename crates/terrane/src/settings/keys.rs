@@ -19,11 +19,13 @@ const MAX_MOTD_BYTES: usize = 1024;
 pub(super) const KEYS: &[(&str, Setter)] = &[
     ("network.bind", |s, v| address(v).map(|v| s.bind = v)),
     ("network.auth", |s, v| auth(v).map(|v| s.auth = v)),
+    ("network.offline_needs_loopback", |s, v| boolean(v).map(|v| s.offline_needs_loopback = v)),
     ("network.velocity_secret_file", |s, v| file(v).map(|v| s.velocity_secret.file = v)),
     ("network.session_url", |s, v| url(v).map(|v| s.session_url = v)),
     ("network.profile_url", |s, v| url(v).map(|v| s.profile_url = v)),
     ("network.whitelist", |s, v| boolean(v).map(|v| s.whitelist = v)),
     ("network.motd", |s, v| motd(v).map(|v| s.motd = v)),
+    ("network.hide_online_players", |s, v| boolean(v).map(|v| s.hide_online_players = v)),
     ("network.max_players", |s, v| whole(v, 0..=1_000_000).map(|v| s.max_players = v)),
     ("network.compression_threshold", |s, v| {
         whole(v, -1..=2_097_151).map(|v| s.compression_threshold = v)
@@ -58,6 +60,7 @@ pub(super) const KEYS: &[(&str, Setter)] = &[
     ("plugins.budget_ms", |s, v| whole(v, 1..=60_000).map(|v| s.plugin_budget_ms = v)),
     ("plugins.memory_mb", |s, v| whole(v, 1..=2047).map(|v| s.plugin_memory_mb = v)),
     ("plugins.http_hosts", |s, v| hosts(v).map(|v| s.http_hosts = v)),
+    ("plugins.optional", |s, v| plugin_names(v).map(|v| s.optional_plugins = v)),
     ("log.format", |s, v| is_json(v).map(|v| s.log_is_json = v)),
     ("log.max_file_mb", |s, v| whole(v, 1..=100_000).map(|v| s.log_max_file_mb = v)),
     ("log.keep_files", |s, v| whole(v, 0..=100_000).map(|v| s.log_keep_files = v)),
@@ -140,14 +143,11 @@ fn address_or_off(value: &Value) -> Result<Option<SocketAddr>, String> {
     bind.transpose().map_err(|expected| format!("{expected}, or \"off\""))
 }
 
-fn auth(value: &Value) -> Result<Option<Auth>, String> {
-    match text(value) {
-        "auto" => Ok(None),
-        "online" => Ok(Some(Auth::Online)),
-        "offline" => Ok(Some(Auth::Offline)),
-        "velocity" => Ok(Some(Auth::Velocity)),
-        _ => Err("expected \"auto\", \"online\", \"offline\" or \"velocity\"".into()),
-    }
+pub(super) const EXPECTED_AUTH: &str = "expected \"online\", \"offline\" or \"velocity\"";
+
+fn auth(value: &Value) -> Result<Auth, String> {
+    let known = [Auth::Online, Auth::Offline, Auth::Velocity];
+    known.into_iter().find(|auth| auth.name() == text(value)).ok_or(EXPECTED_AUTH.into())
 }
 
 fn is_json(value: &Value) -> Result<bool, String> {
@@ -196,6 +196,12 @@ fn hosts(value: &Value) -> Result<Vec<String>, String> {
     };
     let hosts = value.as_array().and_then(|all| all.iter().map(host).collect());
     hosts.ok_or("expected a list of hosts with no scheme or path, as in [\"example.com\"]".into())
+}
+
+fn plugin_names(value: &Value) -> Result<Vec<String>, String> {
+    let name = |value: &Value| value.as_str().filter(|name| !name.is_empty()).map(String::from);
+    let names = value.as_array().and_then(|all| all.iter().map(name).collect());
+    names.ok_or("expected a list of plugins' names, as in [\"homes\"]".into())
 }
 
 fn game_mode(value: &Value) -> Result<GameMode, String> {

@@ -3,6 +3,7 @@
 mod file;
 mod keys;
 mod secret;
+mod upgrade;
 
 use std::fs;
 use std::net::SocketAddr;
@@ -22,13 +23,14 @@ use self::secret::Secret;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Settings {
     pub(crate) bind: SocketAddr,
-    /// `None` for `auto`.
-    auth: Option<Auth>,
+    pub(crate) auth: Auth,
+    offline_needs_loopback: bool,
     pub(crate) velocity_secret: Secret,
     pub(crate) session_url: String,
     pub(crate) profile_url: String,
     pub(crate) whitelist: bool,
     pub(crate) motd: String,
+    pub(crate) hide_online_players: bool,
     pub(crate) max_players: usize,
     pub(crate) compression_threshold: i32,
     pub(crate) max_visible_entities: usize,
@@ -49,6 +51,7 @@ pub(crate) struct Settings {
     plugin_budget_ms: u64,
     plugin_memory_mb: usize,
     pub(crate) http_hosts: Vec<String>,
+    pub(crate) optional_plugins: Vec<String>,
     pub(crate) log_is_json: bool,
     pub(crate) log_max_file_mb: u64,
     pub(crate) log_keep_files: usize,
@@ -60,6 +63,8 @@ pub(crate) struct Settings {
     pub(crate) admin_token: Secret,
     /// `--safe-mode`, which has no key.
     pub(crate) safe_mode: bool,
+    /// The keys that the command line has set.
+    overridden: Vec<String>,
 }
 
 /// Who vouches for a player's name.
@@ -68,6 +73,16 @@ pub(crate) enum Auth {
     Online,
     Offline,
     Velocity,
+}
+
+impl Auth {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Online => "online",
+            Self::Offline => "offline",
+            Self::Velocity => "velocity",
+        }
+    }
 }
 
 /// A bad setting, as one line that says where it came from.
@@ -89,6 +104,12 @@ impl Settings {
             Err(error) => Err(error.to_string()),
         };
         file.map_err(|problem| SettingsError(format!("{}: {problem}", path.display())))?;
+        let keys = set.iter().filter_map(|pair| pair.split_once('='));
+        settings.overridden = keys.map(|(key, _)| key.trim().to_owned()).collect();
+        // The file's condition is on the file's own mode.
+        if settings.is_overridden("network.auth") {
+            settings.offline_needs_loopback = false;
+        }
         for pair in set {
             settings
                 .apply_pair(pair)
@@ -98,12 +119,48 @@ impl Settings {
             let applied = keys::apply(&mut settings, "network.bind", &bind.into());
             applied.map_err(|problem| SettingsError(format!("--bind: {problem}")))?;
         }
+        if settings.offline_needs_loopback && settings.is_open_to_other_machines() {
+            return Err(SettingsError(format!(
+                "{} can be reached from other machines, and logins are offline, so anybody could \
+                 take any name: set network.auth = \"online\" in {}, or accept that with \
+                 network.offline_needs_loopback = false",
+                settings.bind,
+                path.display()
+            )));
+        }
         settings.resolve_secrets(folder).map_err(SettingsError)?;
         Ok(settings)
     }
 
-    pub(crate) fn auth(&self) -> Auth {
-        self.auth.unwrap_or(if is_loopback(self.bind) { Auth::Offline } else { Auth::Online })
+    /// Like [`load`](Self::load), under `--offline`.
+    pub(crate) fn load_offline(
+        folder: &Path,
+        set: &[String],
+        bind: Option<&str>,
+    ) -> Result<Self, SettingsError> {
+        let set = [&["network.auth=offline".to_owned()], set].concat();
+        let settings = Self::load(folder, &set, bind)?;
+        if settings.auth != Auth::Offline {
+            let other = settings.auth.name();
+            return Err(SettingsError(format!("--offline contradicts --set network.auth={other}")));
+        }
+        if settings.is_open_to_other_machines() {
+            return Err(SettingsError(format!(
+                "--offline works only on loopback, and {} can be reached from other machines; add \
+                 --bind 127.0.0.1:{}",
+                settings.bind,
+                settings.bind.port()
+            )));
+        }
+        Ok(settings)
+    }
+
+    fn is_open_to_other_machines(&self) -> bool {
+        self.auth == Auth::Offline && !is_loopback(self.bind)
+    }
+
+    fn is_overridden(&self, key: &str) -> bool {
+        self.overridden.iter().any(|it| it == key)
     }
 
     pub(crate) fn plugin_limits(&self) -> Limits {
@@ -120,7 +177,7 @@ impl Settings {
 
     /// Reads the secret of each feature that is on, and refuses one that would be open to all.
     fn resolve_secrets(&mut self, folder: &Path) -> Result<(), String> {
-        if self.auth() == Auth::Velocity {
+        if self.auth == Auth::Velocity {
             let (key, variable) = ("network.velocity_secret_file", "TERRANE_VELOCITY_SECRET");
             self.velocity_secret.resolve(folder, key, variable)?;
             self.velocity_secret.reveal().ok_or(format!(
@@ -168,12 +225,14 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             bind: ([127, 0, 0, 1], 25565).into(),
-            auth: None,
+            auth: Auth::Online,
+            offline_needs_loopback: false,
             velocity_secret: Secret::default(),
             session_url: "https://sessionserver.mojang.com".into(),
             profile_url: "https://api.minecraftservices.com".into(),
             whitelist: false,
             motd: "A Terrane shard".into(),
+            hide_online_players: false,
             max_players: 10_000,
             compression_threshold: 256,
             max_visible_entities: 400,
@@ -186,7 +245,7 @@ impl Default for Settings {
             generator: GeneratorKind::Hills,
             seed: None,
             view_distance: 8,
-            game_mode: GameMode::Creative,
+            game_mode: GameMode::Survival,
             threads: keys::usable_cores(),
             watchdog_seconds: 60,
             save_interval_seconds: 5,
@@ -194,6 +253,7 @@ impl Default for Settings {
             plugin_budget_ms: 50,
             plugin_memory_mb: 64,
             http_hosts: Vec::new(),
+            optional_plugins: Vec::new(),
             log_is_json: false,
             log_max_file_mb: 64,
             log_keep_files: 30,
@@ -202,6 +262,7 @@ impl Default for Settings {
             admin_bind: None,
             admin_token: Secret::default(),
             safe_mode: false,
+            overridden: Vec::new(),
         }
     }
 }

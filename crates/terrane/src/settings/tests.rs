@@ -99,10 +99,22 @@ fn no_error_repeats_a_secret() {
 }
 
 #[test]
-fn auto_checks_logins_unless_the_address_is_loopback() {
-    let auth = |bind| Settings::load(Path::new("no-such-folder"), &[], Some(bind)).unwrap().auth();
-    assert_eq!(["127.0.0.1:1", "[::1]:1"].map(auth), [Auth::Offline; 2]);
-    assert_eq!(["0.0.0.0:1", "[::]:1", "192.0.2.1:1"].map(auth), [Auth::Online; 3]);
+fn offline_logins_reach_other_machines_only_when_that_is_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, public) = (folder.path(), Some("192.0.2.1:1"));
+    assert_eq!(Settings::load(folder, &[], None).unwrap().auth, Auth::Online);
+    assert_eq!(Settings::load_offline(folder, &[], Some("[::1]:1")).unwrap().auth, Auth::Offline);
+    let refusal = Settings::load_offline(folder, &[], public).unwrap_err().to_string();
+    assert!(refusal.starts_with("--offline works only on loopback"), "{refusal}");
+    assert!(Settings::load_offline(folder, &["network.auth=online".into()], None).is_err());
+
+    let local = "[network]\nauth = 'offline'\noffline_needs_loopback = true\n";
+    fs::write(Settings::path(folder), local).unwrap();
+    assert!(Settings::load(folder, &[], None).is_ok());
+    assert!(Settings::load(folder, &[], public).is_err());
+    assert!(Settings::load(folder, &["network.auth=offline".into()], public).is_ok());
+    fs::write(Settings::path(folder), local.replace("true", "false")).unwrap();
+    assert!(Settings::load(folder, &[], public).is_ok());
 }
 
 #[test]

@@ -21,10 +21,11 @@ pub fn example(name: &str) -> PathBuf {
     plain().with_file_name("examples").join(name)
 }
 
-/// On a flat world that saves only when told to.
+/// On a flat, creative world that lets anybody in and saves only when told to.
 pub fn command(program: PathBuf, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.args(["--bind", "127.0.0.1:0", "--set", "world.generator=flat"]);
+    command.args(["--offline", "--set", "world.game_mode=creative"]);
     command.args(["--set", "save.interval_seconds=0", "--dir"]).arg(folder);
     command
 }

@@ -1,0 +1,120 @@
+//! Settles the settings against the save: refuses a file that is lost, and upgrades one of format 1.
+//!
+//! In format 1 a new player was in creative mode, and `network.auth` was `auto`: offline on loopback
+//! and else online. A shard of that time has both written into its file, once.
+//!
+//! **Invariant: a shard is upgraded only if its save and its file are both old.** A new save notes its
+//! format in its first commit, so no edit of the file makes it look old. A new file states its
+//! format, so going back to an old save changes no setting.
+
+use std::path::Path;
+use std::{fs, io};
+
+use terrane_data::{GameMode, decode_edited};
+use terrane_store::Store;
+use terrane_world::access::{self, Absence, SETTINGS_FORMAT};
+use toml::{Table, Value};
+
+use super::file::{self, FILE_NAME, TEMPLATE};
+use super::{Auth, Settings, SettingsError, is_loopback, keys};
+
+type Values = Vec<(&'static str, toml_edit::Value)>;
+
+impl Settings {
+    /// Call it before the world opens. What it leaves in `store` is for the next save.
+    pub(crate) fn settle(&mut self, folder: &Path, store: &Store) -> anyhow::Result<()> {
+        let path = Self::path(folder);
+        let is_old_save = access::predates_settings_format(store)?;
+        let is_missing = Absence::of(&path) == Some(Absence::Missing);
+        // An old save cannot say whether it had a file, but a whitelist shows that it needs one.
+        let lost = access::check_for_loss(store, folder, FILE_NAME)?
+            .or((is_old_save && is_missing && access::has_guests(folder))
+                .then_some(Absence::Missing));
+        if let Some(absence) = lost {
+            return Err(SettingsError(format!(
+                "{} is {absence}, so the whitelist and all other settings are lost; bring it back \
+                 from a backup, or write \"format = {SETTINGS_FORMAT}\" into it to start with the defaults",
+                path.display()
+            ))
+            .into());
+        }
+        let text = if is_missing { String::new() } else { decode_edited(&fs::read(&path)?) };
+        let given: Table = text.parse().unwrap_or_default();
+        if is_old_save && !given.contains_key("format") {
+            let values = self.keep_old_defaults(&given);
+            if !write_old_defaults(&path, if is_missing { TEMPLATE } else { &text }, values) {
+                return Ok(());
+            }
+            access::check_for_loss(store, folder, FILE_NAME)?;
+        } else if is_auto(&given) {
+            let line = file::line_of_key(&text, &["network", "auth"]);
+            let (path, expected) = (path.display(), keys::EXPECTED_AUTH);
+            let problem = format!("{path}: line {line}: network.auth = \"auto\": {expected}");
+            return Err(SettingsError(problem).into());
+        }
+        if is_old_save {
+            store.capture(access::save_settings_format);
+        }
+        Ok(())
+    }
+
+    /// Applies format 1's defaults, and returns what the file must say to keep them.
+    fn keep_old_defaults(&mut self, given: &Table) -> Values {
+        let mut values = Values::new();
+        if value_of(given, "network", "auth").is_none() || is_auto(given) {
+            if !self.is_overridden("network.auth") && is_loopback(self.bind) {
+                self.auth = Auth::Offline;
+            }
+            // A flag is not written where it lets in more people than the file did, or needs a secret.
+            if self.auth == Auth::Offline && is_loopback(self.bind) {
+                values.push(("network.auth", "offline".into()));
+                // `auto` would have begun to check logins on another address.
+                values.push(("network.offline_needs_loopback", true.into()));
+            } else {
+                values.push(("network.auth", "online".into()));
+            }
+        }
+        if value_of(given, "world", "game_mode").is_none() {
+            if !self.is_overridden("world.game_mode") {
+                self.game_mode = GameMode::Creative;
+            }
+            values.push(("world.game_mode", self.game_mode.name().into()));
+        }
+        values
+    }
+}
+
+/// Tells the operator, and says whether the file has the values now.
+fn write_old_defaults(path: &Path, text: &str, mut values: Values) -> bool {
+    let list =
+        Vec::from_iter(values.iter().map(|(key, value)| format!("{key} = {value}"))).join(", ");
+    values.push(("format", i64::from(SETTINGS_FORMAT).into()));
+    let written = match file::with_values(text, &values) {
+        _ if fs::metadata(path).is_ok_and(|it| it.permissions().readonly()) => {
+            Err(io::Error::other("it is read-only"))
+        }
+        Some(text) => file::replace(path, &text),
+        None => Err(io::Error::other("it is not valid now")),
+    };
+    if list.is_empty() {
+        return true;
+    }
+    let (why, path) = ("New shards verify logins and start players in survival", path.display());
+    match &written {
+        Ok(()) => tracing::info!("{why}. This one keeps what it had, so {path} now says: {list}"),
+        Err(error) => tracing::warn!(
+            "{why}. This one keeps what it had, but {path} cannot be written ({error}); add these \
+             to it: {list}"
+        ),
+    }
+    written.is_ok()
+}
+
+fn value_of<'a>(file: &'a Table, section: &str, name: &str) -> Option<&'a Value> {
+    let quoted = file.get(&format!("{section}.{name}"));
+    quoted.or_else(|| file.get(section)?.get(name))
+}
+
+fn is_auto(file: &Table) -> bool {
+    value_of(file, "network", "auth").and_then(Value::as_str) == Some("auto")
+}
