@@ -2,6 +2,8 @@
 //! its own, sends its position in every tick, and counts what it is sent.
 //!
 //! One thread reads and writes each socket once a tick. It waits on none, so no server pays for waking it.
+//!
+//! Walkers know no terrain, so they must walk only where the way is level and free.
 
 mod dialect;
 mod terrane;
@@ -11,6 +13,8 @@ use std::f64::consts::TAU;
 use std::io::{ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, JoinHandle, sleep};
 use std::time::{Duration, Instant};
 
@@ -35,6 +39,7 @@ const READ_BYTES: usize = 256 << 10;
 pub struct Walkers {
     count: u32,
     totals: Arc<Mutex<Totals>>,
+    is_walking: Arc<AtomicBool>,
     thread: Option<JoinHandle<Result<()>>>,
 }
 
@@ -76,10 +81,24 @@ struct Walker<D> {
 impl Walkers {
     /// Returns once all are in the world, as `bot0` and so on.
     pub fn join<D: Dialect>(address: SocketAddr, count: u32) -> Result<Self> {
+        Self::connect::<D>(address, count, true)
+    }
+
+    /// The same, but they stand still until they [set off](Self::set_off).
+    pub fn gather<D: Dialect>(address: SocketAddr, count: u32) -> Result<Self> {
+        Self::connect::<D>(address, count, false)
+    }
+
+    pub fn set_off(&self) {
+        self.is_walking.store(true, Relaxed);
+    }
+
+    fn connect<D: Dialect>(address: SocketAddr, count: u32, is_walking: bool) -> Result<Self> {
         let totals = Arc::new(Mutex::new(Totals::default()));
-        let shared = totals.clone();
-        let thread = Some(thread::spawn(move || walk::<D>(address, count, &shared)));
-        let (mut walkers, started) = (Self { count, totals, thread }, Instant::now());
+        let is_walking = Arc::new(AtomicBool::new(is_walking));
+        let (shared, signal) = (totals.clone(), is_walking.clone());
+        let thread = Some(thread::spawn(move || walk::<D>(address, count, &shared, &signal)));
+        let (mut walkers, started) = (Self { count, totals, is_walking, thread }, Instant::now());
         while walkers.totals()?.placed < count {
             ensure!(started.elapsed() < JOIN_PATIENCE, "the walkers could not all join");
             sleep(TICK);
@@ -143,15 +162,23 @@ impl Metronome {
     }
 }
 
-fn walk<D: Dialect>(address: SocketAddr, count: u32, shared: &Arc<Mutex<Totals>>) -> Result<()> {
+fn walk<D: Dialect>(
+    address: SocketAddr,
+    count: u32,
+    shared: &Arc<Mutex<Totals>>,
+    is_walking: &AtomicBool,
+) -> Result<()> {
     let (mut walkers, mut totals) = (Vec::<Walker<D>>::new(), Totals::default());
     let (mut buffer, mut metronome) = (vec![0; READ_BYTES + MAX_FRAME_BYTES], Metronome::start());
     while Arc::strong_count(shared) > 1 {
         for index in (walkers.len() as u32..count).take(JOINS_PER_TICK) {
             walkers.push(Walker::connect(address, index)?);
         }
+        let speed = if is_walking.load(Relaxed) { BLOCKS_PER_TICK } else { 0.0 };
         for (index, walker) in walkers.iter_mut().enumerate() {
-            walker.tick(&mut buffer, &mut totals).with_context(|| format!("bot{index} failed"))?;
+            walker
+                .tick(speed, &mut buffer, &mut totals)
+                .with_context(|| format!("bot{index} failed"))?;
         }
         totals.placed = walkers.iter().filter(|walker| walker.centre.is_some()).count() as u32;
         totals.ticks += 1;
@@ -180,10 +207,10 @@ impl<D: Dialect> Walker<D> {
         })
     }
 
-    fn tick(&mut self, buffer: &mut [u8], totals: &mut Totals) -> Result<()> {
+    fn tick(&mut self, speed: f64, buffer: &mut [u8], totals: &mut Totals) -> Result<()> {
         while self.read(buffer, totals)? == READ_BYTES {}
         if let Some(centre) = self.centre {
-            self.angle += BLOCKS_PER_TICK / self.radius;
+            self.angle += speed / self.radius;
             D::step(centre + self.offset(), &mut self.out);
         }
         if !self.out.bytes.is_empty() {

@@ -67,6 +67,9 @@ impl Terrane {
                 out.send(&Configuration::Finished);
             }
             (Self::Play, server::KeepAlive::ID) => out.send(&Play::KeepAlive(number()?)),
+            (Self::Play, server::Ping::ID) => {
+                out.send(&Play::Pong(i32::from_be_bytes(fields(frame, |from| Ok(from.array()?))?)));
+            }
             (Self::Play, server::ChunkBatchFinished::ID) => {
                 out.send(&Play::ChunkBatchReceived { chunks_per_tick: 16.0 });
             }

@@ -25,8 +25,9 @@ const WINDOWS: usize = 5;
 
 pub fn run(&Options { bots, groups, mobs }: &Options, report: &mut Report) -> Result<()> {
     let (scene, mut server) = (Groups { bots, groups, mobs }, Server::start(report.threads, &[])?);
-    let mut walkers = Walkers::join::<Terrane>(server.address, bots)?;
+    let mut walkers = Walkers::gather::<Terrane>(server.address, bots)?;
     scene.scatter(&mut server)?;
+    walkers.set_off();
     scene.summon(&mut server, None)?;
     server.settle()?;
     let (mut samples, mut lowest_tps) = (Vec::new(), f64::MAX);

@@ -9,8 +9,10 @@ use terrane_protocol::serverbound::{DigAction, Hand, Play};
 
 use crate::bot::Outbox;
 use crate::fighting::Rivals;
+use crate::legs::Legs;
 use crate::report::{Timings, Totals};
 use crate::route::{Route, Tour, group_offset};
+use crate::terrain::Terrain;
 use crate::{Options, TICKS_PER_SECOND};
 
 /// Less than the shortest building period, so that a bot has one block standing at most.
@@ -36,7 +38,8 @@ pub struct Activity {
     pub mode: GameMode,
     pub life: Life,
     pub rivals: Rivals,
-    /// A bot that has flown does not know where the ground is, so it stays in the air.
+    legs: Legs,
+    /// A bot that has flown stays in the air.
     is_flying: bool,
     tour: Option<Tour>,
     age_ticks: u64,
@@ -58,7 +61,7 @@ impl Activity {
         out: &mut Outbox,
     ) -> Self {
         let mut rng = fastrand::Rng::with_seed(index.into());
-        // Nobody can walk to another group without knowing the ground.
+        // A bot finds no path on foot, so it cannot walk to another group.
         let groups = if is_mortal(mode) { 1 } else { options.groups.max(1) };
         let anchor = spawn + group_offset(index % groups, groups, options.spacing);
         let route = Route::new(spawn, anchor, &mut rng);
@@ -82,6 +85,7 @@ impl Activity {
             mode,
             life: Life::Alive,
             rivals: Rivals::default(),
+            legs: Legs::new(index.into()),
             is_flying,
             tour,
             age_ticks: 0,
@@ -94,7 +98,7 @@ impl Activity {
         }
     }
 
-    pub fn tick(&mut self, out: &mut Outbox, totals: &mut Totals) {
+    pub fn tick(&mut self, terrain: &Terrain, out: &mut Outbox, totals: &mut Totals) {
         if self.life != Life::Alive {
             return self.placed = None;
         }
@@ -108,9 +112,16 @@ impl Activity {
                 self.rivals.hit_next(out);
             }
         }
-        self.route.step();
+        let on_ground = if is_mortal(self.mode) {
+            self.route.step_on_foot(|from, way| self.legs.walk(terrain, from, way));
+            self.legs.on_ground
+        } else {
+            let must_arrive = self.route.is_travelling();
+            self.route.step(|from, way| self.legs.fly(terrain, from, way, must_arrive));
+            !self.is_flying
+        };
         let (position, rotation) = (Some(self.route.position), Some(self.route.rotation));
-        out.send(&Play::Move { position, rotation, on_ground: !self.is_flying });
+        out.send(&Play::Move { position, rotation, on_ground });
         self.build(out, &mut totals.blocks);
         if self.chatting.is_due(self.age_ticks) {
             let number = self.messages.start(&mut totals.chats);
@@ -119,7 +130,8 @@ impl Activity {
     }
 
     pub fn teleport(&mut self, to: Vec3, totals: &mut Totals) {
-        if self.life == Life::Alive && is_mortal(self.mode) && self.route.set_back(to) {
+        self.legs.stop();
+        if self.life == Life::Alive && self.route.set_back(to) {
             totals.setbacks += 1;
         } else {
             self.route.teleport(to);
@@ -148,7 +160,7 @@ impl Activity {
     }
 
     fn build(&mut self, out: &mut Outbox, timings: &mut Timings) {
-        let (hand, face) = (Hand::Main, Direction::Down);
+        let (hand, face) = (Hand::Main, Direction::Up);
         let may_build = matches!(self.mode, GameMode::Creative | GameMode::Survival)
             && !self.route.is_travelling();
         if let Some((position, now, action)) = self.placed.take_if(|it| it.1 == self.age_ticks) {
@@ -159,7 +171,7 @@ impl Activity {
             }
         } else if self.building.is_due(self.age_ticks) && may_build {
             // Above everyone's heads, and within reach until it is broken. A click on air places
-            // the block right there.
+            // the block right there. Where another bot's block stands, it goes on top of that.
             let position = self.route.position.block().offset(0, 3, 0);
             let (cursor, sequence) = ([0.5, 0.0, 0.5], self.block_actions.start(timings));
             out.send(&Play::UseItemOn { hand, position, face, cursor, sequence });

@@ -14,6 +14,7 @@ use crate::Options;
 use crate::activity::{Activity, Life};
 use crate::failure::Failure;
 use crate::report::Totals;
+use crate::terrain::Terrain;
 
 const JOIN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -33,6 +34,7 @@ pub struct Bot {
     first_mode: GameMode,
     /// Present from the first teleport on.
     activity: Option<Activity>,
+    terrain: Terrain,
     /// The start of a frame whose end has not arrived.
     partial: Vec<u8>,
 }
@@ -78,6 +80,7 @@ impl Bot {
             state,
             first_mode: GameMode::Creative,
             activity: None,
+            terrain: Terrain::default(),
             partial: Vec::new(),
         }
     }
@@ -92,7 +95,7 @@ impl Bot {
 
     pub fn tick(&mut self, totals: &mut Totals) -> Result<(), Failure> {
         match &mut self.activity {
-            Some(activity) => activity.tick(&mut self.out, totals),
+            Some(activity) => activity.tick(&self.terrain, &mut self.out, totals),
             None if self.started.elapsed() > JOIN_TIMEOUT => return Err(Failure::JoinTimeout),
             None => {}
         }
@@ -113,12 +116,12 @@ impl Bot {
             rest = &joined;
         }
         while let Some(frame) = self.decoder().peek(rest)? {
-            rest = &rest[frame.wire_bytes..];
             match self.state {
                 State::Login => self.log_in(frame, options)?,
                 State::Configuration => self.configure(frame)?,
-                State::Play => self.play(frame, options, totals)?,
+                State::Play => self.play(frame, rest, options, totals)?,
             }
+            rest = &rest[frame.wire_bytes..];
         }
         self.partial = rest.to_vec();
         Ok(())
@@ -171,9 +174,11 @@ impl Bot {
         Ok(())
     }
 
+    /// `bytes` start with those of `frame`.
     fn play(
         &mut self,
         frame: Frame<'_>,
+        bytes: &[u8],
         options: &Options,
         totals: &mut Totals,
     ) -> Result<(), Failure> {
@@ -182,7 +187,17 @@ impl Bot {
             | server::EntityMoveLook::ID
             | server::EntityLook::ID
             | server::SyncEntityPosition::ID => totals.entity_updates += 1,
-            server::Chunk::ID => totals.chunks_received += 1,
+            server::Chunk::ID => {
+                totals.chunks_received += 1;
+                self.terrain.load(frame, bytes, self.decoder())?;
+            }
+            server::UnloadChunk::ID => read(frame, |from| self.terrain.unload(from))?,
+            server::BlockChange::ID => read(frame, |from| self.terrain.change_block(from))?,
+            server::MultiBlockChange::ID => read(frame, |from| self.terrain.change_blocks(from))?,
+            server::Ping::ID => {
+                let number = read(frame, |from| Ok(from.array()?))?;
+                self.out.send(&Play::Pong(i32::from_be_bytes(number)));
+            }
             server::ChunkBatchFinished::ID => {
                 self.out.send(&Play::ChunkBatchReceived { chunks_per_tick: CHUNKS_PER_TICK });
             }

@@ -3,17 +3,18 @@
 //! This crate is internal to Terrane and makes no stability promise.
 //!
 //! Bots often share a machine with the server that they measure, so all of them run on the calling
-//! thread, and they keep no model of the world: they pass through terrain at a constant height, unless
-//! the server pulls them down.
+//! thread, and they decode only the chunks that they move in.
 
 mod activity;
 mod bot;
 mod failure;
 mod fighting;
+mod legs;
 mod options;
 mod report;
 mod route;
 mod swarm;
+mod terrain;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

@@ -11,6 +11,8 @@ const FLY_SPEED: f64 = 1.08;
 /// During the flight, a teleport of less than this is the server holding the bot back.
 const SETBACK_BLOCKS: f64 = 32.0;
 const WALKING_SETBACK_BLOCKS: f64 = 4.0;
+/// A setback takes a bot up by no more than this.
+const SETBACK_RISE: f64 = 1.5;
 
 /// How long a roaming group has for each flight.
 const LEG_TICKS: u64 = 560;
@@ -51,11 +53,7 @@ impl Route {
     }
 
     pub fn teleport(&mut self, to: Vec3) {
-        if !(self.is_travelling && (to - self.position).length() < SETBACK_BLOCKS) {
-            self.anchor = to;
-            self.is_travelling = false;
-        }
-        self.position = to;
+        (self.position, self.anchor, self.is_travelling) = (to, to, false);
     }
 
     pub fn fly_to(&mut self, anchor: Vec3) {
@@ -71,31 +69,41 @@ impl Route {
     /// Takes a teleport as a refused move or a pull to the ground, if it is short enough for that.
     pub fn set_back(&mut self, to: Vec3) -> bool {
         let way = to - self.position;
-        let is_setback = way.level().length() < WALKING_SETBACK_BLOCKS && way.y <= 0.0;
+        let is_setback = match self.is_travelling {
+            true => way.length() < SETBACK_BLOCKS,
+            false => way.level().length() < WALKING_SETBACK_BLOCKS && way.y <= SETBACK_RISE,
+        };
         if is_setback {
             (self.position, self.anchor.y) = (to, to.y);
         }
         is_setback
     }
 
-    /// Moves by one tick.
-    pub fn step(&mut self) {
+    /// Moves by one tick. `go` is given the bot's place and the way that it wants to go, and says
+    /// where that ends.
+    pub fn step(&mut self, go: impl FnOnce(Vec3, Vec3) -> Vec3) {
         if self.is_travelling {
-            self.is_travelling = !self.approach(self.anchor, FLY_SPEED);
+            // It does not come down again behind a hill.
+            self.anchor.y = self.anchor.y.max(self.position.y);
+            self.approach(self.anchor, FLY_SPEED, go);
+            self.is_travelling = (self.anchor - self.position).level().length() > 1e-6;
         } else {
             self.angle = (self.angle + WALK_SPEED / self.radius) % TAU;
             let (sin, cos) = self.angle.sin_cos();
-            self.approach(self.anchor + Vec3::new(cos, 0.0, sin) * self.radius, WALK_SPEED);
+            self.approach(self.anchor + Vec3::new(cos, 0.0, sin) * self.radius, WALK_SPEED, go);
         }
     }
 
-    /// Returns whether the bot got there.
-    fn approach(&mut self, target: Vec3, speed: f64) -> bool {
+    /// The same, but the ground decides its height.
+    pub fn step_on_foot(&mut self, go: impl FnOnce(Vec3, Vec3) -> Vec3) {
+        self.anchor.y = self.position.y;
+        self.step(go);
+    }
+
+    fn approach(&mut self, target: Vec3, speed: f64, go: impl FnOnce(Vec3, Vec3) -> Vec3) {
         let way = target - self.position;
-        let distance = way.length();
-        self.position += way * (speed / distance).min(1.0);
+        self.position = go(self.position, way * (speed / way.length()).min(1.0));
         self.rotation.yaw = (-way.x).atan2(way.z).to_degrees() as f32;
-        distance <= speed
     }
 }
 
@@ -142,7 +150,7 @@ mod tests {
     fn run(route: &mut Route, ticks: u32, top_speed: f64) {
         for _ in 0..ticks {
             let before = route.position;
-            route.step();
+            route.step(|from, way| from + way);
             assert!((route.position - before).length() <= top_speed + 1e-9);
         }
     }
@@ -161,8 +169,8 @@ mod tests {
     fn a_teleport_moves_the_anchor_unless_it_is_a_setback_in_flight() {
         let mut route = flight();
         run(&mut route, 10, FLY_SPEED);
-        route.teleport(Vec3::ZERO);
-        assert!(route.is_travelling());
+        assert!(route.set_back(Vec3::ZERO) && route.is_travelling());
+        assert!(!route.set_back(-FAR));
         route.teleport(-FAR);
         run(&mut route, 1000, WALK_SPEED);
         assert!((route.position + FAR).length() <= 6.0);

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use terrane_bots::{Control, Error, Options, Report, run, run_with};
-use terrane_data::{EntityId, Text, Uuid, Vec3};
+use terrane_data::{Biome, BlockState, ChunkPos, EntityId, Text, Uuid, Vec3};
 use terrane_protocol::clientbound::{self as server, configuration, login};
 use terrane_protocol::serverbound::{Configuration, Handshake, KnownPack, Login, Play};
 use terrane_protocol::{FrameDecoder, Framing, Packet};
@@ -66,7 +66,27 @@ impl Connection {
         self.send(&configuration::Tags)?;
         self.send(&configuration::Finish)?;
         assert_eq!(Configuration::decode(&self.read()?), Ok(Configuration::Finished));
+        for (x, z) in (-2..2).flat_map(|x| (-1..1).map(move |z| (x, z))) {
+            self.send_empty_chunk(ChunkPos::new(x, z))?;
+        }
         self.send(&server::SyncPosition { teleport_id: 7, position: SPAWN, rotation: None })
+    }
+
+    fn send_empty_chunk(&mut self, position: ChunkPos) -> Option<()> {
+        let section = server::Section {
+            blocks: server::Blocks::Single(BlockState::AIR),
+            block_count: 0,
+            fluid_count: 0,
+            biomes: [Biome::from_name("plains").unwrap(); _],
+        };
+        let dark = [server::SectionLight::Dark; _];
+        self.send(&server::Chunk {
+            position,
+            sections: &[section; _],
+            heights: &[0; _],
+            block_entities: &[],
+            light: &server::Light { sky: dark, block: dark },
+        })
     }
 
     /// Answers the bot, and reports each of its packets after answering it.

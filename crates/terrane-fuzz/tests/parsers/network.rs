@@ -2,9 +2,12 @@
 
 use bytes::BytesMut;
 use terrane_admin::rcon::packet as rcon;
-use terrane_data::{BlockPos, Direction, EntityId, Rotation, Vec3, offline_uuid};
+use terrane_data::{
+    Biome, BlockPos, BlockState, ChunkPos, Direction, EntityId, Rotation, Vec3, offline_uuid,
+};
+use terrane_protocol::clientbound::{self, Blocks, ChunkBlocks, Clientbound};
 use terrane_protocol::serverbound::*;
-use terrane_protocol::{FrameDecoder, Framing, Packet};
+use terrane_protocol::{FrameDecoder, Framing, Packet, Reader};
 
 use crate::items::{assert_usable, stacks};
 
@@ -113,6 +116,48 @@ fn play_packets_are_refused_or_survive_a_round_trip() {
             Ok(packet) => assert_eq!(Play::decode(&bytes(&packet)), Ok(packet)),
         }
         true
+    });
+}
+
+#[test]
+fn a_chunk_gives_back_its_blocks_or_is_refused() {
+    let state = |id: usize| BlockState::from_id(id as u16).unwrap();
+    let direct = std::array::from_fn(state);
+    let palette = [state(5), state(9)];
+    let kinds = [
+        (Blocks::Single(state(7)), [7, 7]),
+        (Blocks::Palette { bits: 4, palette: &palette, packed: &[0x10; 256] }, [5, 9]),
+        (Blocks::Direct(&direct), [0, 1]),
+    ];
+    let samples = kinds.map(|(blocks, first_two)| {
+        let biomes = [Biome::from_name("plains").unwrap(); _];
+        let blocks_of = |at| if at == 4 { blocks } else { Blocks::Single(BlockState::AIR) };
+        let section = |at| clientbound::Section {
+            blocks: blocks_of(at),
+            block_count: 1,
+            fluid_count: 0,
+            biomes,
+        };
+        let light = [clientbound::SectionLight::Omitted; _];
+        let chunk = clientbound::Chunk {
+            position: ChunkPos::new(0, 0),
+            sections: &std::array::from_fn(section),
+            heights: &[0; _],
+            block_entities: &[],
+            light: &clientbound::Light { sky: light, block: light },
+        };
+        let mut fields = Vec::new();
+        chunk.write_fields(&mut fields);
+        let read = ChunkBlocks::read(&mut Reader::new(&fields)).unwrap();
+        assert_eq!([0, 1].map(|x| read.get(BlockPos::new(x, 0, 0))), first_two.map(state));
+        fields
+    });
+    terrane_fuzz::run(3000, |case| {
+        let Ok(blocks) = ChunkBlocks::read(&mut Reader::new(&case.bytes(&samples))) else {
+            return false;
+        };
+        (-80..336)
+            .all(|y| usize::from(blocks.get(BlockPos::new(15, y, 15)).id()) < BlockState::COUNT)
     });
 }
 

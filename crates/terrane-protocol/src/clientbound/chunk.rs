@@ -2,8 +2,11 @@
 //!
 //! Within a section, the block at x, y and z has the index `y << 8 | z << 4 | x`.
 
+mod blocks;
+
 use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, SECTION_COUNT, WORLD_HEIGHT};
 
+pub use self::blocks::ChunkBlocks;
 use super::Clientbound;
 use crate::writer::{Writer, patch_length};
 
