@@ -19,6 +19,7 @@ mod experience;
 mod extension;
 pub mod founding;
 mod game;
+mod geometry;
 mod global;
 mod grid;
 mod items;

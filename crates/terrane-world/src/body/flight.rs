@@ -3,9 +3,9 @@
 //! From the last place where anything could have held it, a body may be no higher than the best jump
 //! would leave it after as many moves. Moves are counted and not time, so lag changes nothing.
 
-use terrane_data::{Collision, Vec3};
+use terrane_data::{BlockState, Collision, Vec3};
 
-use crate::entity::Surroundings;
+use super::lag::KnownBlocks;
 use crate::entity::physics::{DRAG, GRAVITY};
 use crate::player::Player;
 
@@ -56,6 +56,16 @@ impl Flight {
         self.rise = self.rise.max((2.0 * GRAVITY * fallen).sqrt() + 2.0 * GRAVITY);
     }
 
+    /// Whether a bounce or a bubble column may be carrying the body up faster than a jump could.
+    pub(super) fn is_thrown_up(&self) -> bool {
+        self.rise > BEST_RISE
+    }
+
+    /// The server has let the body fall to `y`.
+    pub(super) fn drop_to(&mut self, y: f64) {
+        (self.ceiling, self.rise) = (y, 0.0);
+    }
+
     pub(crate) fn tick(&mut self) {
         self.lift_ticks = self.lift_ticks.saturating_sub(1);
         self.lifts = if self.lift_ticks == 0 { 0 } else { self.lifts };
@@ -64,7 +74,8 @@ impl Flight {
 
 impl Player {
     /// If a move to `to` is flight, where the body belongs instead.
-    pub(super) fn pull_down(&mut self, around: &Surroundings<'_>, to: Vec3) -> Option<Vec3> {
+    pub(super) fn pull_down(&mut self, blocks: &KnownBlocks<'_>, to: Vec3) -> Option<Vec3> {
+        let around = &blocks.around;
         let (from, body) = (self.state.pose.position, self.body_at(to));
         // A client does not fall through a chunk that it lacks.
         let is_held =
@@ -74,7 +85,12 @@ impl Player {
             && body.grown(0.0, NEAR_GROUND).blocks().any(|at| {
                 let state = around.block_at(at.center());
                 let may_bear = state.collision() == Collision::Other && f64::from(at.y) <= to.y;
-                may_bear || state.has_fluid() || state.is_climbable() || state.slows_falling()
+                // The client may still stand on a block that is gone.
+                let once_bore = |former: BlockState| {
+                    buoys(former)
+                        || (former.collision() != Collision::Empty && f64::from(at.y) <= to.y)
+                };
+                may_bear || buoys(state) || blocks.former_states(at).any(once_bore)
             });
         let (here, flight) = (self.body_at(from), &mut self.flight);
         flight.last_rise = to.y - from.y;
@@ -85,6 +101,7 @@ impl Player {
             flight.rise = flight.rise.max(flight.last_rise.min(1.8));
         }
         let is_held = is_held || is_afloat;
+        self.movement.silence.note_move(is_held);
         if !is_held && to.y <= flight.ceiling + TOLERANCE {
             return None;
         } else if !is_held && flight.lifts == 0 {
@@ -97,4 +114,9 @@ impl Player {
         flight.take_off(to.y);
         None
     }
+}
+
+/// Whether a body in this block need not fall.
+fn buoys(state: BlockState) -> bool {
+    state.has_fluid() || state.is_climbable() || state.slows_falling()
 }

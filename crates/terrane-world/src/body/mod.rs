@@ -1,19 +1,36 @@
 //! The rules of a player's own body, one to a file: how it may move, and what wears it down.
 
+mod arrival;
 mod falling;
 mod flight;
 mod hazards;
 mod hunger;
+mod lag;
+mod silence;
 mod speed;
 mod walking;
+mod walls;
 
+use self::arrival::OwedPosition;
 pub(crate) use self::falling::fall_damage;
 pub(crate) use self::flight::Flight;
+use self::lag::Lag;
+use self::silence::Silence;
 pub(crate) use self::speed::Pace;
+use self::walls::Track;
 
 pub(crate) const MAX_HEALTH: f32 = 20.0;
 pub(crate) const MAX_FOOD: u8 = 20;
 const MAX_AIR_TICKS: i16 = 300;
+
+/// What the checks on a player's moves keep between ticks. It is not saved.
+#[derive(Default)]
+pub(crate) struct Movement {
+    pub(crate) lag: Lag,
+    track: Track,
+    silence: Silence,
+    owed: Option<OwedPosition>,
+}
 
 /// How a player fares.
 #[derive(Clone, Copy, PartialEq)]

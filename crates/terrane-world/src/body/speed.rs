@@ -3,28 +3,49 @@
 //! The allowance grows by the clock and can be saved up, so moves that lag has held back all count
 //! when they arrive together.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use terrane_data::Vec3;
+use terrane_data::{Block, BlockState, Collision, Vec3};
 
+use super::lag::KnownBlocks;
+use super::walls::LONGEST_MOVE;
+use crate::geometry::{Blocks, any_block};
 use crate::player::Player;
-use crate::region::Region;
+use crate::terrain::LONGEST_LAG;
 
-/// In blocks a second. Sprinting and jumping makes 7.1, and 9.6 under a low roof.
-const ON_FOOT: Limits = Limits { speed: 10.0, longest_move: 5.0 };
+// Speeds are in blocks a second. The best of each kind is that of sprinting and jumping.
+/// The best is 7.1.
+const ON_FOOT: f64 = 10.0;
+/// A roof cuts each jump short, and each jump adds speed. The best is 11.1.
+const UNDER_A_ROOF: f64 = 13.0;
+/// The best, under a roof, is 14.6.
+const ON_SLIME: f64 = 17.0;
+/// The best, under a roof, is 26.8.
+const ON_ICE: f64 = 30.0;
+/// A bubble column lifts a body at 14, and throws it out at up to 36.
+const IN_BUBBLES: f64 = 20.0;
 /// A spectator's fastest is 87.
-const IN_FLIGHT: Limits = Limits { speed: 100.0, longest_move: 100.0 };
-/// The longest lag that is made up for.
-const SAVED_SECONDS: f64 = 6.0;
-/// Ice is up to this many times faster.
-const ICE_FACTOR: f64 = 3.0;
+const IN_FLIGHT: f64 = 100.0;
+/// A move of up to this many blocks is within the limit anywhere, so it reads no blocks.
+const SLOW_MOVE: f64 = 0.4;
+/// Across, and up or down. The fastest fall is 3.9 blocks a tick.
+const LONGEST_MOVE_ON_FOOT: f64 = 5.0;
 /// How far a push of one block a tick carries a body.
 const SLIDE: f64 = 12.0;
 
-struct Limits {
-    speed: f64,
-    longest_move: f64,
-}
+/// The blocks that allow more speed over or in them.
+static FAST_BLOCKS: LazyLock<[(Block, f64); 6]> = LazyLock::new(|| {
+    let speeds = [
+        ("ice", ON_ICE),
+        ("packed_ice", ON_ICE),
+        ("blue_ice", ON_ICE),
+        ("frosted_ice", ON_ICE),
+        ("slime_block", ON_SLIME),
+        ("bubble_column", IN_BUBBLES),
+    ];
+    speeds.map(|(name, speed)| (Block::from_name(name).expect("the game has this block"), speed))
+});
 
 #[derive(Default)]
 pub(crate) struct Pace {
@@ -35,18 +56,35 @@ pub(crate) struct Pace {
 }
 
 impl Player {
-    /// Counts a move, and says whether it is within the limit. Falling costs nothing.
-    pub(super) fn keeps_pace(&mut self, region: &mut Region<'_, '_>, step: Vec3) -> bool {
-        let limits = if self.is_vulnerable() { ON_FOOT } else { IN_FLIGHT };
-        let mut distance = step.level().length().max(step.y);
-        if step.length() > limits.longest_move {
+    /// Counts a move, and says whether it is within the limit. Falling and bouncing cost nothing.
+    /// `now` is on the players' clock.
+    pub(super) fn keeps_pace(
+        &mut self,
+        blocks: &KnownBlocks<'_>,
+        step: Vec3,
+        may_fly: bool,
+        now: Duration,
+    ) -> bool {
+        let across = step.level().length();
+        let is_too_long = match may_fly {
+            true => step.length() > LONGEST_MOVE,
+            false => across.max(step.y.abs()) > LONGEST_MOVE_ON_FOOT,
+        };
+        if is_too_long {
             return false;
-        } else if self.is_vulnerable() && distance > 0.3 && self.is_over_ice(region) {
-            distance /= ICE_FACTOR;
         }
-        let (now, pace) = (region.now(), &mut self.pace);
-        let rested_at = pace.rested_at.max(now) + Duration::from_secs_f64(distance / limits.speed);
-        if rested_at <= now + Duration::from_secs_f64(SAVED_SECONDS) {
+        let is_thrown_up = !may_fly && self.flight.is_thrown_up();
+        let distance = if is_thrown_up { across } else { across.max(step.y) };
+        let speed = if may_fly {
+            IN_FLIGHT
+        } else if distance <= SLOW_MOVE {
+            ON_FOOT
+        } else {
+            self.top_speed(blocks)
+        };
+        let pace = &mut self.pace;
+        let rested_at = pace.rested_at.max(now) + Duration::from_secs_f64(distance / speed);
+        if rested_at <= now + LONGEST_LAG {
             pace.rested_at = rested_at;
         } else if pace.pushed >= distance {
             pace.pushed -= distance;
@@ -61,12 +99,23 @@ impl Player {
         self.flight.allow_a_lift();
     }
 
-    fn is_over_ice(&self, region: &mut Region<'_, '_>) -> bool {
-        let feet = self.state.pose.position.block();
-        (1..=3).any(|down| {
-            region
-                .block(feet.offset(0, -down, 0))
-                .is_ok_and(|it| it.block().name().ends_with("ice"))
-        })
+    fn top_speed(&self, blocks: &KnownBlocks<'_>) -> f64 {
+        let (mut below, mut above) = (self.body(), self.body());
+        below.max[1] = below.min[1];
+        below.min[1] -= 3.0;
+        above.min[1] += 1.5;
+        above.max[1] = above.min[1] + 1.4;
+        let is_solid = |state: BlockState| state.collision() != Collision::Empty;
+        let has_roof = any_block(&above, |at| blocks.any(at, is_solid));
+        let mut speed = if has_roof { UNDER_A_ROOF } else { ON_FOOT };
+        for at in below.blocks() {
+            for state in blocks.around.block(at).into_iter().chain(blocks.former_states(at)) {
+                let block = state.block();
+                if let Some((_, fast)) = FAST_BLOCKS.iter().find(|(fast, _)| *fast == block) {
+                    speed = speed.max(*fast);
+                }
+            }
+        }
+        speed
     }
 }

@@ -1,9 +1,8 @@
-//! Taking a client's word for where it is, within the limits of speed and flight.
+//! Taking a client's word for where it is, within the limits of speed, walls and flight.
 //!
 //! A move that is refused puts the client back. It never ends the connection.
 
 use terrane_data::{BlockState, CollisionBox, Rotation, Vec3};
-use terrane_protocol::clientbound::SyncPosition;
 
 use crate::entity::{Pose, Surroundings};
 use crate::grid::is_in_world;
@@ -38,50 +37,49 @@ impl Player {
             Rotation::new(yaw % 360.0, pitch.clamp(-90.0, 90.0))
         });
         let mut pose = Pose { position: position.unwrap_or(before.position), rotation, on_ground };
-        let is_here = is_in_world(pose.position) && region.0.cell(pose.cell()).is_ok();
-        if !is_here || !self.keeps_pace(region, pose.position - before.position) {
-            self.flight.stall();
-            return self.put_at(before.position, None);
+        let (to, game) = (pose.position, region.game());
+        if !is_in_world(to) || region.0.cell(pose.cell()).is_err() {
+            return self.refuse_move();
         }
-        if !self.is_vulnerable() {
+        let now = region.0.engine().now();
+        let may_fly = !self.is_vulnerable() || self.movement.lag.may_still_fly(now);
+        let blocks = self.blocks_towards(region, to, now);
+        if !self.keeps_pace(&blocks, to - before.position, may_fly, game.players_time(now)) {
+            return self.refuse_move();
+        }
+        let Some(track) = self.track_to(&blocks, to, now) else { return self.refuse_move() };
+        if may_fly {
+            self.movement.track = track;
+            self.flight.take_off(to.y);
+            self.movement.silence.note_move(true);
             if pose != before {
                 self.state.edit().pose = pose;
             }
             return;
         }
-        let around = region.surroundings(pose.cell());
-        if let Some(lower) = self.pull_down(&around, pose.position) {
-            self.put_at(lower, None);
-            pose = self.state.pose;
+        match self.pull_down(&blocks, to) {
+            Some(lower) => {
+                self.put_at(lower, None);
+                pose = self.state.pose;
+            }
+            None => self.movement.track = track,
         }
-        let footing = self.footing(&around, before.position, pose);
+        let footing = self.footing(&blocks.around, before.position, pose);
         pose.on_ground = footing.ground.is_some();
         if pose != self.state.pose {
             self.state.edit().pose = pose;
         }
         let step = pose.position - before.position;
-        self.tire_by_moving(region.game(), step, before.on_ground, &footing);
+        self.tire_by_moving(game, step, before.on_ground, &footing);
         self.fall(region, step.y, &footing);
     }
 
-    /// A teleport, which starts the fall and the limits afresh.
-    pub(crate) fn move_by_force(&mut self, position: Vec3, rotation: Option<Rotation>) {
-        self.put_at(position, rotation);
-        self.state.edit().vitals.fall_distance = 0.0;
-        self.flight.take_off(position.y);
+    fn refuse_move(&mut self) {
+        self.flight.stall();
+        self.put_at(self.state.pose.position, None);
     }
 
-    pub(crate) fn put_at(&mut self, position: Vec3, rotation: Option<Rotation>) {
-        let pose = &mut self.state.edit().pose;
-        *pose = Pose { position, rotation: rotation.unwrap_or(pose.rotation), on_ground: false };
-        self.last_teleport = self.last_teleport.wrapping_add(1);
-        self.awaiting_confirmation = true;
-        if !self.reborn {
-            self.send(&SyncPosition { teleport_id: self.last_teleport, position, rotation });
-        }
-    }
-
-    fn footing(
+    pub(super) fn footing(
         &self,
         around: &Surroundings<'_>,
         from: Vec3,

@@ -14,6 +14,7 @@ use terrane_scoreboard::Statistic;
 
 use crate::player::Player;
 use crate::region::Region;
+use crate::terrain::LONGEST_LAG;
 
 /// A finish counts at once if this share of the time, less [`JITTER`], has passed.
 const LENIENCE: f32 = 0.85;
@@ -27,6 +28,8 @@ pub(crate) struct Mining {
     current: Option<Dig>,
     /// Each with the time at which it breaks.
     early: VecDeque<(Dig, Duration)>,
+    /// What [`Mining::is_due_soon`] said at the end of the last beat.
+    is_catching_up: bool,
 }
 
 #[derive(Clone)]
@@ -40,11 +43,24 @@ struct Dig {
     cracks: Option<u8>,
 }
 
+impl Mining {
+    /// Whether a block was finished early by no more than lag explains, and has yet to break.
+    pub(crate) fn is_due_soon(&self, region: &Region<'_, '_>) -> bool {
+        self.early.front().is_some_and(|(_, due)| *due <= region.now() + LONGEST_LAG)
+    }
+
+    pub(crate) fn is_catching_up(&self) -> bool {
+        self.is_catching_up
+    }
+}
+
 impl Player {
     pub(crate) fn dig(&mut self, region: &mut Region<'_, '_>, action: DigAction, at: BlockPos) {
         let (now, before) = (region.now(), self.stop_digging());
         let state = region.block(at).ok().filter(|_| self.may_build(region.game(), at));
-        let Some(state) = state.filter(|_| action != DigAction::Abort) else {
+        let Some(state) =
+            state.filter(|_| action != DigAction::Abort && self.sees_block(region, at))
+        else {
             return self.correct(region, at);
         };
         if self.state.mode == GameMode::Creative {
@@ -91,6 +107,7 @@ impl Player {
                 self.harvest(region, &dig);
             }
         }
+        self.mining.is_catching_up = self.mining.is_due_soon(region);
     }
 
     fn stop_digging(&mut self) -> Option<Dig> {

@@ -19,6 +19,7 @@ impl Player {
         let tries_using = hand == Hand::Main && !(click.sneaking && holds_any);
         let clicked = region.block(click.block).unwrap_or_default();
         let done = self.may_touch(region.game(), click.block)
+            && self.sees_block(region, click.block)
             && (hand == Hand::Off
                 || self.is_allowed(
                     region,
@@ -63,7 +64,9 @@ impl Player {
         let item = self.state.inventory.held(hand).map(|stack| stack.item);
         let Some(plan) = item.and_then(|item| region.plan(item, click)) else { return false };
         let game = region.game();
+        // A click on the far face of a wall would build behind it.
         let allowed = self.may_build(game, click.block)
+            && self.sees_block(region, plan[0].0)
             && plan.iter().all(|&(at, state)| {
                 game.border().contains_block(at) && self.has_room(region, at, state)
             });

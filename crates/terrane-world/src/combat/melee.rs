@@ -47,7 +47,9 @@ impl Player {
         let around = region.living_in(CollisionBox::between(eyes, eyes).grown(reach, reach));
         let victim =
             around.into_iter().find(|it| it.id == target && it.body.distance_to(eyes) <= reach);
-        let Some(victim) = victim.filter(|_| self.can_act()) else { return };
+        let Some(victim) = victim.filter(|it| self.can_act() && self.sees(region, it.body)) else {
+            return;
+        };
 
         self.note_weapon(region.now());
         let held = self.state.inventory.held(Hand::Main).cloned();

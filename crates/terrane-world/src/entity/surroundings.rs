@@ -1,5 +1,7 @@
 //! The blocks around a body, and how far it can move among them.
 
+use std::time::Duration;
+
 use terrane_data::{BlockPos, BlockState, Collision, CollisionBox, Vec3};
 use terrane_regions::{CellIndex, CellPos};
 
@@ -57,11 +59,30 @@ impl<'a> Surroundings<'a> {
         boxes.filter_map(|solid| solid.entered_at(from, way)).min_by(f64::total_cmp)
     }
 
+    /// When any block last changed, on the engine's clock.
+    pub(crate) fn last_change(&self) -> Option<Duration> {
+        self.cells.iter().flatten().filter_map(|terrain| terrain.history.last_change).max()
+    }
+
+    /// The states that a block has left since a recent time.
+    pub(crate) fn former_states(
+        &self,
+        at: BlockPos,
+        since: Duration,
+    ) -> impl Iterator<Item = BlockState> {
+        self.terrain(at).into_iter().flat_map(move |terrain| terrain.history.states(at, since))
+    }
+
     #[inline]
-    pub(super) fn block(&self, at: BlockPos) -> Option<BlockState> {
+    pub(crate) fn block(&self, at: BlockPos) -> Option<BlockState> {
+        self.terrain(at)?.block(at)
+    }
+
+    #[inline]
+    fn terrain(&self, at: BlockPos) -> Option<&'a Terrain> {
         let cell = cell_of(at.chunk());
         let (x, z) = ((cell.x - self.corner.x) as usize, (cell.z - self.corner.z) as usize);
-        if x < 3 && z < 3 { self.cells[z * 3 + x]?.block(at) } else { None }
+        if x < 3 && z < 3 { self.cells[z * 3 + x] } else { None }
     }
 
     /// What is not loaded is solid, so a mob never leaves its region by walking.

@@ -3,7 +3,7 @@
 //! The slots stay where they belong, in the inventory and the chest, so all who have one chest open
 //! act on the same items. Each menu remembers what its client has, and sends the difference.
 
-use terrane_data::{BlockPos, GameMode, ItemStack, Text};
+use terrane_data::{BlockPos, GameMode, ItemStack, Text, Vec3};
 use terrane_protocol::clientbound::{
     CloseWindow, HeldSlot, OpenChest, SetCursor, SetSlot, WindowItems,
 };
@@ -23,6 +23,8 @@ const LARGE_STACK_BYTES: usize = 8 << 10;
 pub(crate) struct Menu {
     /// The blocks of the open container, top half first. None for the player's own window.
     parts: Vec<BlockPos>,
+    /// Where the player last was with the container in sight.
+    seen_from: Vec3,
     /// What is open in the place of a container.
     pub(super) display: Option<Box<Display>>,
     /// The rows and title of a window that the client has yet to be told of.
@@ -75,6 +77,7 @@ impl Player {
         self.leave_menu(region);
         parts.iter().for_each(|&part| region.count_opener(part, 1));
         (self.menu.parts, self.menu.last_window) = (parts, self.menu.last_window % 100 + 1);
+        self.menu.seen_from = self.state.pose.position;
         self.menu.opening = Some(((slots / 9) as u8, title.clone()));
     }
 
@@ -168,10 +171,23 @@ impl Player {
 
     fn close_container_out_of_reach(&mut self, region: &mut Region<'_, '_>) {
         if let Some(&first) = self.menu.parts.first()
-            && (region.container_parts(first) != self.menu.parts || !self.stays_near(first))
+            && (region.container_parts(first) != self.menu.parts
+                || !self.stays_near(first)
+                || self.has_gone_behind_wall(region))
         {
             self.close_container(region);
         }
+    }
+
+    /// A player cannot walk with a window open, but can be pushed. One that stays where it is keeps
+    /// the window, whatever is built in between.
+    fn has_gone_behind_wall(&mut self, region: &mut Region<'_, '_>) -> bool {
+        let here = self.state.pose.position;
+        if here.distance_squared(self.menu.seen_from) <= 1.0 {
+            return false;
+        }
+        self.menu.seen_from = here;
+        !self.menu.parts.iter().any(|&part| self.sees_block(region, part))
     }
 
     fn container_slots(&self, region: &mut Region<'_, '_>) -> Vec<Slot> {

@@ -15,8 +15,13 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
     if tick.is_beat {
         // Looked at first, so that everything sent before the connection ended still counts.
         let has_left = player.actions.is_disconnected();
-        for _ in 0..player.actions.len() {
-            let Ok(packet) = player.actions.try_recv() else { break };
+        for _ in 0..player.actions.len() + usize::from(player.held_back.is_some()) {
+            let next = player.held_back.take().or_else(|| player.actions.try_recv().ok());
+            let Some(packet) = next else { break };
+            if !has_left && player.waits_for_mining(region, &packet) {
+                player.held_back = Some(packet);
+                break;
+            }
             player.obey(region, packet);
         }
         if has_left {
@@ -26,6 +31,7 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
             return;
         }
         player.flight.tick();
+        player.fall_if_silent(region);
         player.note_weapon(region.now());
         player.keep_digging(region);
         player.keep_using(region);
@@ -40,6 +46,7 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
     }
     if tick.is_beat {
         player.update_menu(region);
+        player.plan_ping(region);
         player.hold_view(region.0.engine());
     }
 }
@@ -47,7 +54,8 @@ pub(crate) fn act(context: &mut EntityContext<'_, '_>, tick: Tick) {
 impl Player {
     fn obey(&mut self, region: &mut Region<'_, '_>, packet: Play) {
         match packet {
-            Play::ConfirmTeleport(id) => self.awaiting_confirmation &= id != self.last_teleport,
+            Play::ConfirmTeleport(id) => self.confirm_position(id),
+            Play::Pong(number) => self.movement.lag.note_answer(number),
             Play::Move { position, rotation, on_ground } => {
                 self.walk(region, position, rotation, on_ground)
             }

@@ -22,7 +22,7 @@ pub use self::handle::PlayerHandle;
 pub(crate) use self::input::act;
 pub use self::spawn_point::SpawnPoint;
 use self::status::Status;
-use crate::body::{Flight, Pace, Vitals};
+use crate::body::{Flight, Movement, Pace, Vitals};
 use crate::building::Mining;
 use crate::client::Client;
 use crate::combat::{Cooldown, Wounds};
@@ -53,6 +53,8 @@ pub(crate) struct Player {
 
     // The connection.
     actions: flume::Receiver<Play>,
+    /// A packet that waits for a block to break, and so holds up those behind it.
+    held_back: Option<Play>,
     client: Settings,
     /// Packets for the client that go out at the end of the tick.
     out: Vec<u8>,
@@ -86,6 +88,7 @@ pub(crate) struct Player {
     pub(crate) sprinting: bool,
     pub(crate) pace: Pace,
     pub(crate) flight: Flight,
+    pub(crate) movement: Movement,
     pub(crate) digestion_ticks: u8,
     pub(crate) menu: Menu,
     pub(crate) using: Option<Use>,
@@ -156,6 +159,7 @@ impl Player {
             inbox,
             news,
             actions: client.actions,
+            held_back: None,
             client: client.settings,
             out: Vec::new(),
             framing: game.settings.framing,
@@ -177,6 +181,7 @@ impl Player {
             sprinting: false,
             pace: Pace::default(),
             flight: Flight::default(),
+            movement: Movement::default(),
             digestion_ticks: 0,
             menu: Menu::default(),
             using: None,
@@ -264,9 +269,13 @@ impl Player {
         let (position, radius) = (self.state.pose.position, self.view_distance(settings));
         outlook.cover(ChunkView::reach(position.chunk(), radius));
         self.chunks.update((position.chunk(), radius), outlook, self.framing, &mut self.out);
+        self.follow_chunks();
         let watched = cells_around(position.chunk(), radius.min(4 * ENTITY_RANGE_CELLS));
         self.entities.update((self.handle.id, position), watched, outlook, beat, &mut self.out);
-        if let Some(sequence) = self.unacknowledged.take() {
+        // Until it is acknowledged, a block that the client has broken early stays broken there.
+        if !self.mining.is_catching_up()
+            && let Some(sequence) = self.unacknowledged.take()
+        {
             self.send(&BlockAck { sequence });
         }
         self.show_status();
@@ -319,12 +328,10 @@ impl Player {
     }
 
     fn introduce_body(&mut self) {
-        let Pose { position, rotation, .. } = self.state.pose;
         self.send_abilities();
         self.show_inventory();
         self.send(&self.metadata());
-        self.put_at(position, Some(rotation));
-        self.flight.take_off(position.y);
+        self.place_new_body();
         self.send(&GameEvent::StartWaitingForChunks);
     }
 

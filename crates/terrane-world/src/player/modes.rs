@@ -16,6 +16,7 @@ impl Player {
         if self.state.mode == mode {
             return false;
         }
+        self.movement.lag.note_leaving(self.state.mode, region.0.engine().now());
         let state = self.state.edit();
         (state.mode, state.vitals.fall_distance) = (mode, 0.0);
         state.flying = mode == GameMode::Spectator || (mode == GameMode::Creative && state.flying);

@@ -32,7 +32,8 @@ impl Player {
 
     /// Sends what has changed.
     pub(crate) fn show_status(&mut self) {
-        if self.reborn {
+        // Some clients take their first health as the sign that they have been placed.
+        if self.reborn || (self.status.health.is_none() && self.is_owed_position()) {
             return;
         }
         let (entity, vitals, experience) =

@@ -5,6 +5,7 @@ mod column;
 mod edited;
 mod generator;
 mod hills;
+mod history;
 mod light;
 mod paletted;
 mod recent;
@@ -20,6 +21,8 @@ pub(crate) use self::column::{Biomes, Column};
 pub(crate) use self::edited::EditedCells;
 pub use self::generator::GeneratorKind;
 pub(crate) use self::generator::{Generator, block, platform_under};
+use self::history::History;
+pub(crate) use self::history::LONGEST_LAG;
 use self::light::{Area, Lighting, Window};
 pub use self::paletted::{Palette, Paletted};
 pub(crate) use self::section::Section;
@@ -38,6 +41,7 @@ pub(crate) struct Terrain {
     pub(crate) changed: bool,
     /// Counts changes of blocks, from a random start, so that a sum of several names their state.
     pub(crate) revision: u64,
+    pub(crate) history: History,
     upkeep: Upkeep,
 }
 
@@ -70,7 +74,13 @@ impl Terrain {
                 || Chunk::new(pos, window.column(pos).clone(), &lighting.take(pos), framing);
             (!quarantined.contains(&pos)).then(chunk)
         });
-        Self { chunks: Box::new(chunks), changed: false, revision: fastrand::u64(..), upkeep }
+        Self {
+            chunks: Box::new(chunks),
+            changed: false,
+            revision: fastrand::u64(..),
+            history: History::default(),
+            upkeep,
+        }
     }
 
     /// `pos` must be in this cell.

@@ -51,7 +51,9 @@ pub(crate) fn replace(
     after: BlockState,
 ) {
     let (game, cell) = (region.game(), cell_of(at.chunk()));
+    let now = region.0.engine().now();
     let terrain = &mut region.contents(cell).terrain;
+    terrain.history.note(at, before, now);
     terrain.chunk_mut(at.chunk()).expect("the block was just read").set(at, after);
     (terrain.changed, terrain.revision) = (true, terrain.revision.wrapping_add(1));
     terrain.upkeep.schedule();
@@ -76,10 +78,12 @@ pub(crate) fn replace(
 /// Call once a tick, before the feeds are written.
 pub(crate) fn tend(region: &mut Region<'_, '_>) {
     let (game, engine) = (region.game(), region.0.engine());
+    let now = engine.now();
     let (index, cells) = region.0.cells();
     for at in 0..cells.len() {
         let (cell, terrain) = (cells[at].pos(), &mut cells[at].state.terrain);
         terrain.upkeep.check_readings(game, cell);
+        terrain.history.forget_old(now);
         terrain.collect_job();
         if !terrain.count_down() {
             continue;

@@ -1,5 +1,11 @@
 //! Moving, falling, drowning and hunger.
 
+mod arrival;
+mod lag;
+mod out_of_sight;
+mod speed;
+mod walls;
+
 use terrane_data::{GameMode, Vec3};
 use terrane_protocol::clientbound::{Abilities, SyncPosition, SystemChat};
 use terrane_protocol::serverbound::{EntityAction, Play};
@@ -176,4 +182,20 @@ fn a_fall_starts_from_rest_after_a_setback() {
     assert_eq!(setbacks(&mut kit, ann, fall(floor + 150.0).take(40).chain([Vec3::ZERO]), 1), 1);
     let y = kit.seen(ann).position.y;
     assert_eq!(setbacks(&mut kit, ann, fall(y), 1), 0);
+}
+
+/// Moves of 0.25 in a straight line.
+fn small_steps(from: Vec3, to: Vec3) -> impl Iterator<Item = Vec3> {
+    let count = ((to - from).length() / 0.25).ceil() as u32;
+    (1..=count).map(move |done| from + (to - from) * (f64::from(done) / f64::from(count)))
+}
+
+/// Whether the player gets to `to` in small steps without being put back.
+fn gets_to(kit: &mut Kit, who: Who, to: Vec3) -> bool {
+    let from = kit.place_of(who);
+    setbacks(kit, who, small_steps(from, to), 100) == 0 && kit.place_of(who) == from + (to - from)
+}
+
+fn above_ground(x: f64, up: f64, z: f64) -> Vec3 {
+    on_ground(x, z) + Vec3::new(0.0, up, 0.0)
 }
