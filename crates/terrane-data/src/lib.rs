@@ -41,7 +41,10 @@ pub use position::{
 };
 pub use registry::Biome;
 pub use sound::Sound;
-pub use stack::{ComponentError, Components, ItemStack, MAX_COMPONENT_BYTES, Salvaged};
+pub use stack::{
+    ComponentError, Components, ItemStack, MAX_COMPONENT_BYTES, MAX_SHOWN_BYTES, PackedComponents,
+    Salvaged,
+};
 pub use text::{ClickEvent, Color, Content, HoverEvent, NamedColor, Style, Text, TextError};
 pub use tool::Weapon;
 pub use uuid::Uuid;

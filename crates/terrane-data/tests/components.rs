@@ -1,7 +1,9 @@
 //! Item components, in their data form, on the wire and in saves.
 
 use serde_json::{Map, Value, json};
-use terrane_data::{ComponentError, Components, Item, ItemStack, MAX_COMPONENT_BYTES, Nbt, Text};
+use terrane_data::{
+    ComponentError, Components, Item, ItemStack, MAX_COMPONENT_BYTES, Nbt, PackedComponents, Text,
+};
 
 /// A value for each component, in the spelling that stacks hold.
 fn samples() -> Map<String, Value> {
@@ -194,8 +196,86 @@ fn what_this_version_cannot_send_stays_in_the_save() {
     let kept = load(&save(&bow.components)).unwrap().to_data();
     assert_eq!(Nbt::Compound(kept).to_json(), future);
 
-    let huge = json!({ "minecraft:lore": vec!["a".repeat(1000); 200], "minecraft:repair_cost": 2 });
+    let huge =
+        json!({ "minecraft:lore": vec!["a".repeat(10_000); 200], "minecraft:repair_cost": 2 });
     assert_eq!(load_data(huge).wire(), [1, 0, 19, 2]);
+}
+
+#[test]
+fn large_components_that_arrive_separately_share_memory_and_are_saved_compressed() {
+    let make = || stack("stone", json!({ "lore": vec!["a".repeat(500); 200] })).components;
+    let (first, config) = (make(), bincode::config::standard());
+    let packed = bincode::serde::encode_to_vec(PackedComponents(first.clone()), config).unwrap();
+    assert!(packed.len() < 1000, "{} bytes", packed.len());
+    let (PackedComponents(unpacked), _) =
+        bincode::serde::decode_from_slice(&packed, config).unwrap();
+    for copy in [make(), load(&save(&first)).unwrap(), unpacked] {
+        assert!(std::ptr::eq(copy.wire(), first.wire()));
+    }
+}
+
+#[test]
+fn a_viewer_gets_what_shows_and_nothing_else() {
+    let shown = |data| {
+        let given = stack("crossbow", data);
+        ItemStack::read_components(given.item, 1, &mut given.components.shown_wire()).unwrap()
+    };
+    let arrow = json!({ "id": "arrow", "components": { "custom_data": { "secret": 1 } } });
+    let all = json!({
+        "enchantments": { "piercing": 1 }, "custom_name": "Old", "charged_projectiles": [arrow],
+        "lore": ["secret"], "custom_data": { "secret": 1 },
+    });
+    let looks = json!({
+        "enchantments": { "piercing": 1 }, "custom_name": "Old", "charged_projectiles": ["arrow"],
+    });
+    assert_eq!(shown(all), stack("crossbow", looks));
+    let long_name = json!({ "custom_name": "a".repeat(60_000), "dyed_color": 7 });
+    assert!(stack("stone", long_name.clone()).display_name().to_string().len() < 300);
+    assert_eq!(shown(long_name), stack("crossbow", json!({ "dyed_color": 7 })));
+}
+
+#[test]
+fn a_stand_in_names_only_the_components_that_it_was_made_for() {
+    let [ours, other] = [3, 4].map(|rate| load_data(json!({ "mod:sparkle": { "rate": rate } })));
+    let given = ours.for_creative_client();
+    let returned = ItemStack::read_components(Item::BOW, 1, &mut given.wire()).unwrap().components;
+    assert!(returned.is_stand_in() && returned.stands_for(&ours));
+    assert!(!returned.stands_for(&other) && !Components::default().stands_for(&ours));
+    let known = stack("bow", json!({ "damage": 3 })).components;
+    assert_eq!(known.for_creative_client(), known);
+}
+
+#[test]
+fn contents_come_out_of_a_box_and_go_back_unchanged() {
+    let sword = json!({ "id": "iron_sword", "components": { "damage": 3 } });
+    let contents =
+        json!([{ "slot": 2, "item": sword }, { "slot": 26, "item": { "id": "dirt", "count": 5 } }]);
+    let full = stack("shulker_box", json!({ "container": contents, "custom_name": "Kit" }));
+    let (rest, slots) = full.components.split_contents::<27>().unwrap();
+    assert_eq!(rest, stack("shulker_box", json!({ "custom_name": "Kit" })).components);
+    assert_eq!(slots[2], Some(stack("iron_sword", json!({ "damage": 3 }))));
+    assert_eq!(rest.with_contents(&slots), full.components);
+    assert!(full.components.split_contents::<26>().is_none());
+}
+
+#[test]
+fn a_lock_opens_only_for_a_key_that_passes_all_its_tests() {
+    let key = stack("oak_log", json!({ "custom_name": "Key", "custom_data": { "a": 1, "b": 2 } }));
+    for (lock, opens) in [
+        (json!({ "components": { "custom_name": "Key" } }), true),
+        (json!({ "components": { "custom_name": "key" } }), false),
+        (json!({ "items": "#logs", "count": { "max": 1 } }), true),
+        (json!({ "items": ["stick", "oak_log"], "count": 2 }), false),
+        (json!({ "items": [] }), false),
+        (json!({ "predicates": { "custom_data": { "a": 1 } } }), true),
+        (json!({ "predicates": { "custom_data": { "a": 2 } } }), false),
+    ] {
+        let locked = stack("barrel", json!({ "lock": lock })).components;
+        assert_eq!(locked.is_unlocked_by(Some(&key)), opens, "{lock}");
+        assert!(!locked.is_unlocked_by(None), "{lock}");
+    }
+    let unknown = load_data(json!({ "minecraft:lock": { "mod:test": 1 } }));
+    assert!(!unknown.is_unlocked_by(Some(&key)) && Components::default().is_unlocked_by(None));
 }
 
 #[test]
@@ -203,6 +283,7 @@ fn what_would_disconnect_a_client_is_refused_with_the_reason() {
     let bomb = (0..12)
         .fold(json!("a"), |inner, _| json!({ "translate": "%1$s".repeat(9), "with": [inner] }));
     let deep = (0..200).fold(json!({}), |inner, _| json!({ "a": inner }));
+    let dense = json!({ "id": "dirt", "components": { "custom_data": { "a": vec![0; 8000] } } });
     for (data, why) in [
         (json!({ "sparkle": 1 }), "unknown component sparkle"),
         (json!({ "damage": 1, "!damage": {} }), "damage is given twice"),
@@ -224,7 +305,9 @@ fn what_would_disconnect_a_client_is_refused_with_the_reason() {
         (json!({ "custom_data": { "a": vec![json!({}); 9000] } }), "it has more than 8192 values"),
         (json!({ "custom_data": deep }), "custom_data: it is nested more than 160 levels deep"),
         (json!({ "custom_data": { "a": "🌍".repeat(11_000) } }), "longer than 65535 bytes"),
-        (json!({ "lore": vec!["a".repeat(600); 256] }), "take more than 131072 bytes"),
+        (json!({ "lore": vec!["a".repeat(6200); 256] }), "take more than 1572864 bytes"),
+        (json!({ "custom_data": { "a": vec!["a".repeat(999); 263] } }), "of strings and arrays"),
+        (json!({ "bundle_contents": vec![dense; 17] }), "have more than 131072 values"),
         (nested_bundles(21), "items are nested more than 20 deep"),
     ] {
         let refusal = try_stack("stone", data).unwrap_err().to_string();
@@ -250,10 +333,17 @@ fn what_players_really_bring_is_within_the_limits() {
         "lore": vec![json!({ "text": "l".repeat(60), "color": "gray" }); 20],
     }});
     let full: Vec<_> = (0..27).map(|slot| json!({ "slot": slot, "item": sword })).collect();
+    // A page shows 14 lines of about 19 letters, and Cyrillic ones take two bytes.
+    let novel = json!({ "id": "written_book", "components": { "written_book_content": {
+        "title": "Long", "author": "Alex", "pages": vec!["ж".repeat(14 * 19); 100],
+    }}});
+    let library: Vec<_> = (0..27).map(|slot| json!({ "slot": slot, "item": novel })).collect();
     for data in [
         json!({ "written_book_content": book }),
         json!({ "writable_book_content": { "pages": pages } }),
+        json!({ "writable_book_content": { "pages": vec!["書".repeat(1024); 100] } }),
         json!({ "container": full }),
+        json!({ "container": library }),
         nested_bundles(20),
     ] {
         let given = stack("saddle", data);

@@ -7,18 +7,22 @@ use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{KeepAlive, Pong};
 use terrane_protocol::serverbound::Play;
 use terrane_world::{Client, ClientInput, ClientSink};
 use tokio::sync::Mutex;
-use tokio::task::JoinSet;
+use tokio::task::{JoinError, JoinSet};
 
 use crate::ending::Ending;
 use crate::joining::Joined;
 use crate::sink::Sink;
 use crate::wire::{Reader, Wire, frame};
 use crate::{Host, keep_alive_interval};
+
+/// Decoding a longer packet, which holds an item, could hold up the other connections of a thread.
+const SLOW_PACKET_BYTES: usize = 64 << 10;
 
 struct Link {
     sink: Arc<Sink>,
@@ -57,10 +61,7 @@ pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Endi
         biased;
         Ok(reason) = reason.recv_async() => Err(Ending::Refused(reason)),
         ended = link.write() => ended,
-        Some(ended) = reading.join_next() => ended.unwrap_or_else(|error| match error.try_into_panic() {
-            Ok(panic) => resume_unwind(panic),
-            Err(_) => Err(Ending::Closed),
-        }),
+        Some(ended) = reading.join_next() => ended.unwrap_or_else(|error| Err(ending_of_task(error))),
         ended = link.keep_alive(host.settings.timeout) => ended,
     };
     reading.shutdown().await;
@@ -73,8 +74,7 @@ pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Endi
 impl Link {
     async fn read(&self, reader: &mut Reader, input: &ClientInput) -> Result<Infallible, Ending> {
         loop {
-            let packet = Play::decode(&reader.next().await?)?;
-            match packet {
+            match decode(reader.next().await?).await? {
                 Play::KeepAlive(number) => self.note_answer(number)?,
                 Play::PingRequest(number) => self.sink.send(frame(self.framing, &Pong(number))),
                 Play::Ignored => {}
@@ -117,5 +117,27 @@ impl Link {
         }
         unanswered.retain(|it| it.0 > number);
         Ok(())
+    }
+}
+
+async fn decode(packet: Bytes) -> Result<Play, Ending> {
+    /// A parsed item can take a hundred times its bytes, so such packets take turns.
+    static SLOW_TURN: Mutex<()> = Mutex::const_new(());
+    if packet.len() <= SLOW_PACKET_BYTES {
+        return Ok(Play::decode(&packet)?);
+    }
+    let turn = SLOW_TURN.lock().await;
+    let decoding = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        Play::decode(&packet)
+    });
+    Ok(decoding.await.map_err(ending_of_task)??)
+}
+
+/// Passes a task's panic on. Otherwise the task was cancelled.
+fn ending_of_task(error: JoinError) -> Ending {
+    match error.try_into_panic() {
+        Ok(panic) => resume_unwind(panic),
+        Err(_) => Ending::Closed,
     }
 }

@@ -10,7 +10,7 @@ use terrane_world::ClientSink;
 
 use crate::wire::Writer;
 
-/// A client with more than this waiting for it is disconnected.
+/// A client with more than this waiting for it is disconnected. The world paces what it can long before.
 const MAX_BACKLOG_BYTES: usize = 32 << 20;
 /// A smaller piece counts as this much, which bounds their number.
 const MIN_PIECE_BYTES: usize = 2 << 10;
@@ -50,6 +50,10 @@ impl ClientSink for Sink {
         if self.is_encrypted || frames.len() > MAX_DIRECT_BYTES || !self.outlet.write_now(write) {
             self.send(Bytes::copy_from_slice(frames));
         }
+    }
+
+    fn backlog_bytes(&self) -> usize {
+        self.outlet.waiting_weight()
     }
 
     fn latency(&self) -> Duration {

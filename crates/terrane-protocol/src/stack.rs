@@ -16,6 +16,14 @@ pub(crate) fn write(out: &mut Vec<u8>, stack: Option<&ItemStack>) {
     }
 }
 
+/// Writes a slot for a client that only sees the stack, and so needs only what shows.
+#[inline]
+pub(crate) fn write_shown(out: &mut Vec<u8>, stack: Option<&ItemStack>) {
+    if let Some(stack) = write_head(out, stack) {
+        out.raw(stack.components.shown_wire());
+    }
+}
+
 /// Writes a slot as creative clients do, with each component's length before it.
 pub(crate) fn write_creative<'w>(
     out: &'w mut Vec<u8>,

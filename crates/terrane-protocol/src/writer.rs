@@ -106,6 +106,11 @@ pub(crate) trait Writer {
         self
     }
 
+    fn shown_slot(&mut self, stack: Option<&ItemStack>) -> &mut Self {
+        crate::stack::write_shown(self.buffer(), stack);
+        self
+    }
+
     fn option<T>(
         &mut self,
         value: Option<T>,

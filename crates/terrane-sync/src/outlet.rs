@@ -64,6 +64,12 @@ impl<W, T> Outlet<W, T> {
         true
     }
 
+    /// The weight of the items that are queued or being written.
+    pub fn waiting_weight(&self) -> usize {
+        let state = self.state.lock();
+        state.queued_weight + state.taken_weight
+    }
+
     /// Runs `write` on this thread if nothing waits, and says whether it did. `write` returns what it
     /// has left for the draining task. It must not panic.
     pub fn write_now(&self, write: impl FnOnce(&mut W) -> Option<T>) -> bool {

@@ -1,9 +1,10 @@
 //! Block states, and tests of them.
 
+use terrane_data::registry::tag_members;
 use terrane_data::{Block, BlockState};
 use terrane_protocol::clientbound::Parser;
 
-use super::{Argument, tag_members};
+use super::Argument;
 use crate::feedback::{Failure, Result};
 use crate::reader::Reader;
 

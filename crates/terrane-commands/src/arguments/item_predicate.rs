@@ -7,7 +7,7 @@ use terrane_data::{Item, ItemStack, Nbt, registry};
 use terrane_protocol::clientbound::Parser;
 
 use super::item::{check_name, item_names, read_item, read_value};
-use super::{Argument, snbt, tag_members};
+use super::{Argument, snbt};
 use crate::feedback::{Failure, Result};
 use crate::reader::Reader;
 
@@ -71,22 +71,9 @@ impl Test {
             Self::Count(range) => range.contains(&stack.count.into()),
             Self::CustomData(part) => {
                 let empty = || Nbt::Compound(Default::default());
-                includes(&stack.get("custom_data").unwrap_or_else(empty), part)
+                stack.get("custom_data").unwrap_or_else(empty).includes(part)
             }
         }
-    }
-}
-
-/// Whether `whole` has all that `part` has. An empty list asks for an empty list.
-fn includes(whole: &Nbt, part: &Nbt) -> bool {
-    match (whole, part) {
-        (Nbt::Compound(whole), Nbt::Compound(part)) => {
-            part.iter().all(|(key, part)| whole.get(key).is_some_and(|it| includes(it, part)))
-        }
-        (Nbt::List(whole), Nbt::List(part)) if !part.is_empty() => {
-            part.iter().all(|part| whole.iter().any(|it| includes(it, part)))
-        }
-        _ => whole == part,
     }
 }
 
@@ -99,7 +86,7 @@ fn read_kind(reader: &mut Reader<'_>) -> Result<Kind> {
         return read_item(reader).map(Kind::Item);
     }
     let tag = reader.identifier()?;
-    let members = tag_members(ITEMS, &tag).map(Kind::Tag);
+    let members = registry::tag_members(ITEMS, &tag).map(Kind::Tag);
     members.ok_or_else(|| Failure::at(start, tr!("arguments.item.tag.unknown", tag)))
 }
 

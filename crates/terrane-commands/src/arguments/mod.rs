@@ -104,9 +104,3 @@ pub(crate) const fn ticks(name: &'static str, min_ticks: i32) -> Argument<i32> {
         }
     })
 }
-
-/// The protocol ids in a tag of a registry. Both names have their namespace.
-fn tag_members(registry: &str, tag: &str) -> Option<&'static [u16]> {
-    let tags = terrane_data::registry::TAGS.iter().find(|tags| tags.registry == registry)?;
-    tags.tags.iter().find(|(name, _)| *name == tag).map(|&(_, members)| members)
-}

@@ -1,10 +1,11 @@
 //! The syntax of selectors. `select.rs` finds their entities.
 
+use terrane_data::registry::tag_members;
 use terrane_data::{EntityType, GameMode, Text, Uuid};
 use terrane_protocol::clientbound::Parser;
 
+use super::Argument;
 use super::range::Range;
-use super::{Argument, tag_members};
 use crate::feedback::{Failure, Result};
 use crate::reader::Reader;
 

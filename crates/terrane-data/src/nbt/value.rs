@@ -63,6 +63,19 @@ impl Nbt {
         }
     }
 
+    /// Whether this has all that `part` has. An empty list asks for an empty list.
+    pub fn includes(&self, part: &Self) -> bool {
+        match (self, part) {
+            (Self::Compound(whole), Self::Compound(part)) => {
+                part.iter().all(|(key, part)| whole.get(key).is_some_and(|it| it.includes(part)))
+            }
+            (Self::List(whole), Self::List(part)) if !part.is_empty() => {
+                part.iter().all(|part| whole.iter().any(|it| it.includes(part)))
+            }
+            _ => self == part,
+        }
+    }
+
     /// The same value without the widths of its numbers. One that is not finite becomes null.
     pub fn to_json(&self) -> Value {
         match self {

@@ -1,17 +1,16 @@
-//! The components that a stack has gained or lost, and their saved form.
+//! The components that a stack has gained or lost.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-use super::from_wire;
-use super::limits::{Depth, MAX_COMPONENT_BYTES};
+use super::facts::Facts;
+use super::limits::{self, Depth, MAX_COMPONENT_BYTES, MAX_VALUES, VALUE_BYTES};
+use super::stored::{self, Digest, Stored};
 use super::table::{self, COMPONENTS};
 use super::to_wire::Patch;
+use super::{abridged, from_wire, sharing};
+use crate::names;
 use crate::nbt::{Compound, Nbt};
-use crate::{names, registry};
 
 /// The components that a stack has gained or lost. It is one pointer wide and cheap to clone.
 ///
@@ -32,28 +31,26 @@ pub enum ComponentError {
     Malformed { name: &'static str, why: String },
     #[error("its components take more than {MAX_COMPONENT_BYTES} bytes")]
     TooLarge,
+    #[error("its components have more than {MAX_VALUES} values")]
+    TooManyValues,
     #[error("an item cannot be both damageable and stackable")]
     WearsAndStacks,
 }
 
-struct Shared {
-    saved: Box<[u8]>,
+pub(super) struct Shared {
+    stored: Stored,
     wire: Box<[u8]>,
+    /// `None` if it is the same as `wire`.
+    shown: Option<Box<[u8]>>,
+    size: usize,
+    /// `Some` if a client gets less than all of them, or could not send them back.
+    abridged: Option<Box<Abridged>>,
     facts: Facts,
 }
 
-/// What rules of play ask in every tick, read out once.
-pub(super) struct Facts {
-    pub max_stack_size: Option<u8>,
-    pub damage: u16,
-    pub max_damage: Option<u16>,
-    /// Whether it is unbreakable, or has lost a component that wear needs.
-    pub never_wears: bool,
-    /// Protocol ids and levels.
-    pub enchantments: Box<[(i32, u8)]>,
-    /// A bit for each component, by its protocol id.
-    gained: u128,
-    lost: u128,
+struct Abridged {
+    mark: u128,
+    stand_in: OnceLock<Components>,
 }
 
 impl Components {
@@ -75,10 +72,16 @@ impl Components {
 
     /// The data form, such as `{"minecraft:damage": 3, "!minecraft:food": {}}`.
     pub fn to_data(&self) -> Compound {
-        match Nbt::read(&mut self.saved()) {
+        let nbt = self.stored().map(Stored::nbt).unwrap_or_default();
+        match Nbt::read(&mut &nbt[..]) {
             Ok(Nbt::Compound(data)) => data,
             _ => Compound::new(),
         }
+    }
+
+    /// Whether a component was gained. Its name may lack `minecraft:`.
+    pub fn has_gained(&self, name: &str) -> bool {
+        self.change_of(name) == Some(true)
     }
 
     /// The value of a component that was gained. Its name may lack `minecraft:`.
@@ -93,33 +96,112 @@ impl Components {
         self.0.as_ref().map_or(&[0, 0], |shared| &shared.wire)
     }
 
-    /// Appends what follows the item's id in a packet from a creative client.
-    pub fn write_with_lengths(&self, out: &mut Vec<u8>) {
-        sendable(&self.to_data()).write(out, true);
+    /// The same for a client that only sees the stack, held, worn or on the ground.
+    #[inline]
+    pub fn shown_wire(&self) -> &[u8] {
+        self.0.as_ref().and_then(|shared| shared.shown.as_deref()).unwrap_or_else(|| self.wire())
     }
 
-    /// Takes canonical data, if all of it can be sent and it is within the limit.
+    /// What limits count: their bytes as NBT, and some more for each value, since reading one takes
+    /// time and memory however short it is.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(0, |shared| shared.size)
+    }
+
+    /// What a creative client gets. It is these very components, unless the client could not send
+    /// them all back.
+    #[must_use]
+    pub fn for_creative_client(&self) -> Self {
+        let Some(Abridged { mark, stand_in }) = self.abridged() else { return self.clone() };
+        let marked = |mut wire: &[u8]| {
+            let mut data = from_wire::patch(&mut wire, true, Depth::default()).ok()?;
+            abridged::add_mark(&mut data, *mark);
+            Self::checked(data).ok()
+        };
+        let make = || marked(self.wire()).or_else(|| marked(&[0, 0])).expect("a mark is small");
+        stand_in.get_or_init(make).clone()
+    }
+
+    /// Whether these came from [`for_creative_client`](Self::for_creative_client) in place of others.
+    pub fn is_stand_in(&self) -> bool {
+        self.facts().is_some_and(|facts| facts.stands_for.is_some())
+    }
+
+    /// Whether a creative client that sends these means `whole`.
+    pub fn stands_for(&self, whole: &Self) -> bool {
+        let mark = self.facts().and_then(|facts| facts.stands_for);
+        self == whole || whole.abridged().is_some_and(|abridged| Some(abridged.mark) == mark)
+    }
+
+    /// Appends what follows the item's id in a packet from a creative client.
+    pub fn write_with_lengths(&self, out: &mut Vec<u8>) {
+        abridged::sendable(&self.to_data()).write(out, true);
+    }
+
+    /// Takes canonical data, if all of it can be sent and it is within the limits.
     pub(super) fn checked(data: Compound) -> Result<Self, ComponentError> {
-        let components = Self::assemble(&Patch::of(&data, Depth::default())?, data);
-        match components.saved().len().max(components.wire().len()) {
-            ..=MAX_COMPONENT_BYTES => Ok(components),
-            _ => Err(ComponentError::TooLarge),
-        }
+        let (data, nbt) = written(data);
+        let patch = whole_patch(&data, nbt.len())?;
+        Ok(Self::shared_or(&nbt, |digest| Self::assemble(&data, &nbt, digest, Some(patch))))
     }
 
     /// Keeps all of `data`, even what this version cannot send.
     pub(super) fn keeping(data: Compound) -> Self {
-        Self::assemble(&sendable(&data), data)
+        let (data, nbt) = written(data);
+        Self::shared_or(&nbt, |digest| {
+            Self::assemble(&data, &nbt, digest, whole_patch(&data, nbt.len()).ok())
+        })
     }
 
-    fn assemble(patch: &Patch, data: Compound) -> Self {
+    /// Likewise. Components that are in memory already are not parsed again.
+    pub(super) fn from_saved(mut nbt: &[u8]) -> Result<Self, String> {
+        if nbt.is_empty() {
+            return Ok(Self::default());
+        }
+        if let Some(shared) = stored::digest_if_large(nbt).and_then(|it| sharing::find(&it)) {
+            return Ok(Self(Some(shared)));
+        }
+        match Nbt::read(&mut nbt).map_err(|why| why.to_string())? {
+            Nbt::Compound(data) if nbt.is_empty() => Ok(Self::keeping(data)),
+            _ => Err("item components are not one compound".into()),
+        }
+    }
+
+    fn shared_or(nbt: &[u8], make: impl FnOnce(Option<Digest>) -> Self) -> Self {
+        let Some(digest) = stored::digest_if_large(nbt) else { return make(None) };
+        if let Some(shared) = sharing::find(&digest) {
+            return Self(Some(shared));
+        }
+        let made = make(Some(digest));
+        if let Some(shared) = &made.0 {
+            sharing::remember(digest, shared);
+        }
+        made
+    }
+
+    /// `whole` is the patch of all of `data`, if a client can have that.
+    fn assemble(data: &Compound, nbt: &[u8], digest: Option<Digest>, whole: Option<Patch>) -> Self {
         if data.is_empty() {
             return Self(None);
         }
-        let (mut saved, mut wire, facts) = (Vec::new(), Vec::new(), Facts::of(&data));
+        let stored = Stored::new(nbt, digest);
+        let abridged = whole.is_none().then(|| {
+            let mark = u128::from_be_bytes(*stored.digest().first_chunk().expect("it has 32"));
+            Box::new(Abridged { mark, stand_in: OnceLock::new() })
+        });
+        let patch = whole.unwrap_or_else(|| abridged::sendable(data));
+        let (mut wire, mut shown) = (Vec::new(), Vec::new());
         patch.write(&mut wire, false);
-        Nbt::Compound(data).write(&mut saved);
-        Self(Some(Arc::new(Shared { saved: saved.into(), wire: wire.into(), facts })))
+        abridged::shown(&patch, data).write(&mut shown, false);
+        Self(Some(Arc::new(Shared {
+            stored,
+            shown: (shown != wire).then(|| shown.into()),
+            wire: wire.into(),
+            size: nbt.len() + VALUE_BYTES * limits::count_values(data.values()),
+            abridged,
+            facts: Facts::of(data),
+        })))
     }
 
     /// True if a component was gained, and false if it was lost.
@@ -132,18 +214,52 @@ impl Components {
         self.0.as_ref().map(|shared| &shared.facts)
     }
 
-    fn saved(&self) -> &[u8] {
-        self.0.as_ref().map_or(&[], |shared| &shared.saved)
+    pub(super) fn stored(&self) -> Option<&Stored> {
+        self.0.as_ref().map(|shared| &shared.stored)
+    }
+
+    fn abridged(&self) -> Option<&Abridged> {
+        self.0.as_ref()?.abridged.as_deref()
+    }
+}
+
+/// The data again, and its bytes as a root compound.
+fn written(data: Compound) -> (Compound, Vec<u8>) {
+    let (root, mut nbt) = (Nbt::Compound(data), Vec::new());
+    root.write(&mut nbt);
+    let Nbt::Compound(data) = root else { unreachable!("it was made as a compound") };
+    (data, nbt)
+}
+
+/// The wire form of all of `data`, if a client can both take it and send it back.
+fn whole_patch(data: &Compound, nbt_bytes: usize) -> Result<Patch, ComponentError> {
+    if nbt_bytes > MAX_COMPONENT_BYTES {
+        return Err(ComponentError::TooLarge);
+    }
+    check_value_count(data)?;
+    let patch = Patch::of(data, Depth::default())?;
+    match patch.value_bytes() {
+        ..=MAX_COMPONENT_BYTES => Ok(patch),
+        _ => Err(ComponentError::TooLarge),
+    }
+}
+
+fn check_value_count(data: &Compound) -> Result<(), ComponentError> {
+    match limits::count_values(data.values()) {
+        ..=MAX_VALUES => Ok(()),
+        _ => Err(ComponentError::TooManyValues),
     }
 }
 
 /// Checks `data`, and gives it in the one spelling that equal components share.
 pub(super) fn canonical(data: &Compound) -> Result<Compound, ComponentError> {
-    let mut wire = Vec::new();
-    Patch::of(data, Depth::default())?.write(&mut wire, false);
-    if wire.len() > MAX_COMPONENT_BYTES {
+    check_value_count(data)?;
+    let patch = Patch::of(data, Depth::default())?;
+    if patch.value_bytes() > MAX_COMPONENT_BYTES {
         return Err(ComponentError::TooLarge);
     }
+    let mut wire = Vec::new();
+    patch.write(&mut wire, false);
     from_wire::patch(&mut &wire[..], true, Depth::default())
         .map_err(|why| ComponentError::Malformed { name: "components", why })
 }
@@ -167,6 +283,7 @@ pub(super) fn data_of(gained: &[(i32, &[u8])], lost: &[i32]) -> Result<Compound,
         if data.insert((*name).into(), value).is_some() {
             return Err(ComponentError::Repeated(name));
         }
+        check_value_count(&data)?;
     }
     for &id in lost {
         data.insert(format!("!{}", find(id)?.0), Nbt::Compound(Compound::new()));
@@ -174,45 +291,9 @@ pub(super) fn data_of(gained: &[(i32, &[u8])], lost: &[i32]) -> Result<Compound,
     Ok(data)
 }
 
-/// Leaves out what a save from another version may hold: unknown components, or unknown values.
-pub(super) fn sendable(data: &Compound) -> Patch {
-    // Wear can add a few bytes to a stack that was at the limit.
-    const MAX_BYTES: usize = MAX_COMPONENT_BYTES + 1024;
-    let mut patch = Patch::of_sendable(data, Depth::LENIENT);
-    patch.shrink_to(MAX_BYTES);
-    patch
-}
-
-impl Facts {
-    fn of(data: &Compound) -> Self {
-        let number = |key, min, max| Some(data.get(key)?.as_i64()?.clamp(min, max));
-        let levels = data.get("minecraft:enchantments").and_then(Nbt::as_compound);
-        let enchantments = levels.into_iter().flatten().filter_map(|(name, level)| {
-            Some((registry::id_of("enchantment", name)?, level.as_i64()?.try_into().ok()?))
-        });
-        let bits = |prefix| {
-            let ids = data.keys().filter_map(|key| table::id_of(key.strip_prefix(prefix)?));
-            ids.fold(0, |bits, id| bits | 1 << id)
-        };
-        Self {
-            gained: bits("minecraft:"),
-            lost: bits("!minecraft:"),
-            max_stack_size: number("minecraft:max_stack_size", 1, 99)
-                .map(|size| size as u8)
-                .or(data.contains_key("!minecraft:max_stack_size").then_some(1)),
-            damage: number("minecraft:damage", 0, 0xffff).map_or(0, |damage| damage as u16),
-            max_damage: number("minecraft:max_damage", 1, 0xffff).map(|most| most as u16),
-            never_wears: ["minecraft:unbreakable", "!minecraft:max_damage", "!minecraft:damage"]
-                .iter()
-                .any(|&key| data.contains_key(key)),
-            enchantments: enchantments.collect(),
-        }
-    }
-}
-
 impl PartialEq for Components {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.saved(), other.saved()) || self.saved() == other.saved()
+        self.stored() == other.stored()
     }
 }
 
@@ -221,37 +302,5 @@ impl Eq for Components {}
 impl fmt::Debug for Components {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_data().fmt(f)
-    }
-}
-
-impl Serialize for Components {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.saved())
-    }
-}
-
-impl<'de> Deserialize<'de> for Components {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Saved)
-    }
-}
-
-struct Saved;
-
-impl Visitor<'_> for Saved {
-    type Value = Components;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("item components as bytes of NBT")
-    }
-
-    fn visit_bytes<E: de::Error>(self, mut bytes: &[u8]) -> Result<Components, E> {
-        if bytes.is_empty() {
-            return Ok(Components::default());
-        }
-        match Nbt::read(&mut bytes).map_err(E::custom)? {
-            Nbt::Compound(data) if bytes.is_empty() => Ok(Components::keeping(data)),
-            _ => Err(E::custom("item components are not one compound")),
-        }
     }
 }

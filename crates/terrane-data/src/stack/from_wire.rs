@@ -3,7 +3,7 @@
 //! It follows the layout and judges no value. That is for `to_wire`, which all data goes through.
 
 use super::catalog::Catalog;
-use super::limits::Depth;
+use super::limits::{Depth, MAX_VALUES, count_values, read_nbt};
 use super::shape::{Absent, Field, MANY, Result, Shape};
 use super::table::COMPONENTS;
 use crate::nbt::{Compound, Nbt, NbtError};
@@ -27,7 +27,7 @@ pub(super) fn read(from: &mut &[u8], shape: &Shape, depth: Depth) -> Result<Nbt>
             Nbt::IntArray([bits >> 38, bits << 52 >> 52, bits << 26 >> 38].map(|n| n as i32).into())
         }
         Shape::Str(_) | Shape::Identifier | Shape::Path => string(from)?.into(),
-        Shape::Text | Shape::Free | Shape::AsNbt(_) => nbt(from)?,
+        Shape::Text | Shape::Free | Shape::AsNbt(_) => read_nbt(from)?,
         Shape::Word(words) => (*pick(from, words)?).into(),
         Shape::Numbered(words) => {
             let number = var_int(from)?;
@@ -42,15 +42,23 @@ pub(super) fn read(from: &mut &[u8], shape: &Shape, depth: Depth) -> Result<Nbt>
         Shape::Set(catalog) => set(from, catalog)?,
         Shape::Typed(catalog) => {
             let id = catalog.name_of(var_int(from)?)?;
-            let Nbt::Compound(mut fields) = nbt(from)? else {
+            let Nbt::Compound(mut fields) = read_nbt(from)? else {
                 return Err("expected a compound".into());
             };
             fields.insert("id".into(), Nbt::String(id));
             Nbt::Compound(fields)
         }
         Shape::List(element, most) => {
-            let values = (0..count(from, most)?).map(|_| read(from, element, depth));
-            Nbt::List(values.collect::<Result<_>>()?)
+            let (mut elements, mut values) = (Vec::new(), 0);
+            for _ in 0..count(from, most)? {
+                elements.push(read(from, element, depth)?);
+                // Counted as they come, so that a refusal has not cost the memory already.
+                values += count_values(elements.last());
+                if values > MAX_VALUES {
+                    return Err(format!("it has more than {MAX_VALUES} values"));
+                }
+            }
+            Nbt::List(elements)
         }
         Shape::Map(key, value) => {
             let entries = (0..count(from, MANY)?).map(|_| match read(from, key, depth)? {
@@ -114,10 +122,6 @@ fn set(from: &mut &[u8], catalog: Catalog) -> Result<Nbt> {
     let names = (1..length).map(|_| catalog.name_of(var_int(from)?).map(Nbt::String));
     let mut names = names.collect::<Result<Vec<_>>>()?;
     Ok(if names.len() == 1 { names.remove(0) } else { Nbt::List(names) })
-}
-
-fn nbt(from: &mut &[u8]) -> Result<Nbt> {
-    Nbt::read(from).map_err(|why| why.to_string())
 }
 
 fn take<const N: usize>(from: &mut &[u8]) -> Result<[u8; N]> {

@@ -1,13 +1,20 @@
 //! How large and how deep a stack's components may be.
 
 use super::shape::Result;
-use crate::nbt::{self, Nbt};
+use crate::nbt::{self, Nbt, NbtError};
 use crate::{Content, HoverEvent, Text};
 
-/// The most bytes that a stack's components take in a packet, and in a save.
+/// The most bytes that the components of a stack take in a packet, or as NBT when a client or a
+/// command makes it. That is a shulker box of 27 books with 100 pages of 560 bytes each.
 ///
-/// Fifteen such stacks fit in one frame, so a window may not: see [`super::ItemStack::encoded_len`].
-pub const MAX_COMPONENT_BYTES: usize = 128 << 10;
+/// Only one such stack fits in a frame: see [`super::ItemStack::encoded_len`].
+pub const MAX_COMPONENT_BYTES: usize = 1536 << 10;
+
+/// The most values in such components, all together. That box has under 6,000.
+pub(super) const MAX_VALUES: usize = 1 << 17;
+
+/// What each value adds to [`super::Components::size`].
+pub(super) const VALUE_BYTES: usize = 64;
 
 /// How deeply stacks may lie in stacks. The game lets 16 bundles nest.
 const MAX_STACK_DEPTH: u8 = 20;
@@ -16,8 +23,10 @@ const MAX_STACK_DEPTH: u8 = 20;
 /// saved stack stays well within the 512 levels that NBT has.
 const MAX_DEPTH: u8 = 160;
 
-/// A client allows one piece of NBT 2 MiB of memory, and counts up to 164 bytes for a value.
+/// A client allows one piece of NBT 2 MiB of memory. It counts up to 164 bytes for a value, and
+/// up to two for each byte of a string or an array.
 const MAX_NBT_VALUES: usize = 8192;
+const MAX_NBT_BYTES: usize = 256 << 10;
 
 /// A translation can repeat its arguments, so a small text could take a client forever to show.
 const MAX_SHOWN_BYTES: usize = 1 << 20;
@@ -49,13 +58,27 @@ impl Depth {
     }
 }
 
+/// Counts these values and all within them. An array is one value.
+pub(super) fn count_values<'a>(values: impl IntoIterator<Item = &'a Nbt>) -> usize {
+    let within = |value: &Nbt| match value {
+        Nbt::List(values) => count_values(values),
+        Nbt::Compound(fields) => count_values(fields.values()),
+        _ => 0,
+    };
+    values.into_iter().map(|value| 1 + within(value)).sum()
+}
+
 /// Checks a value that is sent as NBT.
 pub(super) fn check_nbt(value: &Nbt) -> Result<()> {
-    let (mut open, mut seen) = (vec![(value, 0)], 0);
+    let (mut open, mut seen, mut bytes) = (vec![(value, 0)], 0, 0);
     while let Some((value, depth)) = open.pop() {
         seen += 1;
         if seen > MAX_NBT_VALUES {
             return Err(format!("it has more than {MAX_NBT_VALUES} values"));
+        }
+        bytes += own_bytes(value);
+        if bytes > MAX_NBT_BYTES {
+            return Err(too_much_nbt());
         }
         match value {
             Nbt::List(_) | Nbt::Compound(_) if depth == MAX_DEPTH => {
@@ -71,6 +94,36 @@ pub(super) fn check_nbt(value: &Nbt) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Takes a value that is sent as NBT off the front of `from`. It looks no further than one that is
+/// within the limits can reach, because a parsed value takes far more memory than its bytes.
+pub(super) fn read_nbt(from: &mut &[u8]) -> Result<Nbt> {
+    const MOST_BYTES: usize = 2 * MAX_NBT_BYTES + 16 * MAX_NBT_VALUES;
+    let mut window = &from[..from.len().min(MOST_BYTES)];
+    let before = window.len();
+    let value = Nbt::read(&mut window).map_err(|why| match why {
+        NbtError::MissingBytes if from.len() > MOST_BYTES => too_much_nbt(),
+        _ => why.to_string(),
+    })?;
+    *from = &from[before - window.len()..];
+    Ok(value)
+}
+
+fn too_much_nbt() -> String {
+    format!("it has more than {MAX_NBT_BYTES} bytes of strings and arrays")
+}
+
+/// The bytes of a string, of an array or of a compound's keys.
+fn own_bytes(value: &Nbt) -> usize {
+    match value {
+        Nbt::String(text) => text.len(),
+        Nbt::ByteArray(values) => size_of_val(&values[..]),
+        Nbt::IntArray(values) => size_of_val(&values[..]),
+        Nbt::LongArray(values) => size_of_val(&values[..]),
+        Nbt::Compound(fields) => fields.keys().map(String::len).sum(),
+        _ => 0,
+    }
 }
 
 /// Checks that NBT can hold a string whole.

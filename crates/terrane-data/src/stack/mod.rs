@@ -4,20 +4,28 @@
 //! which has names and outlives a version. Its *wire form* is what packets carry, with protocol ids.
 //! `table` states both at once for every component, and `to_wire` and `from_wire` follow it.
 
+mod abridged;
 mod catalog;
 mod components;
+mod contents;
 mod conversions;
 mod defaults;
+mod facts;
 mod from_wire;
 mod limits;
+mod packed;
 mod plain;
 mod salvage;
 mod shape;
+mod sharing;
+mod stored;
 mod table;
 mod to_wire;
 
+pub use abridged::MAX_SHOWN_BYTES;
 pub use components::{ComponentError, Components};
 pub use limits::MAX_COMPONENT_BYTES;
+pub use packed::PackedComponents;
 pub use salvage::Salvaged;
 
 use crate::nbt::{Compound, Nbt};
@@ -140,28 +148,21 @@ impl ItemStack {
         levels.iter().find(|&&(id, _)| Some(id) == wanted).map_or(0, |&(_, level)| level)
     }
 
-    /// The name that an anvil or a command gave it.
+    /// The name that an anvil or a command gave it. A very long one is cut.
     pub fn custom_name(&self) -> Option<Text> {
-        text(&self.components.get("custom_name")?)
+        let name = self.components.facts()?.name.as_ref()?;
+        name.is_custom.then(|| name.text.clone())
     }
 
     /// Its name as chat shows it: in brackets, with the plain item as its tooltip.
     pub fn display_name(&self) -> Text {
-        let data = Nbt::Compound(self.components.to_data());
-        let custom = data.get("minecraft:custom_name").and_then(text);
-        let title = || data.get("minecraft:written_book_content")?.get("title")?.get("raw");
-        let given = custom.clone().or_else(|| text(title().or(data.get("minecraft:item_name"))?));
+        let facts = self.components.facts();
+        let given = facts.and_then(|facts| facts.name.as_ref());
         let plain = || Text::translate(self.item.translation_key(), []);
-        let mut name = Text::empty().append(given.unwrap_or_else(plain));
-        name.style_mut().italic = custom.map(|_| true);
+        let mut name = Text::empty().append(given.map_or_else(plain, |name| name.text.clone()));
+        name.style_mut().italic = given.filter(|name| name.is_custom).map(|_| true);
 
-        let rarity = data.get("minecraft:rarity").and_then(Nbt::as_str);
-        let color = match (rarity, data.get("minecraft:enchantments").is_some()) {
-            (Some("epic"), _) | (Some("rare"), true) => NamedColor::LightPurple,
-            (Some("rare"), _) | (_, true) => NamedColor::Aqua,
-            (Some("uncommon"), _) => NamedColor::Yellow,
-            _ => NamedColor::White,
-        };
+        let color = facts.map_or(NamedColor::White, |facts| facts.color);
         let shown = Text::translate("chat.square_brackets", [name]).color(color);
         match self.item {
             Item::AIR => shown,
@@ -169,14 +170,10 @@ impl ItemStack {
         }
     }
 
-    /// The most bytes that it takes in a packet. Whoever puts more than fifteen stacks in one packet
+    /// The most bytes that it takes in a packet. Whoever puts several stacks in one packet
     /// must add these up, and send on their own those that would overfill the frame.
     pub fn encoded_len(&self) -> usize {
         const COUNT_AND_ITEM_BYTES: usize = 3;
         COUNT_AND_ITEM_BYTES + self.components.wire().len()
     }
-}
-
-fn text(value: &Nbt) -> Option<Text> {
-    Text::from_json(&value.to_json()).ok()
 }

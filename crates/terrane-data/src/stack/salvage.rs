@@ -1,14 +1,15 @@
 //! Makes a stack of components that another server saved, of which some may be bad or unknown.
 
-use super::components::{canonical, sendable};
+use super::abridged::sendable;
+use super::components::canonical;
 use super::limits::Depth;
 use super::to_wire::Patch;
 use super::{ComponentError, Components, ItemStack, defaults};
 use crate::nbt::{Compound, Nbt};
 use crate::{Item, names};
 
-/// The most that one stack keeps in the save. A shulker box full of long books fits.
-const MAX_KEPT_BYTES: usize = 4 << 20;
+/// The most that one stack keeps in the save. A shulker box of the longest books fits.
+const MAX_KEPT_BYTES: usize = 12 << 20;
 
 /// See [`ItemStack::salvage`].
 #[derive(Debug)]

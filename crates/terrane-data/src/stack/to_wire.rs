@@ -68,9 +68,21 @@ impl Patch {
         Ok(())
     }
 
+    /// A copy with the components whose names, without `minecraft:`, are wanted.
+    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let gained = self.gained.iter().filter(|(id, _)| is_wanted(COMPONENTS[*id].0));
+        let lost = self.lost.iter().filter(|&&id| is_wanted(COMPONENTS[id].0));
+        Self { gained: gained.cloned().collect(), lost: lost.copied().collect() }
+    }
+
+    /// The bytes of the values, without their ids.
+    pub fn value_bytes(&self) -> usize {
+        self.gained.iter().map(|(_, bytes)| bytes.len()).sum()
+    }
+
     /// Drops the largest values until the rest take at most this many bytes.
     pub fn shrink_to(&mut self, most_bytes: usize) {
-        while self.gained.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() > most_bytes {
+        while self.value_bytes() > most_bytes {
             self.gained.sort_by_key(|(_, bytes)| bytes.len());
             self.gained.pop();
         }

@@ -180,12 +180,14 @@ fn an_unknown_component_is_saved_but_not_sent_even_inside_a_box() {
 fn a_box_too_large_to_send_keeps_its_books() {
     let pages = vec!["x".repeat(1000); 100];
     let book = |slot| json!({ "id": "writable_book", "Slot": slot, "tag": { "pages": pages } });
-    let tag = json!({ "BlockEntityTag": { "Items": [book(0), book(1), book(2)] } });
+    let tag = json!({ "BlockEntityTag": { "Items": Vec::from_iter((0..27).map(book)) } });
     let (stack, tally) = upgraded(json!({ "id": "shulker_box", "tag": tag }), V1_18);
     let stack = stack.unwrap();
-    assert_eq!(super::list(stack.components.get("container").as_ref()).len(), 3);
+    assert_eq!(super::list(stack.components.get("container").as_ref()).len(), 27);
     assert!(stack.encoded_len() < MAX_COMPONENT_BYTES);
-    assert_eq!(tally.count(Topic::KeptItemData, "container"), 1);
+    // Its tooltip still lists them.
+    assert_eq!(super::list(as_sent(&stack).components.get("container").as_ref()).len(), 27);
+    assert_eq!(tally.count(Topic::ItemData, "container"), 0);
 }
 
 #[test]

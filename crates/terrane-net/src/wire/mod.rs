@@ -18,6 +18,10 @@ use crate::ending::Ending;
 /// How long a closing connection gets to take its last bytes.
 const LINGER: Duration = Duration::from_secs(2);
 
+/// The system would hold megabytes for a slow client, where the world's pacing cannot see them.
+#[cfg(target_os = "linux")]
+const MAX_UNSENT_BYTES: u32 = 128 << 10;
+
 pub(crate) struct Wire {
     pub(crate) reader: Reader,
     pub(crate) writer: Writer,
@@ -41,6 +45,8 @@ impl Wire {
     pub(crate) fn new(stream: TcpStream, limits: &ReadLimits) -> Self {
         // Writes are batched by the tick already. If this fails, the next read will say why.
         let _ = stream.set_nodelay(true);
+        #[cfg(target_os = "linux")]
+        let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(MAX_UNSENT_BYTES);
         let ((read, write), state) = (stream.into_split(), State::Greeting);
         let reader = Reader::new(read, state.max_packet_bytes(), limits);
         Self { reader, writer: Writer::new(write), state }

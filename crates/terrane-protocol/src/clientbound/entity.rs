@@ -274,9 +274,9 @@ impl Clientbound for Equipment<'_> {
             self.slots.split_last().expect("the packet cannot express an empty list");
         out.var_int(self.entity.0);
         for (slot, stack) in others {
-            out.u8(*slot as u8 | ANOTHER_FOLLOWS).slot(stack.as_ref());
+            out.u8(*slot as u8 | ANOTHER_FOLLOWS).shown_slot(stack.as_ref());
         }
-        out.u8(*last_slot as u8).slot(last_stack.as_ref());
+        out.u8(*last_slot as u8).shown_slot(last_stack.as_ref());
     }
 }
 

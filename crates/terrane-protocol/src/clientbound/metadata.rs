@@ -90,7 +90,7 @@ impl Clientbound for ItemMetadata<'_> {
     const ID: i32 = METADATA;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        out.var_int(self.entity.0).raw(&[STACK_INDEX, STACK]).slot(Some(self.stack)).u8(END);
+        out.var_int(self.entity.0).raw(&[STACK_INDEX, STACK]).shown_slot(Some(self.stack)).u8(END);
     }
 }
 
