@@ -80,6 +80,7 @@ impl CustomStatistic {
     pub const MOB_KILLS: Self = Self("mob_kills");
     pub const OPEN_BARREL: Self = Self("open_barrel");
     pub const OPEN_CHEST: Self = Self("open_chest");
+    pub const OPEN_SHULKER_BOX: Self = Self("open_shulker_box");
     pub const PLAY_TIME: Self = Self("play_time");
     pub const PLAYER_KILLS: Self = Self("player_kills");
     pub const SNEAK_TIME: Self = Self("sneak_time");
@@ -128,6 +129,24 @@ impl fmt::Display for Criterion {
 }
 
 impl Statistic {
+    /// The protocol ids of its kind, and of what it counts.
+    pub fn protocol_ids(self) -> (i32, i32) {
+        match self {
+            Self::Mined(block) => (0, block.id()),
+            Self::Crafted(item) => (1, item.id()),
+            Self::Used(item) => (2, item.id()),
+            Self::Broken(item) => (3, item.id()),
+            Self::PickedUp(item) => (4, item.id()),
+            Self::Dropped(item) => (5, item.id()),
+            Self::Killed(entity) => (6, entity.id()),
+            Self::KilledBy(entity) => (7, entity.id()),
+            Self::Custom(CustomStatistic(name)) => {
+                let id = CUSTOM_STATISTICS.split(' ').position(|known| known == name);
+                (8, id.expect("every custom statistic is listed") as i32)
+            }
+        }
+    }
+
     fn from_names(kind: &str, subject: &str) -> Option<Self> {
         let subject = subject.strip_prefix("minecraft.").unwrap_or(subject);
         // The tables also know `minecraft:stone`, which is no part of a criterion.
@@ -163,20 +182,20 @@ impl Statistic {
     }
 }
 
-/// The `stat.minecraft.*` keys of the 26.1 language file in PrismarineJS's `minecraft-data`.
+/// The names are in the order of their protocol ids, as the `azalea-registry` crate lists them.
 const CUSTOM_STATISTICS: &str = "\
-    animals_bred aviate_one_cm bell_ring boat_one_cm clean_armor clean_banner clean_shulker_box \
-    climb_one_cm crouch_one_cm damage_absorbed damage_blocked_by_shield damage_dealt \
-    damage_dealt_absorbed damage_dealt_resisted damage_resisted damage_taken deaths drop \
-    eat_cake_slice enchant_item fall_one_cm fill_cauldron fish_caught fly_one_cm \
-    happy_ghast_one_cm horse_one_cm inspect_dispenser inspect_dropper inspect_hopper \
-    interact_with_anvil interact_with_beacon interact_with_blast_furnace \
-    interact_with_brewingstand interact_with_campfire interact_with_cartography_table \
-    interact_with_crafting_table interact_with_furnace interact_with_grindstone \
-    interact_with_lectern interact_with_loom interact_with_smithing_table interact_with_smoker \
-    interact_with_stonecutter jump leave_game minecart_one_cm mob_kills nautilus_one_cm \
-    open_barrel open_chest open_enderchest open_shulker_box pig_one_cm play_noteblock \
-    play_record play_time player_kills pot_flower raid_trigger raid_win sleep_in_bed sneak_time \
-    sprint_one_cm strider_one_cm swim_one_cm talked_to_villager target_hit time_since_death \
-    time_since_rest total_world_time traded_with_villager trigger_trapped_chest tune_noteblock \
-    use_cauldron walk_on_water_one_cm walk_one_cm walk_under_water_one_cm";
+    leave_game play_time total_world_time time_since_death time_since_rest sneak_time \
+    walk_one_cm crouch_one_cm sprint_one_cm walk_on_water_one_cm fall_one_cm climb_one_cm \
+    fly_one_cm walk_under_water_one_cm minecart_one_cm boat_one_cm pig_one_cm happy_ghast_one_cm \
+    horse_one_cm aviate_one_cm swim_one_cm strider_one_cm nautilus_one_cm jump drop damage_dealt \
+    damage_dealt_absorbed damage_dealt_resisted damage_taken damage_blocked_by_shield \
+    damage_absorbed damage_resisted deaths mob_kills animals_bred player_kills fish_caught \
+    talked_to_villager traded_with_villager eat_cake_slice fill_cauldron use_cauldron \
+    clean_armor clean_banner clean_shulker_box interact_with_brewingstand interact_with_beacon \
+    inspect_dropper inspect_hopper inspect_dispenser play_noteblock tune_noteblock pot_flower \
+    trigger_trapped_chest open_enderchest enchant_item play_record interact_with_furnace \
+    interact_with_crafting_table open_chest sleep_in_bed open_shulker_box open_barrel \
+    interact_with_blast_furnace interact_with_smoker interact_with_lectern \
+    interact_with_campfire interact_with_cartography_table interact_with_loom \
+    interact_with_stonecutter bell_ring raid_trigger raid_win interact_with_anvil \
+    interact_with_grindstone target_hit interact_with_smithing_table";

@@ -49,7 +49,7 @@ mod transaction;
 pub use board::{MAX_NAME_BYTES, Scoreboard};
 pub use criterion::{Criterion, CustomStatistic, Statistic};
 pub use error::{Error, LoadError, Result};
-pub use feed::{Change, MAX_HOLDERS_PER_CHANGE};
+pub use feed::{Change, LEADING_ROWS, MAX_HOLDERS_PER_CHANGE, MAX_SENT_ENTITIES};
 pub use membership::Membership;
 pub use objective::{NumberFormat, Objective, ObjectiveOptions, RenderType};
 pub use operation::Operation;

@@ -117,6 +117,10 @@ impl Pages {
         scores.map(|(holder, score)| (holder.clone(), score.clone()))
     }
 
+    pub fn values(&self, id: Id) -> impl Iterator<Item = (&Name, i32)> {
+        self.of(id).flat_map(|(_, page)| page.iter()).map(|(holder, score)| (holder, score.value))
+    }
+
     fn entry(&self, id: Id, row: Row<'_>) -> Option<(&Name, &Score)> {
         self.0.get(&(id, row.page))?.get_key_value(row.holder)
     }

@@ -43,6 +43,17 @@ impl Client {
         client
     }
 
+    /// An objective's holders and their values.
+    pub fn rows(&self, objective: &str) -> BTreeMap<Name, i32> {
+        let rows = self.scores.iter().filter(|((of, _), _)| **of == *objective);
+        rows.map(|((_, holder), score)| (holder.clone(), score.value)).collect()
+    }
+
+    /// Each holder's team.
+    pub fn members(&self) -> &BTreeMap<Name, Name> {
+        &self.members
+    }
+
     pub fn apply(&mut self, changes: Vec<Change>) {
         changes.into_iter().for_each(|change| self.apply_one(change));
     }

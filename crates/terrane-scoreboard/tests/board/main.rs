@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod client;
+mod large;
 mod model;
 mod saves;
 mod stream;

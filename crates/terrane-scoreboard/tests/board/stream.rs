@@ -5,6 +5,7 @@ use terrane_scoreboard::DisplaySlot::{List, Sidebar};
 use terrane_scoreboard::{Change, MAX_HOLDERS_PER_CHANGE};
 
 use crate::World;
+use crate::large::entity;
 
 fn score(holder: &str, value: i32) -> Change {
     let (holder, objective) = (holder.into(), "n".into());
@@ -49,7 +50,7 @@ fn a_large_team_is_sent_in_batches() {
     let World { board, token, .. } = World::new();
     board.add_team(&token, "all", None).unwrap();
     for holder in 0..=MAX_HOLDERS_PER_CHANGE {
-        board.join(&holder.to_string(), "all").unwrap();
+        board.join(&entity(holder), "all").unwrap();
     }
     let changes = board.changes(&token);
     let sizes = changes.iter().filter_map(|change| match change {

@@ -9,8 +9,6 @@ use terrane_scoreboard::{
 use super::Global;
 use crate::PlayerHandle;
 
-/// A longer holder would disconnect the client, so its scores and team stay on the server.
-const MAX_HOLDER_BYTES: usize = 32_767;
 /// Holders for one packet: at their longest, half of what a frame takes.
 const HOLDERS_PER_PACKET: usize = 32;
 
@@ -26,13 +24,18 @@ impl Global {
         }
     }
 
-    /// The board as the last broadcast left it, so the next one applies to this client too.
+    /// Sends the board as the last broadcast left it. The next one adds the player's own rows.
     pub(super) fn send_board(&self, to: &PlayerHandle) {
+        self.game().scoreboard.note_online(self.token(), &to.name);
         let changes = self.game().scoreboard.client_state(self.token());
         self.0
             .outbox
             .borrow_mut()
             .write(to.id, |framing, out, _| write_all(&changes, framing, out));
+    }
+
+    pub(super) fn leave_board(&self, player: &PlayerHandle) {
+        self.game().scoreboard.note_offline(self.token(), &player.name);
     }
 }
 
@@ -46,8 +49,6 @@ fn write(change: &Change, framing: Framing, out: &mut Vec<u8>) {
         wire::Team { name, action }
     }
     match change {
-        Change::SetScore { holder, .. } | Change::ResetScore { holder, .. }
-            if holder.len() > MAX_HOLDER_BYTES => {}
         Change::AddObjective(new) => {
             framing.write(out, &objective(&new.name, ObjectiveAction::Add(objective_info(new))));
         }
@@ -83,8 +84,7 @@ fn write(change: &Change, framing: Framing, out: &mut Vec<u8>) {
         }
         Change::RemoveTeam(name) => framing.write(out, &team(name, TeamAction::Remove)),
         Change::Join { team: name, holders } | Change::Leave { team: name, holders } => {
-            let holders = holders.iter().map(|name| &**name);
-            let holders: Vec<_> = holders.filter(|name| name.len() <= MAX_HOLDER_BYTES).collect();
+            let holders: Vec<_> = holders.iter().map(|name| &**name).collect();
             let action = if matches!(change, Change::Join { .. }) {
                 TeamAction::Join
             } else {

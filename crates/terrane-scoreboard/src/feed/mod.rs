@@ -2,19 +2,27 @@
 //!
 //! The feed keeps a copy of what clients have. Dirty sets only say where to look: every change is
 //! a difference between that copy and the present, so it is valid whatever happened in between.
+//!
+//! The copy holds what a client can show, so its size does not follow the size of the board.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod ranking;
+mod rows;
+mod teams;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem::{replace, take};
 use std::sync::Arc;
 
 use terrane_data::Text;
 use terrane_sync::GlobalToken;
 
+pub use self::ranking::LEADING_ROWS;
+use self::rows::Rows;
+pub use self::teams::MAX_SENT_ENTITIES;
+use self::teams::Teams;
 use crate::shard::{Row, Shards};
 use crate::structure::Id;
-use crate::{
-    DisplaySlot, Membership, Name, NumberFormat, Objective, Score, Scoreboard, Structure, Team,
-};
+use crate::{DisplaySlot, Membership, Name, NumberFormat, Objective, Scoreboard, Structure, Team};
 
 /// Longer lists of members are split over several changes, to keep packets small.
 pub const MAX_HOLDERS_PER_CHANGE: usize = 1024;
@@ -70,7 +78,6 @@ impl Scoreboard {
         let mut roster = self.roster.lock();
         let (membership, moved) = (roster.current(), take(&mut roster.moves.unsent));
         drop(roster);
-        let old_membership = replace(&mut feed.membership, membership);
         let mut edits = self.edits.lock();
         edits.in_use = true;
         let teams = take(&mut edits.unsent_teams);
@@ -82,7 +89,7 @@ impl Scoreboard {
             false => feed.diff_displays(&old_structure, &mut out),
         };
         feed.diff_scores(&self.shards, &fresh, &mut out);
-        feed.diff_teams(&old_structure, &old_membership, teams, moved, &mut out);
+        feed.diff_teams(&membership, teams, moved, &mut out);
         out
     }
 
@@ -97,15 +104,31 @@ impl Scoreboard {
             let objective = Some(feed.structure.displayed(slot)?.name.clone());
             Some(Change::SetDisplay { slot, objective })
         }));
-        for Shown { objective, scores } in feed.shown.values() {
-            out.extend(scores.iter().map(|(holder, score)| set_score(holder, objective, score)));
+        for rows in feed.shown.values() {
+            out.extend(rows.sent.iter().map(|(holder, score)| rows.set_score(holder, score)));
         }
-        for team in feed.structure.teams() {
-            out.push(Change::AddTeam(team.clone()));
-            let members = feed.membership.members(&team.name).cloned().collect();
-            push_batches(&team.name, members, join, &mut out);
-        }
+        feed.teams.replay(&mut out);
         out
+    }
+
+    /// From the next [`changes`](Self::changes), clients get this player's scores and team.
+    pub fn note_online(&self, token: &GlobalToken, player: &Name) {
+        self.owner.assert(token);
+        let mut feed = self.feed.lock();
+        *feed.players.entry(player.clone()).or_default() += 1;
+        feed.note_player(player);
+    }
+
+    /// Undoes one [`note_online`](Self::note_online).
+    pub fn note_offline(&self, token: &GlobalToken, player: &Name) {
+        self.owner.assert(token);
+        let mut feed = self.feed.lock();
+        let Some(count) = feed.players.get_mut(player) else { return };
+        *count -= 1;
+        if *count == 0 {
+            feed.players.remove(player);
+            feed.note_player(player);
+        }
     }
 }
 
@@ -113,16 +136,22 @@ impl Scoreboard {
 #[derive(Default)]
 pub(crate) struct Feed {
     structure: Arc<Structure>,
-    membership: Arc<Membership>,
-    shown: BTreeMap<Id, Shown>,
+    players: Players,
+    shown: BTreeMap<Id, Rows>,
+    teams: Teams,
 }
 
-struct Shown {
-    objective: Arc<Objective>,
-    scores: BTreeMap<Name, Score>,
-}
+/// How many players of each name are online. Two accounts can have one name behind a proxy.
+type Players = HashMap<Name, usize>;
 
 impl Feed {
+    fn note_player(&mut self, name: &Name) {
+        for rows in self.shown.values_mut() {
+            rows.note_player(name);
+        }
+        self.teams.note_shown(name.clone());
+    }
+
     /// Returns the objectives that are new to clients.
     fn diff_displays(&mut self, old: &Structure, out: &mut Vec<Change>) -> Vec<Id> {
         let displayed = DisplaySlot::all().filter_map(|slot| self.structure.displayed(slot));
@@ -130,13 +159,16 @@ impl Feed {
         // Removals go first, because a new objective may have the name of a removed one.
         for (_, gone) in self.shown.extract_if(.., |id, _| !displayed.contains_key(id)) {
             out.push(Change::RemoveObjective(gone.objective.name.clone()));
+            for holder in gone.sent.into_keys() {
+                self.teams.note_shown(holder);
+            }
         }
         let mut fresh = Vec::new();
         for (&id, &objective) in &displayed {
             let shown = self.shown.entry(id).or_insert_with(|| {
                 fresh.push(id);
                 out.push(Change::AddObjective(objective.clone()));
-                Shown { objective: objective.clone(), scores: BTreeMap::new() }
+                Rows::new(objective.clone(), &self.players)
             });
             let before = replace(&mut shown.objective, objective.clone());
             if !before.options.looks_like(&objective.options) {
@@ -155,109 +187,46 @@ impl Feed {
     }
 
     fn diff_scores(&mut self, shards: &Shards, fresh: &[Id], out: &mut Vec<Change>) {
-        let mut present = BTreeMap::new();
         for shard in shards.iter() {
-            // Watching starts under the lock that takes the snapshot, so no write is missed.
+            // Watching starts before any score is read, so no write is missed. One that is both
+            // read now and noted for the next tick makes no second change.
             let mut shard = shard.lock();
             shard.watched.retain(|id| self.shown.contains_key(id));
             shard.watched.extend(fresh);
-            if fresh.is_empty() && shard.unsent.is_empty() {
+            if shard.unsent.is_empty() {
                 continue;
             }
             let (pages, unsent) = (shard.pages.clone(), take(&mut shard.unsent));
             drop(shard);
-            for &id in fresh {
-                present.extend(pages.scores(id).map(|(holder, score)| ((id, holder), Some(score))));
-            }
             for (id, holder) in unsent {
-                let score = pages.get(id, Row::of(&holder)).cloned();
-                present.insert((id, holder), score);
+                if let Some(rows) = self.shown.get_mut(&id) {
+                    let value = pages.get(id, Row::of(&holder)).map(|score| score.value);
+                    rows.note_score(holder, value, &self.players);
+                }
             }
         }
-        for ((id, holder), score) in present {
-            if let Some(shown) = self.shown.get_mut(&id) {
-                out.extend(shown.update(holder, score));
+        for rows in self.shown.values_mut() {
+            for holder in rows.diff(shards, &self.players, out) {
+                self.teams.note_shown(holder);
             }
         }
     }
 
-    /// A team that was removed and added again is, to clients, one team that has changed.
     fn diff_teams(
-        &self,
-        old_structure: &Structure,
-        old_membership: &Membership,
+        &mut self,
+        membership: &Membership,
         edited: BTreeSet<Name>,
         moved: impl IntoIterator<Item = Name>,
         out: &mut Vec<Change>,
     ) {
-        let (mut leaves, mut joins) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        for holder in moved {
-            let (from, to) = (old_membership.team_of(&holder), self.membership.team_of(&holder));
-            if from == to {
-                continue;
-            }
-            if let Some(team) = from.filter(|team| self.structure.teams.contains_key(*team)) {
-                leaves.entry(team).or_default().push(holder.clone());
-            }
-            if let Some(team) = to {
-                joins.entry(team).or_default().push(holder);
-            }
-        }
-        for (team, holders) in leaves {
-            push_batches(team, holders, |team, holders| Change::Leave { team, holders }, out);
-        }
-        out.extend(edited.into_iter().filter_map(|name| {
-            match (old_structure.teams.get(&name), self.structure.teams.get(&name)) {
-                (None, None) => None,
-                (None, Some(new)) => Some(Change::AddTeam(new.clone())),
-                (Some(_), None) => Some(Change::RemoveTeam(name)),
-                (Some(old), Some(new)) if old.options.looks_like(&new.options) => None,
-                (Some(_), Some(new)) => Some(Change::UpdateTeam(new.clone())),
-            }
-        }));
-        for (team, holders) in joins {
-            push_batches(team, holders, join, out);
-        }
-    }
-}
-
-impl Shown {
-    fn update(&mut self, holder: Name, score: Option<Score>) -> Option<Change> {
-        let Some(mut score) = score else {
-            self.scores.remove(&holder)?;
-            return Some(Change::ResetScore { holder, objective: self.objective.name.clone() });
+        let is_shown = |holder: &Name| {
+            self.players.contains_key(holder)
+                || self.shown.values().any(|rows| rows.sent.contains_key(holder))
         };
-        // Clients are not told about a trigger's lock.
-        score.enabled = false;
-        if self.scores.get(&holder) == Some(&score) {
-            return None;
+        for holder in moved {
+            let (has_team, is_shown) = (membership.team_of(&holder).is_some(), is_shown(&holder));
+            self.teams.note_move(holder, has_team, is_shown);
         }
-        let change = set_score(&holder, &self.objective, &score);
-        self.scores.insert(holder, score);
-        Some(change)
+        self.teams.diff((&self.structure, membership), edited, is_shown, out);
     }
-}
-
-fn set_score(holder: &Name, objective: &Objective, score: &Score) -> Change {
-    Change::SetScore {
-        holder: holder.clone(),
-        objective: objective.name.clone(),
-        value: score.value,
-        display_name: score.display_name.clone(),
-        number_format: score.number_format.clone(),
-    }
-}
-
-fn join(team: Name, holders: Vec<Name>) -> Change {
-    Change::Join { team, holders }
-}
-
-fn push_batches(
-    team: &Name,
-    mut holders: Vec<Name>,
-    change: fn(Name, Vec<Name>) -> Change,
-    out: &mut Vec<Change>,
-) {
-    holders.sort_unstable();
-    out.extend(holders.chunks(MAX_HOLDERS_PER_CHANGE).map(|it| change(team.clone(), it.to_vec())));
 }
