@@ -14,6 +14,11 @@ fn stone(count: u8) -> Option<ItemStack> {
     Some(ItemStack::new(Item::from_name("stone").unwrap(), count))
 }
 
+fn book(pages: &[&str], title: Option<&str>) -> Play {
+    let pages = pages.iter().map(|&page| page.into()).collect();
+    Play::EditBook(Box::new(BookEdit { slot: 40, pages, title: title.map(Into::into) }))
+}
+
 fn play_packets() -> Vec<Play> {
     let position = BlockPos::new(-30_000_000, -64, 29_999_999);
     let (point, rotation) = (Vec3::new(1.5, -2.0, 3e7), Rotation::new(-400.0, 90.0));
@@ -39,6 +44,12 @@ fn play_packets() -> Vec<Play> {
         Play::CreativeSlot { slot: 36, stack: stone(64) },
         Play::CreativeSlot { slot: -1, stack: None },
         Play::PickBlock(position),
+        book(&["one\ntwo", "語"], Some("Tale")),
+        book(&[], None),
+        Play::Screen(ScreenRequest::Statistics),
+        Play::Screen(ScreenRequest::GameRules),
+        Play::Screen(ScreenRequest::SetGameRules(vec![("minecraft:pvp".into(), "false".into())])),
+        Play::Screen(ScreenRequest::BlockData { transaction: 3, position }),
         Play::Swing(hand),
         Play::Input(Input { sneak: true, left: true, ..Input::default() }),
         Play::EntityAction(EntityAction::StartSprinting),
@@ -103,6 +114,18 @@ fn a_refusal_names_its_cause() {
 fn the_longest_chat_message_counts_characters_and_not_bytes() {
     let chat = Play::Chat("語".repeat(256).into());
     assert_eq!(Play::decode(&bytes(&chat)), Ok(chat));
+}
+
+#[test]
+fn a_book_has_the_games_limits_and_loses_formatting_codes() {
+    let decoded = |packet| Play::decode(&bytes(&packet)).map_err(|why| why.to_string());
+    let (page, title) = ("語".repeat(1024), "語".repeat(32));
+    let fullest = book(&[page.as_str(); 100], Some(&title));
+    assert_eq!(decoded(fullest.clone()), Ok(fullest));
+    assert!(decoded(book(&[""; 101], None)).unwrap_err().contains("number of pages"));
+    assert!(decoded(book(&[&(page + "a")], None)).unwrap_err().contains("1024 characters"));
+    assert!(decoded(book(&[], Some(&(title + "a")))).unwrap_err().contains("32 characters"));
+    assert_eq!(decoded(book(&["§a\u{7}\nb"], Some("§c\n"))), Ok(book(&["a\nb"], Some("c"))));
 }
 
 #[test]

@@ -93,6 +93,7 @@ impl ClientInput {
             | Play::Command(_)
             | Play::TabComplete { .. }
             | Play::Respawn
+            | Play::Screen(_)
             | Play::Spectate(_) => &self.requests,
             _ => &self.actions,
         };

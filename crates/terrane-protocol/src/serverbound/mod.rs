@@ -6,11 +6,13 @@
 mod click;
 mod joining;
 mod play;
+mod screens;
 mod settings;
 
 pub use click::{Prediction, WindowClick};
 pub use joining::{Configuration, Handshake, Intent, KnownPack, Login, Status};
 pub use play::{DigAction, EntityAction, Hand, Input, Play};
+pub use screens::{BookEdit, ScreenRequest, UnsupportedAction};
 pub use settings::{ChatMode, Settings};
 
 /// The game's limit for a string that has none of its own.

@@ -4,7 +4,8 @@ use terrane_data::{
     BlockPos, ComponentError, Direction, EntityId, GameMode, ItemStack, Rotation, Uuid, Vec3,
 };
 
-use super::{MAX_STRING, Settings, WindowClick};
+use super::screens::{BLOCK_DATA, CLIENT_COMMAND, EDIT_BOOK, ENTITY_DATA, SET_GAME_RULES};
+use super::{BookEdit, MAX_STRING, ScreenRequest, Settings, WindowClick};
 use crate::Packet;
 use crate::reader::{DecodeError, Reader, Result, pick};
 use crate::writer::Writer;
@@ -86,6 +87,8 @@ pub enum Play {
         is_front: bool,
         lines: Box<[String; 4]>,
     },
+    EditBook(Box<BookEdit>),
+    Screen(ScreenRequest),
     /// A spectator asks to be taken to this player.
     Spectate(Uuid),
     PickBlock(BlockPos),
@@ -164,8 +167,19 @@ impl Play {
             },
             CLIENT_COMMAND => match from.count("client command", 2)? {
                 0 => Self::Respawn,
-                _ => Self::Ignored,
+                1 => Self::Screen(ScreenRequest::Statistics),
+                _ => Self::Screen(ScreenRequest::GameRules),
             },
+            SET_GAME_RULES => Self::Screen(ScreenRequest::read_rules(from)?),
+            BLOCK_DATA => Self::Screen(ScreenRequest::BlockData {
+                transaction: from.var_int()?,
+                position: from.block_pos()?,
+            }),
+            ENTITY_DATA => Self::Screen(ScreenRequest::EntityData {
+                transaction: from.var_int()?,
+                entity: EntityId(from.var_int()?),
+            }),
+            EDIT_BOOK => Self::EditBook(Box::new(BookEdit::read(from)?)),
             WINDOW_CLICK => Self::WindowClick(Box::new(WindowClick::read(from)?)),
             ATTACK => Self::Attack(EntityId(from.var_int()?)),
             SIGN_TEXT => sign_text(from)?,
@@ -218,7 +232,9 @@ impl Play {
                 sequence: sequence(from)?,
                 rotation: from.rotation()?,
             },
-            id if (0..=LAST_ID).contains(&id) => return Ok(Self::Ignored),
+            id if (0..=LAST_ID).contains(&id) => {
+                return Ok(ScreenRequest::unsupported(id).map_or(Self::Ignored, Self::Screen));
+            }
             id => return Err(DecodeError::UnknownPacket { state: "play", id }),
         };
         reader.finish(packet)
@@ -286,6 +302,8 @@ impl Packet for Play {
                 out.var_int(SIGN_TEXT).block_pos(position).bool(is_front);
                 lines.iter().fold(out, |out, line| out.string(line))
             }
+            Self::EditBook(ref edit) => edit.write(out),
+            Self::Screen(ref request) => request.write(out),
             Self::Spectate(player) => out.var_int(SPECTATE).uuid(player),
             Self::CloseWindow(window) => out.var_int(CLOSE_WINDOW).var_int(window),
             Self::Respawn => out.var_int(CLIENT_COMMAND).u8(0),
@@ -301,7 +319,6 @@ const COMMAND: i32 = 0x07;
 const SIGNED_COMMAND: i32 = 0x08;
 const CHAT: i32 = 0x09;
 const CHUNK_BATCH_RECEIVED: i32 = 0x0b;
-const CLIENT_COMMAND: i32 = 0x0c;
 const TICK_END: i32 = 0x0d;
 const SETTINGS: i32 = 0x0e;
 const TAB_COMPLETE: i32 = 0x0f;

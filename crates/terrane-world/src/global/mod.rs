@@ -11,6 +11,7 @@ mod forced;
 mod outbox;
 mod player_list;
 mod respawn;
+mod screens;
 mod session;
 mod tasks;
 

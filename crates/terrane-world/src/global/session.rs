@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use terrane_data::{Text, Uuid};
 use terrane_protocol::Property;
 use terrane_protocol::clientbound::{Login, TabComplete};
-use terrane_protocol::serverbound::Play;
+use terrane_protocol::serverbound::{Play, ScreenRequest};
 
 use super::chat::{COMPLETION_REFILL, SPAM_REFILL, SpamMeter};
 use super::{Completions, Global, Sender};
@@ -160,6 +160,7 @@ impl Global {
 
     fn unlist(&self, player: &PlayerHandle) {
         self.leave_worldwide(player);
+        self.leave_board(player);
         self.0.outbox.borrow_mut().remove(player.id);
         self.game().players.write(self.token(), |players| players.remove(&player.id));
         self.game().players_by_id.write(self.token(), |players| players.remove(&player.uuid));
@@ -178,7 +179,10 @@ impl Global {
                 return;
             }
             let is_exempt = self.game().permission_level(player.uuid) > 0;
-            let is_speech = matches!(request, Play::Chat(_) | Play::Command(_));
+            let is_speech = matches!(
+                request,
+                Play::Chat(_) | Play::Command(_) | Play::Screen(ScreenRequest::SetGameRules(_))
+            );
             if is_speech && !is_exempt && !spam.allows(self.engine().now(), SPAM_REFILL) {
                 return player.kick("disconnect.spam");
             }
@@ -198,6 +202,7 @@ impl Global {
                         &TabComplete { transaction, start, length, matches: &matches },
                     );
                 }
+                Play::Screen(request) => self.answer_screen(&player, request).await,
                 // If it fails, the player is gone or can press the button again.
                 Play::Respawn => _ = self.respawn(&player).await,
                 Play::Spectate(uuid) => _ = self.spectate(&player, uuid).await,

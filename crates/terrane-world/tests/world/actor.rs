@@ -267,13 +267,13 @@ impl Actor {
     }
 }
 
-/// The only component that these tests make is an item's damage, which is one number.
 fn slot(from: &mut Reader<'_>) -> Option<(Item, u8)> {
-    let mut number = || from.var_int().unwrap();
-    let count = Some(number()).filter(|&count| count > 0)?;
-    let (item, added, _removed) = (Item::from_id(number()).unwrap(), number(), number());
-    (0..2 * added).for_each(|_| _ = number());
-    Some((item, count as u8))
+    let count = Some(from.var_int().unwrap() as u8).filter(|&count| count > 0)?;
+    let item = Item::from_id(from.var_int().unwrap()).unwrap();
+    let mut rest = from.rest();
+    ItemStack::read_components(item, count, &mut rest).unwrap();
+    *from = Reader::new(rest);
+    Some((item, count))
 }
 
 impl ClientSink for Wire {

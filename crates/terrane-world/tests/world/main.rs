@@ -16,6 +16,7 @@ mod mining;
 mod mobs;
 mod plugins;
 mod saving;
+mod screens;
 mod sight;
 mod tasks;
 mod ticking;
