@@ -48,7 +48,32 @@ pub fn write(out: &Output, sources: &Sources, items: &[&str]) -> Result<()> {
         rows.push(format!("({name:?}, &{})", numbers(&ids)));
     }
     rows.sort();
-    out.rust("default_components.rs", &format!("{}\n", array(rows)))
+    out.rust("default_components.rs", &format!("{}\n", array(rows)))?;
+    write_rarities(out, &defaults, &item_kinds, items)
+}
+
+/// Lists the items of each rarity but the common one.
+fn write_rarities(
+    out: &Output,
+    defaults: &str,
+    item_kinds: &[(&str, &str)],
+    items: &[&str],
+) -> Result<()> {
+    let mut blocks = defaults.split("impl DefaultableComponent for ");
+    let block = blocks.find(|block| block.starts_with("Rarity ")).context("no rarities")?;
+    let mut rows = Vec::new();
+    for rarity in ["Uncommon", "Rare", "Epic"] {
+        let mut ids = Vec::new();
+        let arms = block.lines().filter(|line| line.ends_with(&format!("Rarity::{rarity},")));
+        for arm in arms.filter_map(|line| line.trim().strip_prefix("ItemKind::")) {
+            let item = name_of(item_kinds, arm)?;
+            ids.push(id_of(items, item).with_context(|| format!("no item {item}"))?);
+        }
+        ensure!(!ids.is_empty(), "no item is {rarity}");
+        ids.sort_unstable();
+        rows.push(format!("({:?}, &{})", rarity.to_lowercase(), numbers(&ids)));
+    }
+    out.rust("rarities.rs", &format!("{}\n", array(rows)))
 }
 
 /// Reads the lines `Variant => "name",` of an enum, which are in id order.

@@ -54,6 +54,9 @@ const FORMS: [(&str, &str); 13] = [
     ("weeping_vines_plant", "weeping_vines"),
 ];
 
+/// These items take their block's name, although the language file has a key for the item too.
+const NAMED_AS_BLOCKS: [&str; 4] = ["brewing_stand", "cauldron", "flower_pot", "pitcher_plant"];
+
 pub fn write(out: &Output, sources: &Sources, items: &[Item], block_names: &[&str]) -> Result<()> {
     let english: HashMap<String, String> = sources.game_data("language")?;
     let mut rows = Vec::new();
@@ -66,7 +69,8 @@ pub fn write(out: &Output, sources: &Sources, items: &[Item], block_names: &[&st
         };
         let on_wall = |block: &&str| block.contains("wall_") && block.replace("wall_", "") == *name;
         let wall_block = block_names.iter().position(on_wall).unwrap_or(0);
-        let own_key = english.contains_key(&format!("item.minecraft.{name}"));
+        let own_key = english.contains_key(&format!("item.minecraft.{name}"))
+            && !NAMED_AS_BLOCKS.contains(&name.as_str());
         rows.push(format!("{:?}", (name, stack_size, block, wall_block, max_durability, own_key)));
     }
     let mut code = format!(
