@@ -68,7 +68,7 @@ impl Global {
             }
             self.sleep(1).await;
         }
-        self.stop_plugins();
+        self.stop_plugins().await;
     }
 
     fn take_seat(&self, uuid: Uuid, sink: &Arc<dyn ClientSink>) -> Rc<Mutex<()>> {

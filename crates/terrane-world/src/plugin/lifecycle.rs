@@ -17,6 +17,9 @@ use super::{
 use crate::profile::Labelled;
 use crate::{Game, Global, LoadError};
 
+/// How long closing waits for the teleports and commands that `stop` handlers have asked for.
+const STOP_BEATS: u32 = 20;
+
 /// How a plugin has been doing since the server started.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
@@ -179,11 +182,21 @@ impl Global {
     }
 
     /// For closing. No task starts after this, and no plugin starts or stops.
-    pub(crate) fn stop_plugins(&self) {
+    pub(crate) async fn stop_plugins(&self) {
         self.hold_tasks();
         if !self.game().plugins.have_stopped.swap(true, Ordering::AcqRel) {
             self.run_stop_handlers(Audience::All);
         }
+        let plugins = &self.game().plugins;
+        for _ in 0..STOP_BEATS {
+            if plugins.turns.is_empty() && plugins.errands.0.is_empty() {
+                return;
+            }
+            self.sleep(1).await;
+        }
+        tracing::warn!(
+            "The server stops with teleports, damage or commands of plugins still waiting"
+        );
     }
 
     fn raise_stop(&self, name: &str) {

@@ -81,6 +81,10 @@ impl TurnCounts {
     pub(super) fn has_any(&self, line: &Line) -> bool {
         self.0.lock().by_line.contains_key(line)
     }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.lock().total == 0
+    }
 }
 
 impl Drop for Turn {

@@ -9,12 +9,12 @@ use terrane_protocol::clientbound::{
 };
 
 use super::checks::{check_place, check_text};
-use super::{RefusalKind, Result, Scope};
+use super::{Place, RefusalKind, Result, Scope};
 use crate::combat::{Cause, Damage};
 use crate::plugin::mob_search::Whereabouts;
 use crate::plugin::registry::{QUEUE_ERRANDS, too_many_errands};
 use crate::plugin::turns::Line;
-use crate::plugin::{Sidebar, Target};
+use crate::plugin::{Held, Sidebar, Target};
 use crate::region::sound;
 use crate::{EntityRef, Global, PlayerHandle, Sender, TaskError};
 
@@ -89,7 +89,12 @@ impl Scope<'_, '_> {
     /// Moves an entity to any place, once that has loaded. It raises `teleport`.
     pub fn teleport(&self, entity: Target, to: Vec3, rotation: Option<Rotation>) -> Result<()> {
         check_place(to, rotation)?;
-        self.for_entity(entity, "teleport", async move |global, entity| {
+        let has_quit = self.holds_quitter(entity);
+        self.for_entity(entity, "teleport", async move |global, mut entity| {
+            if has_quit {
+                // It moves like a mob, without waiting for a view that nobody will see.
+                entity.info.player = None;
+            }
             global.teleport(&entity, to, rotation).await
         })
     }
@@ -137,6 +142,14 @@ impl Scope<'_, '_> {
                 own.run_command(Sender::Console(Rc::new(log)), line).await;
                 drop(players_turn);
             });
+        })
+    }
+
+    fn holds_quitter(&self, entity: Target) -> bool {
+        let Place::Region(_, held) = &self.place else { return false };
+        held.iter().flatten().any(|held| {
+            matches!(held, Held::Player(it) if it.beats_since_quit.is_some())
+                && held.target() == entity
         })
     }
 
