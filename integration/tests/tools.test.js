@@ -221,6 +221,10 @@ test('a corrupt older chunk is quarantined, not regenerated, until it is repaire
   const shown = await tool(t, 1, 'inspect', '--dir', folder, '--type', 'chunk');
   assert.ok(shown.includes(Buffer.from('fold_block').toString('hex')), 'its bytes should be kept');
 
+  const partial = join(temporaryFolder(), 'partial.tar.zst');
+  assert.match(await tool(t, 1, 'backup', '--dir', folder, '--to', partial), /terrane:chunk/);
+  assert.equal((await inspect(t, partial, '--type', 'level')).length, 1);
+
   assert.match(await tool(t, 1, 'repair', '--dir', folder), /--drop/);
   await tool(t, 0, 'repair', '--dir', folder, '--from', backup);
   await tool(t, 0, 'verify', '--dir', folder);

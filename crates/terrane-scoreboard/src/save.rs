@@ -70,6 +70,9 @@ impl Scoreboard {
         for earlier in cuts {
             latest.unsaved.absorb(earlier.unsaved);
         }
+        if heap.wants_everything() {
+            latest.mark_all_unsaved();
+        }
         latest.write(heap);
     }
 }
@@ -103,6 +106,17 @@ impl Unsaved {
 }
 
 impl Frozen {
+    fn mark_all_unsaved(&mut self) {
+        let Unsaved { structure, member_pages, score_pages } = &mut self.unsaved;
+        structure.header = true;
+        structure.objectives.extend(self.structure.objectives().map(|it| (it.id, it.name.clone())));
+        structure.teams.extend(self.structure.teams.values().map(|it| (it.id, it.name.clone())));
+        member_pages.extend(self.membership.by_holder.keys().copied());
+        for (unsaved, pages) in score_pages.iter_mut().zip(&self.pages) {
+            unsaved.extend(pages.0.keys().copied());
+        }
+    }
+
     fn write(self, heap: &mut Heap) {
         let Self { structure, membership, pages, unsaved } = self;
         if unsaved.structure.header {

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::error::describe;
 use crate::registry::{TypeIndex, Types};
 use crate::segment::{MAX_KEY_BYTES, SegmentWriter};
-use crate::{Error, Heap, Result};
+use crate::{Heap, Result};
 
 /// With fewer changes than this, waking another thread to sort them costs more than it saves.
 const CHANGES_WORTH_SHARING: usize = 4096;
@@ -18,6 +17,7 @@ const BATCH_RECORDS: usize = 1024;
 /// A deferred record's size is unknown until it is encoded; this stands in for it.
 const DEFERRED_BYTES: usize = 16 << 10;
 
+#[derive(Clone)]
 pub(crate) struct Change<'a> {
     pub ty: TypeIndex,
     pub key: &'a [u8],
@@ -118,12 +118,22 @@ pub(crate) fn resolve<'a>(
     changes
 }
 
+/// A change that could not be encoded.
+pub(crate) struct LeftOut {
+    /// Its place among the changes.
+    pub at: usize,
+    pub problem: String,
+}
+
+/// Writes every change that can be encoded, and adds the others to `left_out`.
 pub(crate) fn write(
     changes: &[Change<'_>],
     types: &Types,
     parallel: bool,
     writer: &mut SegmentWriter,
+    left_out: &mut Vec<LeftOut>,
 ) -> Result<()> {
+    let mut at = 0;
     for of_one_type in changes.chunk_by(|a, b| a.ty == b.ty) {
         let ty = &types.0[of_one_type[0].ty];
         writer.begin_section(ty.hash, ty.name)?;
@@ -134,14 +144,18 @@ pub(crate) fn write(
                 false => batch.iter().map(|change| change.value.bytes()).collect(),
             };
             for (Change { key, .. }, bytes) in batch.iter().zip(encoded) {
-                let fail = |problem| Error::Encode { record: describe(ty.name, key), problem };
-                if key.len() > MAX_KEY_BYTES {
-                    return Err(fail(format!("its key is longer than {MAX_KEY_BYTES} bytes")));
+                match bytes {
+                    _ if key.len() > MAX_KEY_BYTES => {
+                        let problem = format!("its key is longer than {MAX_KEY_BYTES} bytes");
+                        left_out.push(LeftOut { at, problem });
+                    }
+                    Ok(Some(bytes)) => {
+                        writer.put(key, ty.version, &bytes, crc32fast::hash(&bytes))?
+                    }
+                    Ok(None) => writer.delete(key)?,
+                    Err(problem) => left_out.push(LeftOut { at, problem }),
                 }
-                match bytes.map_err(fail)? {
-                    Some(bytes) => writer.put(key, ty.version, &bytes, crc32fast::hash(&bytes))?,
-                    None => writer.delete(key)?,
-                }
+                at += 1;
             }
         }
     }

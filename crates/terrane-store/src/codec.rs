@@ -9,9 +9,11 @@ use bincode::serde::decode_from_slice;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) const MAX_VALUE_BYTES: usize = 128 << 20;
-/// Up to this size, a value is decoded under a tighter limit on memory.
+/// The most that a segment's index can describe.
+pub(crate) const MAX_VALUE_BYTES: usize = u32::MAX as usize;
+/// Up to each of these sizes, a value is decoded under a tighter limit on memory.
 const SMALL_VALUE_BYTES: usize = 1 << 20;
+const LARGE_VALUE_BYTES: usize = 128 << 20;
 
 /// A buffer that doubles, by at most 64 MiB a step.
 #[derive(Default)]
@@ -73,6 +75,9 @@ pub(crate) fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>, String> {
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let decoded = match bytes.len() {
         ..=SMALL_VALUE_BYTES => decode_from_slice(bytes, config::<{ 16 * SMALL_VALUE_BYTES }>()),
+        length if length <= LARGE_VALUE_BYTES => {
+            decode_from_slice(bytes, config::<{ 16 * LARGE_VALUE_BYTES }>())
+        }
         _ => decode_from_slice(bytes, config::<{ 16 * MAX_VALUE_BYTES }>()),
     };
     let (value, used) = decoded.map_err(|error| error.to_string())?;

@@ -3,7 +3,8 @@
 //! Commits only append to the list of segments and one compaction runs at a time, so a run that
 //! was chosen for a merge is still there, and still adjacent, when the merge is installed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -20,6 +21,8 @@ const TIER_SEGMENTS: usize = 4;
 const SMALL_SAVE_BYTES: u64 = 1 << 20;
 /// After this much output a long merge attends to the segments that came meanwhile.
 const SLICE_BYTES: u64 = 8 << 20;
+/// Room for a segment's directory and a manifest, in whole blocks of the disk.
+const SLACK_BYTES: u64 = 32 << 10;
 /// A merge that failed may have filled the disk, and would do so again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
 
@@ -99,6 +102,17 @@ impl Compactor {
         self.wake();
     }
 
+    /// Stops a running merge, and starts none during `work`. Only a commit may call it.
+    pub fn without_merging<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_paused = self.paused.load(Relaxed);
+        self.pause();
+        let outcome = work();
+        if !was_paused {
+            self.resume();
+        }
+        outcome
+    }
+
     /// Merges until nothing is worth merging.
     pub fn compact(&self) -> Result<()> {
         let mut unmergeable = self.running.lock();
@@ -125,9 +139,23 @@ impl Compactor {
         while !self.paused.load(Relaxed) {
             let save = self.folder.current();
             let floor = fixed.map_or(0, |number| position(&save, number) + 1);
+            // A file that somebody has written to is left for the next commit to look at.
+            let touched = save.segments.iter().rposition(|segment| !segment.is_untouched());
+            let floor = touched.map_or(floor, |at| floor.max(at + 1));
             let Some(start) = choose_run(&save.segments[floor..]) else { break };
             let start = floor + start;
             let run = &save.segments[start..];
+            if !self.make_room_for(run)? {
+                // Shorter runs may still fit, and keep the number of segments down.
+                self.merge_after(Some(run[0].id.number))?;
+                let path = self.folder.disk.path();
+                return Err(Error::io(
+                    "find room to merge in",
+                    path,
+                    ErrorKind::StorageFull.into(),
+                )
+                .into());
+            }
             let unmerged = (start == floor).then(|| &save.segments[..floor]);
             self.folder.add_segment(
                 |writer| self.merge(run, unmerged, writer),
@@ -135,6 +163,25 @@ impl Compactor {
             )?;
         }
         Ok(())
+    }
+
+    /// Lets earlier saves give way to the output of a merge, and says whether that now fits.
+    fn make_room_for(&self, run: &[Arc<Segment>]) -> Result<bool> {
+        let at_most: u64 = run.iter().map(|segment| segment.id.bytes).sum();
+        if self.folder.disk.free_bytes().is_none_or(|free| free >= at_most + SLACK_BYTES) {
+            return Ok(true);
+        }
+        let readers: Vec<_> = run.iter().map(|segment| segment.live()).collect();
+        let types: BTreeSet<_> = run.iter().flat_map(|it| &it.sections).map(|it| it.hash).collect();
+        let mut needed = 0;
+        for hash in types {
+            let mut entries = Merge::new(&readers, hash, Keys::ALL)?;
+            while let Some(entry) = entries.next()? {
+                needed += entry.stored_bytes();
+            }
+        }
+        // The upper levels of the index add a little.
+        self.folder.make_room(needed + needed / 50 + SLACK_BYTES)
     }
 
     /// If the run is all that can be merged, `unmerged` is what lies before it. Tombstones then go
@@ -168,7 +215,7 @@ impl Compactor {
                 }
             }
         }
-        Ok(())
+        if run.iter().all(|segment| segment.is_untouched()) { Ok(()) } else { Err(Stopped::Paused) }
     }
 }
 

@@ -16,6 +16,8 @@ const QUEUE_REQUESTS: usize = 256;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(60);
 /// The longest back-off after a stalled cut, which holds up the slow regions for nothing.
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
+/// How much of the newest save a server also holds in memory.
+const SPARE_BYTES: u64 = 16 << 20;
 
 /// Asks the coordinator for things, from any thread.
 #[derive(Clone)]
@@ -71,7 +73,7 @@ pub struct SaveReport {
     pub stats: CommitStats,
 }
 
-/// Why a save did not happen. Nothing is lost while the server runs: the next save tries again.
+/// Why a save did not happen. Its changes stay in memory, and the next save tries again.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SaveError {
     /// Somebody stayed inside one step.
@@ -83,6 +85,13 @@ pub enum SaveError {
     /// The engine has halted.
     #[error("the world has stopped")]
     Stopped,
+}
+
+impl SaveError {
+    /// Whether the save on disk lacks records, which no mere retry will bring.
+    pub fn is_loss(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_loss())
+    }
 }
 
 type Answer = flume::Sender<Result<SaveReport, SaveError>>;
@@ -162,6 +171,8 @@ impl Coordinator {
     ) {
         let (mut last_save, mut last_warning) = (Instant::now(), None::<Instant>);
         let mut back_off = Duration::ZERO;
+        let store = engine.simulation().journal();
+        store.keep_spares(SPARE_BYTES);
         loop {
             let off_since = self.status.lock().off_since;
             let autosave = interval.filter(|_| off_since.is_none());
@@ -188,7 +199,11 @@ impl Coordinator {
             }
             if is_autosave || !answers.is_empty() {
                 let started = Instant::now();
-                let outcome = save(engine);
+                let mut outcome = save(engine);
+                if store.wants_everything() {
+                    // What a lost file held is saved from memory before it can unload.
+                    outcome = save(engine);
+                }
                 // A save that outlasts the interval still leaves a gap in which cells can unload.
                 let gap_from = Instant::now().checked_sub(interval.unwrap_or_default() / 2);
                 last_save = gap_from.map_or(started, |from| from.max(started));
@@ -222,6 +237,7 @@ impl Coordinator {
 
     fn record(&self, outcome: &Result<SaveReport, SaveError>, last_warning: &mut Option<Instant>) {
         let mut status = self.status.lock();
+        let was_loss = status.failure.as_ref().is_some_and(SaveError::is_loss);
         status.last = outcome.as_ref().ok().copied().or(status.last);
         status.failure = outcome.as_ref().err().cloned();
         status.successes += u64::from(outcome.is_ok());
@@ -231,9 +247,14 @@ impl Coordinator {
         if let Ok(report) = outcome {
             self.durable_epoch.store(report.epoch.0, Ordering::Relaxed);
         }
+        let is_due = last_warning.is_none_or(|at| at.elapsed() >= REMINDER_INTERVAL);
         match outcome {
+            Err(error) if error.is_loss() && (is_due || !was_loss) => {
+                *last_warning = Some(Instant::now());
+                tracing::error!("The save is incomplete: {error}");
+            }
             Ok(_) if last_warning.take().is_some() => tracing::info!("Saving works again"),
-            Err(error) if last_warning.is_none_or(|at| at.elapsed() >= REMINDER_INTERVAL) => {
+            Err(error) if is_due => {
                 *last_warning = Some(Instant::now());
                 tracing::error!(
                     "Cannot save: {error}. Changes are kept in memory for the next try"

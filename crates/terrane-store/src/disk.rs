@@ -19,6 +19,10 @@ pub trait Disk: Send + Sync {
     fn create(&self, name: &str) -> io::Result<Box<dyn NewFile>>;
     /// Opens a file for reading. It stays readable after it is removed.
     fn open(&self, name: &str) -> io::Result<Box<dyn StoredFile>>;
+    /// Describes the file that has this name now.
+    fn state(&self, name: &str) -> io::Result<FileState>;
+    /// How much more can be written, if that is known.
+    fn free_bytes(&self) -> Option<u64>;
     /// Renames a file atomically.
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
     /// Removes a file.
@@ -27,6 +31,17 @@ pub trait Disk: Send + Sync {
     fn sync_folder(&self) -> io::Result<()>;
     /// The time to stamp a save with.
     fn now(&self) -> SystemTime;
+}
+
+/// What changes when a file is replaced or written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileState {
+    /// The device and the inode.
+    pub identity: (u64, u64),
+    /// The file's length.
+    pub bytes: u64,
+    /// When it was last written to.
+    pub modified: SystemTime,
 }
 
 /// Holds a folder's lock until it is dropped.
@@ -45,6 +60,10 @@ pub trait NewFile: Write {
 pub trait StoredFile: Send + Sync {
     /// Fills `buffer` from `offset`, or fails with [`io::ErrorKind::UnexpectedEof`].
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()>;
+    /// Describes the file, whatever its name is now.
+    fn state(&self) -> io::Result<FileState>;
+    /// Whether the file has no name left.
+    fn is_removed(&self) -> bool;
     /// Maps the file.
     fn map(&self) -> io::Result<Map>;
 }

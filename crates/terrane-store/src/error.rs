@@ -28,6 +28,23 @@ pub enum Error {
     NoWholeSave { path: PathBuf, problem: String },
 
     #[error(
+        "the newest save in {} is damaged ({problem}), and the newest whole one is from {time}; \
+         nothing was changed: keep all that is whole with `terrane repair --from BACKUP` or \
+         `terrane repair --drop`, or go back with `terrane restore --at {time}` or `--from BACKUP`",
+        path.display()
+    )]
+    OnlyOlderSave { path: PathBuf, problem: String, time: String },
+
+    #[error(
+        "{problem}. All that is in memory is saved, but other records may be lost: put that file \
+         back, or stop the server and run `terrane repair --from BACKUP`"
+    )]
+    Lost { problem: String },
+
+    #[error("all is saved but {count} record(s), of which the first is {record}: {problem}")]
+    LeftOut { count: usize, record: String, problem: String },
+
+    #[error(
         "{} holds {what} version {found}, but this program reads up to version {supported}; \
          upgrade it, or restore an earlier save",
         path.display()
@@ -51,6 +68,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a commit wrote what it could, and the save lacks records all the same.
+    pub fn is_loss(&self) -> bool {
+        matches!(self, Self::Lost { .. } | Self::LeftOut { .. })
+    }
+
+    pub(crate) fn is_full_disk(&self) -> bool {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        matches!(self, Self::Io { cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded))
+    }
+
     pub(crate) fn io(action: &'static str, path: &Path, cause: io::Error) -> Self {
         Self::Io { action, path: path.to_owned(), cause }
     }

@@ -10,13 +10,14 @@ use terrane_sync::shim::Mutex;
 
 use crate::manifest::{DAMAGED, FileKind, Manifest};
 use crate::segment::{Segment, SegmentWriter};
-use crate::{Disk, Error, FolderLock, Result, Retention};
+use crate::upkeep::Loss;
+use crate::{Disk, Error, FileState, FolderLock, Result, Retention};
 
 pub(crate) struct Folder {
     pub disk: Arc<dyn Disk>,
-    retention: Retention,
+    pub retention: Retention,
     /// Held across I/O, by commits and compaction only.
-    ledger: Mutex<Ledger>,
+    pub ledger: Mutex<Ledger>,
     /// Changed under `ledger`. Its own lock is held for a clone or a swap.
     published: Mutex<Arc<Save>>,
     _lock: FolderLock,
@@ -38,7 +39,15 @@ pub(crate) struct Ledger {
     pub segments: BTreeSet<u64>,
     /// Manifests whose write failed, possibly after the rename.
     abandoned: Vec<u64>,
-    frozen: bool,
+    pub frozen: bool,
+    /// The newest manifest's file, as it was written.
+    pub manifest_state: Option<FileState>,
+    /// The segments of the current save that are damaged beyond mending.
+    pub losses: BTreeMap<u64, Loss>,
+    /// How much of the current save is also held in memory.
+    pub spare_bytes: u64,
+    /// The lock of a folder that was deleted and made again.
+    pub later_lock: Option<FolderLock>,
 }
 
 /// What a folder holds, read under its lock.
@@ -56,9 +65,10 @@ impl Folder {
         disk: Arc<dyn Disk>,
         lock: FolderLock,
         retention: Retention,
-        ledger: Ledger,
+        mut ledger: Ledger,
         save: Save,
     ) -> Self {
+        ledger.note_manifest_state(&*disk);
         let (ledger, published) = (Mutex::new(ledger), Mutex::new(Arc::new(save)));
         Self { disk, retention, ledger, published, _lock: lock }
     }
@@ -90,6 +100,7 @@ impl Folder {
             Ok(self.install(&mut ledger, save)?)
         });
         self.sweep(&mut ledger);
+        self.keep_spares(ledger.spare_bytes);
         result
     }
 
@@ -110,9 +121,15 @@ impl Folder {
         let written = save.manifest.write(&*self.disk, &FileKind::Manifest.name(number));
         written.inspect_err(|_| ledger.abandoned.push(number))?;
         ledger.manifests.insert(number, save.manifest.clone());
+        ledger.note_manifest_state(&*self.disk);
+        self.publish(save);
+        Ok(())
+    }
+
+    /// The caller holds the ledger.
+    pub fn publish(&self, save: Save) {
         // The old save may close files as it drops, which must not happen under the lock.
         let _old = std::mem::replace(&mut *self.published.lock(), Arc::new(save));
-        Ok(())
     }
 
     /// Removes what retention does not keep. What fails to go is tried again next time.
@@ -131,6 +148,11 @@ impl Ledger {
         self.last_number
     }
 
+    pub fn note_manifest_state(&mut self, disk: &dyn Disk) {
+        let newest = self.manifests.keys().last();
+        self.manifest_state = newest.and_then(|&it| disk.state(&FileKind::Manifest.name(it)).ok());
+    }
+
     pub fn unused_segments(&self) -> Vec<u64> {
         let manifests = self.manifests.values().chain(self.backups.values());
         let used = manifests.flat_map(|manifest| &manifest.segments).map(|id| id.number).collect();
@@ -138,11 +160,16 @@ impl Ledger {
     }
 
     pub fn remove_unwanted(&mut self, disk: &dyn Disk, retention: &Retention) -> Result<()> {
+        let kept = retention.keep(&self.manifests, self.room_for_earlier_saves(disk));
+        self.keep_only(disk, &kept)
+    }
+
+    /// Removes all other manifests, and the segments that only those named.
+    pub fn keep_only(&mut self, disk: &dyn Disk, kept: &BTreeSet<u64>) -> Result<()> {
         while let Some(&number) = self.abandoned.last() {
             remove(disk, &FileKind::Manifest.name(number))?;
             self.abandoned.pop();
         }
-        let kept = retention.keep(&self.manifests);
         let expired: Vec<u64> =
             self.manifests.keys().filter(|number| !kept.contains(number)).copied().collect();
         for number in expired {

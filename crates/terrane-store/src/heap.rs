@@ -12,15 +12,16 @@ use crate::segment::MAX_KEY_BYTES;
 
 /// Collects the records of a capture or a departure.
 ///
-/// A key takes at most 65,535 bytes and a record 128 MiB.
-/// A record that cannot be encoded fails every commit, by name, until its key is put or deleted
-/// again: a save without it would not be one instant.
+/// A key takes at most 65,535 bytes and a record 4 GiB.
+/// A record that cannot be encoded keeps its last saved value. Every commit writes the rest and
+/// then fails, by name, until that key is put or deleted again.
 pub struct Heap {
     types: Arc<Types>,
     buffer: Buffer,
     entries: Vec<Entry>,
     /// Set when changes were lost and their keys are unknown. Nothing clears it.
     pub(crate) fault: Option<String>,
+    pub(crate) wants_everything: bool,
 }
 
 struct Entry {
@@ -55,6 +56,12 @@ impl Heap {
         self.push::<R>(key, |_| Value::Deferred(Arc::new(encode)));
     }
 
+    /// Whether a file of the save is lost, so that this capture must put all that is in memory and
+    /// not only what has changed.
+    pub fn wants_everything(&self) -> bool {
+        self.wants_everything
+    }
+
     /// Counts puts, deletes and deferred records, also those of earlier captures into this heap.
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -72,7 +79,7 @@ impl Heap {
 
     pub(crate) fn new(types: Arc<Types>, capacity_bytes: usize) -> Self {
         let buffer = Buffer(Vec::with_capacity(capacity_bytes));
-        Self { types, buffer, entries: Vec::new(), fault: None }
+        Self { types, buffer, entries: Vec::new(), fault: None, wants_everything: false }
     }
 
     /// Runs `work`, noting a panic as a fault.

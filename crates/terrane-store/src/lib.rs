@@ -7,6 +7,7 @@
 mod bulk;
 mod changes;
 mod codec;
+mod commit;
 mod compaction;
 mod coordinator;
 mod disk;
@@ -22,15 +23,17 @@ mod record;
 mod recovery;
 mod registry;
 mod retention;
+mod room;
 mod segment;
 #[cfg(feature = "sim")]
 pub mod sim;
 mod store;
 pub mod tools;
+mod upkeep;
 
 pub use bulk::Encoded;
 pub use coordinator::{Coordinator, SaveError, SaveReport, SaveStatus, Saves};
-pub use disk::{Disk, FolderLock, Map, NewFile, StoredFile};
+pub use disk::{Disk, FileState, FolderLock, Map, NewFile, StoredFile};
 pub use error::{Error, Result};
 pub use heap::Heap;
 pub use options::Options;

@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::{Disk, FolderLock, Map, NewFile, StoredFile};
+use crate::{Disk, FileState, FolderLock, Map, NewFile, StoredFile};
 
 pub(crate) struct OsDisk(pub PathBuf);
 
@@ -40,6 +40,16 @@ impl Disk for OsDisk {
         Ok(Box::new(File::open(self.0.join(name))?))
     }
 
+    fn state(&self, name: &str) -> io::Result<FileState> {
+        state_of(&fs::metadata(self.0.join(name))?)
+    }
+
+    fn free_bytes(&self) -> Option<u64> {
+        // Some network file systems report a size of zero.
+        let disk = rustix::fs::statvfs(&self.0).ok().filter(|disk| disk.f_blocks > 0)?;
+        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         fs::rename(self.0.join(from), self.0.join(to))
     }
@@ -55,6 +65,14 @@ impl Disk for OsDisk {
     fn now(&self) -> SystemTime {
         SystemTime::now()
     }
+}
+
+fn state_of(file: &fs::Metadata) -> io::Result<FileState> {
+    Ok(FileState {
+        identity: (file.dev(), file.ino()),
+        bytes: file.len(),
+        modified: file.modified()?,
+    })
 }
 
 struct Lock(File);
@@ -76,6 +94,14 @@ impl NewFile for File {
 impl StoredFile for File {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         self.read_exact_at(buffer, offset)
+    }
+
+    fn state(&self) -> io::Result<FileState> {
+        state_of(&self.metadata()?)
+    }
+
+    fn is_removed(&self) -> bool {
+        self.metadata().is_ok_and(|file| file.nlink() == 0)
     }
 
     #[expect(unsafe_code)]

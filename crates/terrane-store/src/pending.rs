@@ -7,7 +7,7 @@
 //! Invariant: a change is always in this table or in a published segment. A commit publishes
 //! before it calls `retire`, and a load reads the table before it takes the segments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use terrane_sync::Epoch;
@@ -108,11 +108,18 @@ impl Pending {
         })
     }
 
-    /// Forgets what `selection` covered, now that it is durable and published.
-    pub fn retire(&self, selection: &Selection) {
+    /// Forgets what `selection` covered, now that it is durable and published, but keeps the
+    /// changes that were `left_out` for the next commit.
+    pub fn retire(&self, selection: &Selection, left_out: &[Change<'_>]) {
+        if !left_out.is_empty() {
+            self.keep_for_retry(selection, left_out);
+        }
+        let left_out: BTreeSet<_> = left_out.iter().map(|change| (change.ty, change.key)).collect();
         self.with_table(|table| {
-            table.records.retain(|(_, key), versions| {
-                self.discard(key, versions, |stamp| stamp.is_within(selection.limit));
+            table.records.retain(|(ty, key), versions| {
+                if !left_out.contains(&(*ty, &**key)) {
+                    self.discard(key, versions, |stamp| stamp.is_within(selection.limit));
+                }
                 !versions.is_empty()
             });
         });

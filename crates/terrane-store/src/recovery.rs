@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 
@@ -10,10 +10,13 @@ use crate::folder::{self, Folder, Ledger, Listing, Save};
 use crate::manifest::{BACKUP_MARK, DAMAGED, FileKind, Manifest, SCRATCH, SegmentId};
 use crate::registry::Types;
 use crate::segment::Segment;
+use crate::tools::format_time;
 use crate::{Disk, Error, Options, Registry, Result};
 
 /// Start-up reads a new segment in full up to this size. Its time is bounded by that.
 const FULL_CHECK_BYTES: u64 = 64 << 20;
+/// Start-up goes back by one save and this much time on its own. More is the operator's decision.
+const LONGEST_FALL_BACK: Duration = Duration::from_secs(60);
 
 /// Says that the newest save was damaged and an earlier one was opened.
 #[derive(Clone, Debug)]
@@ -35,6 +38,7 @@ pub(crate) fn open(
     let lock = folder::lock(&*disk)?;
     let mut survey = Survey::take(&*disk)?;
     let (number, mut save) = survey.newest_whole_save(options.parallel)?;
+    survey.refuse_long_fall_back(number, &save.manifest)?;
     let types = registry.bind(&save.manifest.types, disk.path())?;
 
     // A backup that is played on is a world of its own, which no later backup may replace.
@@ -47,6 +51,15 @@ pub(crate) fn open(
 
     let fall_back = survey.set_damage_aside(number, &save.manifest)?;
     let mut ledger = survey.ledger;
+    // A crash leaves one segment of a commit and perhaps one of a merge.
+    let unfinished = ledger.segments.range(number..).count();
+    if unfinished > 2 {
+        tracing::warn!(
+            "{unfinished} segments that no manifest names are newer than the save that opens, which \
+             is from {}: a tool was interrupted, or later manifests were deleted",
+            format_time(save.manifest.saved_at()),
+        );
+    }
     if ledger.manifests.is_empty() {
         // From now on, segments without a manifest mean damage and not an unfinished first save.
         let number = ledger.next_number();
@@ -64,6 +77,8 @@ struct Survey<'a> {
     ledger: Ledger,
     /// The manifests and backups that cannot be used, and why.
     damaged: BTreeMap<(u64, FileKind), String>,
+    /// The manifests that can be read, but name a damaged segment.
+    passed_over: BTreeMap<u64, Manifest>,
 }
 
 impl<'a> Survey<'a> {
@@ -74,7 +89,7 @@ impl<'a> Survey<'a> {
             _ => Err(error),
         });
         let damaged = damaged.collect::<Result<_>>()?;
-        Ok(Self { disk, ledger, damaged })
+        Ok(Self { disk, ledger, damaged, passed_over: BTreeMap::new() })
     }
 
     /// Only damage leads to an earlier save. An I/O error may pass, so it ends the start-up.
@@ -90,13 +105,40 @@ impl<'a> Survey<'a> {
                 Ok(segments) => return Ok((number, Save { manifest: manifest.clone(), segments })),
                 Err(error @ Error::Damaged { .. }) => {
                     self.damaged.insert((number, FileKind::Manifest), error.to_string());
-                    self.ledger.manifests.remove(&number);
+                    self.passed_over.extend(self.ledger.manifests.remove_entry(&number));
                 }
                 Err(error) => return Err(error),
             }
         }
         let problem = self.damaged.pop_last().map_or("it has no manifest".into(), |(_, it)| it);
         Err(Error::NoWholeSave { path: self.disk.path().to_owned(), problem })
+    }
+
+    /// Fails if opening `whole`, the manifest of this number, would give up too much.
+    fn refuse_long_fall_back(&self, number: u64, whole: &Manifest) -> Result<()> {
+        let later =
+            self.damaged.iter().filter(|(it, _)| it.0 > number && it.1 == FileKind::Manifest);
+        let Some((_, problem)) = later.clone().next_back() else { return Ok(()) };
+        let (mut last_save, mut unreadable, mut newest) = (whole.save, 0, whole.saved_at());
+        for (&(number, kind), _) in later {
+            if let Some(manifest) = self.passed_over.get(&number) {
+                last_save = last_save.max(manifest.save);
+                newest = newest.max(manifest.saved_at());
+            } else {
+                unreadable += 1;
+                let file = self.disk.state(&kind.name(number));
+                newest = file.map_or(newest, |file| newest.max(file.modified));
+            }
+        }
+        let saves_lost = unreadable + last_save - whole.save;
+        if saves_lost <= 1 && newest <= whole.saved_at() + LONGEST_FALL_BACK {
+            return Ok(());
+        }
+        Err(Error::OnlyOlderSave {
+            path: self.disk.path().to_owned(),
+            problem: problem.clone(),
+            time: format_time(whole.saved_at()),
+        })
     }
 
     fn set_damage_aside(&mut self, number: u64, opened: &Manifest) -> Result<Option<FallBack>> {
@@ -141,7 +183,7 @@ fn open_segments(disk: &dyn Disk, of: &Manifest, parallel: bool) -> Result<Vec<A
     let open = |id: &SegmentId| {
         let segment = Segment::open(disk, *id)?;
         if newest.contains(&Some(id)) && id.bytes <= FULL_CHECK_BYTES {
-            segment.check_as_written()?;
+            segment.check_as_written(segment.mapped()?)?;
         }
         Ok(Arc::new(segment))
     };

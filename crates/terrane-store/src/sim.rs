@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, SystemTime};
 
-use crate::{Disk, FolderLock, Map, NewFile, StoredFile};
+use crate::{Disk, FileState, FolderLock, Map, NewFile, StoredFile};
 
 const SECTOR_BYTES: usize = 512;
 
@@ -37,6 +37,7 @@ struct State {
     fault: Fault,
     observer: Option<Arc<dyn Fn() + Send + Sync>>,
     clock: Duration,
+    capacity_bytes: Option<u64>,
 }
 
 type Inode = Arc<Mutex<Contents>>;
@@ -45,6 +46,7 @@ type Inode = Arc<Mutex<Contents>>;
 struct Contents {
     bytes: Vec<u8>,
     synced_len: usize,
+    modified: Duration,
 }
 
 /// Creates, removes or, with both, renames.
@@ -56,7 +58,9 @@ struct NameChange {
 impl SimDisk {
     /// Makes a disk that durably holds `files`.
     pub fn with_files(files: BTreeMap<String, Vec<u8>>) -> Self {
-        let inode = |bytes: Vec<u8>| Mutex::new(Contents { synced_len: bytes.len(), bytes }).into();
+        let inode = |bytes: Vec<u8>| {
+            Mutex::new(Contents { synced_len: bytes.len(), bytes, modified: Duration::ZERO }).into()
+        };
         let names: BTreeMap<_, _> = files.into_iter().map(|(name, it)| (name, inode(it))).collect();
         let state = State { durable_names: names.clone(), names, ..State::default() };
         Self(Arc::new(Mutex::new(state)))
@@ -78,7 +82,7 @@ impl SimDisk {
             change.apply(&mut names);
         }
         let files = names.into_iter().map(|(name, file)| {
-            let Contents { bytes, synced_len } = &*locked(&file);
+            let Contents { bytes, synced_len, .. } = &*locked(&file);
             let len =
                 if random.bool() { bytes.len() } else { random.usize(*synced_len..=bytes.len()) };
             let mut bytes = bytes[..len].to_vec();
@@ -91,7 +95,7 @@ impl SimDisk {
         disk
     }
 
-    /// Counts the operations so far, reads and failures included.
+    /// Counts the operations so far, reads and failures included, but not looks at a file's state.
     pub fn operations(&self) -> u64 {
         locked(&self.0).operations
     }
@@ -99,6 +103,20 @@ impl SimDisk {
     /// Sets which operations fail.
     pub fn set_fault(&self, fault: Fault) {
         locked(&self.0).fault = fault;
+    }
+
+    /// Makes writes fail once the files take this much together.
+    pub fn set_capacity(&self, bytes: u64) {
+        locked(&self.0).capacity_bytes = Some(bytes);
+    }
+
+    /// Changes a file in place, as another program might, so that open handles see it too.
+    pub fn alter(&self, name: &str, change: impl FnOnce(&mut Vec<u8>)) {
+        let inode = locked(&self.0).find(name).expect("the file exists");
+        let mut contents = locked(&inode);
+        change(&mut contents.bytes);
+        contents.synced_len = contents.bytes.len();
+        contents.modified += Duration::from_nanos(1);
     }
 
     /// Runs `observer` before each operation, on the calling thread. It may block or use the disk.
@@ -128,6 +146,11 @@ impl SimDisk {
 }
 
 impl State {
+    fn free_bytes(&self) -> Option<u64> {
+        let used = self.names.values().map(|file| locked(file).bytes.len() as u64);
+        Some(self.capacity_bytes?.saturating_sub(used.sum()))
+    }
+
     fn find(&self, name: &str) -> io::Result<Inode> {
         self.names.get(name).cloned().ok_or(ErrorKind::NotFound.into())
     }
@@ -178,6 +201,14 @@ impl Disk for SimDisk {
         Ok(Box::new(SimFile { disk: self.clone(), inode: self.operate()?.find(name)? }))
     }
 
+    fn state(&self, name: &str) -> io::Result<FileState> {
+        Ok(state_of(&locked(&self.0).find(name)?))
+    }
+
+    fn free_bytes(&self) -> Option<u64> {
+        locked(&self.0).free_bytes()
+    }
+
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
         let mut state = self.operate()?;
         let inode = state.find(from)?;
@@ -212,10 +243,20 @@ struct SimFile {
 impl Write for SimFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         // A write that fails leaves a part behind, as on a disk that fills up.
-        let outcome = self.disk.operate().map(|_| bytes.len());
-        let written = *outcome.as_ref().unwrap_or(&(bytes.len() / 2));
-        locked(&self.inode).bytes.extend_from_slice(&bytes[..written]);
-        outcome
+        let written = match self.disk.operate() {
+            Ok(state) => {
+                Ok(state.free_bytes().map_or(bytes.len(), |free| bytes.len().min(free as usize)))
+            }
+            Err(fault) => Err(fault),
+        };
+        let now = locked(&self.disk.0).clock;
+        let mut contents = locked(&self.inode);
+        contents.bytes.extend_from_slice(&bytes[..*written.as_ref().unwrap_or(&(bytes.len() / 2))]);
+        contents.modified = now;
+        match written {
+            Ok(count) if count < bytes.len() => Err(ErrorKind::StorageFull.into()),
+            outcome => outcome,
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -241,9 +282,26 @@ impl StoredFile for SimFile {
         Ok(())
     }
 
+    fn state(&self) -> io::Result<FileState> {
+        Ok(state_of(&self.inode))
+    }
+
+    fn is_removed(&self) -> bool {
+        !locked(&self.disk.0).names.values().any(|named| Arc::ptr_eq(named, &self.inode))
+    }
+
     fn map(&self) -> io::Result<Map> {
         let _state = self.disk.operate()?;
         Ok(Box::new(locked(&self.inode).bytes.clone()))
+    }
+}
+
+fn state_of(inode: &Inode) -> FileState {
+    let contents = locked(inode);
+    FileState {
+        identity: (0, Arc::as_ptr(inode).addr() as u64),
+        bytes: contents.bytes.len() as u64,
+        modified: SystemTime::UNIX_EPOCH + contents.modified,
     }
 }
 

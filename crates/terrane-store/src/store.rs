@@ -9,7 +9,6 @@ use std::time::SystemTime;
 use terrane_sync::Epoch;
 use terrane_sync::shim::Mutex;
 
-use crate::changes::{self, Change};
 use crate::compaction::Compactor;
 use crate::folder::{Folder, Save};
 use crate::manifest::SavedType;
@@ -27,13 +26,21 @@ pub struct Store {
     pub(crate) pending: Pending,
     pub(crate) folder: Arc<Folder>,
     pub(crate) parallel: bool,
-    /// The heaps that are not checked out. The lock is held for a push, a pop or a swap.
-    heaps: Mutex<Vec<Heap>>,
+    /// The lock is held for a push, a pop or a swap.
+    pub(crate) captures: Mutex<Captures>,
     /// Held by a commit, a freeze or a thaw.
     coordinating: Mutex<()>,
     pub(crate) compactor: Arc<Compactor>,
     compaction_thread: Option<JoinHandle<()>>,
     fall_back: Option<FallBack>,
+}
+
+#[derive(Default)]
+pub(crate) struct Captures {
+    /// The heaps that are not checked out.
+    heaps: Vec<Heap>,
+    /// Set from a commit that found a file lost until the next one.
+    pub wants_everything: bool,
 }
 
 /// What a commit wrote. With nothing to write, the counts are zero and the number is unchanged.
@@ -88,7 +95,7 @@ impl Store {
             pending: Pending::new(),
             folder,
             parallel: options.parallel,
-            heaps: Mutex::new(Vec::new()),
+            captures: Mutex::new(Captures::default()),
             coordinating: Mutex::new(()),
             compactor,
             compaction_thread,
@@ -101,10 +108,13 @@ impl Store {
     ///
     /// If `work` panics or uses an unregistered type, every later commit fails.
     pub fn capture<T>(&self, work: impl FnOnce(&mut Heap) -> T) -> T {
-        let idle = self.heaps.lock().pop();
+        let mut captures = self.captures.lock();
+        let (idle, wants_everything) = (captures.heaps.pop(), captures.wants_everything);
+        drop(captures);
         let mut heap = idle.unwrap_or_else(|| Heap::new(self.types.clone(), FIRST_HEAP_BYTES));
+        heap.wants_everything = wants_everything;
         let result = heap.fill(work);
-        self.heaps.lock().push(heap);
+        self.captures.lock().heaps.push(heap);
         result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
@@ -127,13 +137,30 @@ impl Store {
     /// For one key, a captured put beats a captured delete, a capture beats a departure, and a
     /// later departure beats an earlier one. After an error nothing is lost: the changes are
     /// pending under `epoch`, and the next commit tries them again.
+    ///
+    /// It first checks the files that the save builds on, and writes again those that have gone.
+    /// After an error that [is a loss](Error::is_loss), all that could be written is durable.
     pub fn commit(&self, epoch: Epoch) -> Result<CommitStats> {
         let _coordinating = self.coordinating.lock();
-        let mut heaps = std::mem::take(&mut *self.heaps.lock());
+        let mut heaps = std::mem::take(&mut *self.captures.lock()).heaps;
         let result = self.commit_heaps(epoch, &heaps);
         heaps.iter_mut().for_each(Heap::clear);
-        self.heaps.lock().append(&mut heaps);
+        self.captures.lock().heaps.append(&mut heaps);
         result
+    }
+
+    /// Whether the last commit found a file lost, so that the next captures are asked for
+    /// [everything](Heap::wants_everything).
+    pub fn wants_everything(&self) -> bool {
+        self.captures.lock().wants_everything
+    }
+
+    /// From now on holds up to `limit_bytes` of the newest save in memory too, so that a commit can
+    /// replace a file that somebody has overwritten. It waits for the disk.
+    pub fn keep_spares(&self, limit_bytes: u64) {
+        let mut ledger = self.folder.ledger.lock();
+        ledger.spare_bytes = limit_bytes;
+        self.folder.keep_spares(limit_bytes);
     }
 
     /// Estimates the memory held by changes that wait for a commit, captures aside.
@@ -175,39 +202,6 @@ impl Store {
     /// Whether opening fell back to an earlier save. That was also logged as an error.
     pub fn fall_back(&self) -> Option<&FallBack> {
         self.fall_back.as_ref()
-    }
-
-    fn commit_heaps(&self, epoch: Epoch, heaps: &[Heap]) -> Result<CommitStats> {
-        let selection = self.pending.select(epoch);
-        let changes = changes::resolve(heaps, selection.changes(), self.parallel);
-        let fault = heaps.iter().find_map(|heap| heap.fault.as_ref()).or(selection.fault.as_ref());
-        let result = match fault {
-            Some(problem) => Err(Error::Incomplete { problem: problem.clone() }),
-            None => self.write(&changes),
-        };
-        match result {
-            Ok(_) => self.pending.retire(&selection),
-            Err(_) => self.pending.keep_for_retry(&selection, &changes),
-        }
-        result
-    }
-
-    fn write(&self, changes: &[Change<'_>]) -> Result<CommitStats> {
-        if changes.is_empty() {
-            return Ok(CommitStats { save: self.summary().save, records: 0, bytes: 0 });
-        }
-        let mut stats = CommitStats { records: changes.len(), ..CommitStats::default() };
-        let now = self.folder.disk.now();
-        self.folder.add_segment(
-            |writer| changes::write(changes, &self.types, self.parallel, writer),
-            |save, segment| {
-                self.begin_save(save, &segment, now);
-                (stats.save, stats.bytes) = (save.manifest.save, segment.id.bytes);
-                save.segments.push(segment);
-            },
-        )?;
-        self.compactor.wake();
-        Ok(stats)
     }
 
     /// Gives `save` the next number, the time, and the names of the types that `segment` brings.

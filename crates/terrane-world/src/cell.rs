@@ -93,6 +93,9 @@ impl Contents {
     }
 
     pub(crate) fn capture(&mut self, heap: &mut Heap) {
+        if heap.wants_everything() {
+            self.mark_all_unsaved();
+        }
         for chunk in self.terrain.chunks.iter_mut().flatten() {
             if let Some(column) = chunk.column.take_change() {
                 records::save_column(heap, chunk.pos, column.clone());
@@ -115,6 +118,17 @@ impl Contents {
             *touched = mob.inbox.is_some();
         }
         self.players.iter_mut().for_each(|player| player.capture(heap));
+    }
+
+    #[cold]
+    fn mark_all_unsaved(&mut self) {
+        for chunk in self.terrain.chunks.iter_mut().flatten() {
+            chunk.column.mark_unsaved();
+        }
+        self.chunk_data.values_mut().for_each(|data| data.mark_unsaved());
+        self.mobs.iter_mut().for_each(|mob| mob.state.mark_unsaved());
+        self.touched.fill(true);
+        self.players.iter_mut().for_each(|player| player.state.mark_unsaved());
     }
 
     pub(crate) fn add(&mut self, entity: Entity) {

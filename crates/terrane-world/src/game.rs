@@ -228,8 +228,18 @@ impl Simulation for Game {
 
     fn capture_message(&self, _: CellPos, message: &mut Message, heap: &mut Heap) {
         match message.traveller() {
-            Some(Entity::Player(player)) => player.capture(heap),
-            Some(Entity::Mob(mob)) => records::save_mob(heap, mob),
+            Some(Entity::Player(player)) => {
+                if heap.wants_everything() {
+                    player.state.mark_unsaved();
+                }
+                player.capture(heap);
+            }
+            Some(Entity::Mob(mob)) => {
+                if heap.wants_everything() {
+                    mob.state.mark_unsaved();
+                }
+                records::save_mob(heap, mob);
+            }
             None => {}
         }
     }
@@ -237,6 +247,9 @@ impl Simulation for Game {
     fn freeze(&self) {
         self.cuts.fetch_add(1, Ordering::Relaxed);
         self.scoreboard.freeze();
+        if self.store.wants_everything() {
+            self.plugins.agenda.mark_all_unsaved();
+        }
         self.plugins.agenda.freeze();
     }
 }

@@ -24,6 +24,11 @@ impl<T> Tracked<T> {
         &mut self.value
     }
 
+    /// Has the next save write the value although it is as it was.
+    pub(crate) fn mark_unsaved(&mut self) {
+        self.dirty = true;
+    }
+
     #[inline]
     pub(crate) fn has_changed(&self) -> bool {
         self.dirty

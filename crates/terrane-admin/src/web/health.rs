@@ -15,6 +15,8 @@ const SETTLING_TICKS: u64 = 20;
 pub(super) fn problem(game: &Game) -> Option<&'static str> {
     if game.profiler.stuck_for(Who::Global).is_some() {
         Some("The global tick is stuck")
+    } else if game.saves.status().failure.is_some_and(|failure| failure.is_loss()) {
+        Some("The save lacks records")
     } else if game.saves.status().failures_in_a_row >= FAILED_SAVES_TO_ALARM {
         Some("Saves keep failing")
     } else {

@@ -209,6 +209,14 @@ impl<J: Job> Agenda<J> {
         self.0.lock().tallies.get(owner).copied().unwrap_or_default()
     }
 
+    /// Has the next save write every durable job, changed or not.
+    pub fn mark_all_unsaved(&self) {
+        let book = &mut *self.0.lock();
+        for id in Vec::from_iter(book.entries.keys().copied()) {
+            book.note(id, false);
+        }
+    }
+
     /// Call at the instant of a save.
     pub fn freeze(&self) {
         let book = &mut *self.0.lock();

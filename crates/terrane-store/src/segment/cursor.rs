@@ -1,6 +1,7 @@
 //! Finds records in one segment, and walks several segments as one.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::node::{Node, Span, TOMBSTONE};
@@ -40,6 +41,12 @@ impl<'a> Entry<'a> {
 
     pub fn version(&self) -> u16 {
         self.leaf.slots[self.at].version
+    }
+
+    /// Includes the entry's share of the index.
+    pub fn stored_bytes(&self) -> u64 {
+        const SLOT_BYTES: u64 = 12;
+        SLOT_BYTES + self.key().len() as u64 + u64::from(self.leaf.slots[self.at].span.len)
     }
 
     pub fn is_tombstone(&self) -> bool {
@@ -132,6 +139,21 @@ pub(crate) fn cuts(readers: &[Reader<'_>], hash: u64, piece_bytes: u64) -> Resul
     }
 }
 
+/// Keys of one type for which a segment's index cannot be read.
+pub(crate) struct Hole {
+    first: Vec<u8>,
+    last: Vec<u8>,
+    pub problem: Error,
+}
+
+impl Hole {
+    pub fn covers(&self, key: &[u8]) -> bool {
+        (&self.first[..]..=&self.last[..]).contains(&key)
+    }
+}
+
+type Holes<'a> = Option<&'a RefCell<Vec<Hole>>>;
+
 /// Yields the newest entry of each of some keys, in key order.
 pub(crate) struct Merge<'a> {
     /// Each unfinished cursor with its next entry, the newest segment first.
@@ -141,9 +163,27 @@ pub(crate) struct Merge<'a> {
 impl<'a> Merge<'a> {
     /// `readers` are oldest first.
     pub fn new(readers: &'a [Reader<'a>], hash: u64, keys: Keys<'a>) -> Result<Self> {
+        Self::start(readers, hash, keys, None)
+    }
+
+    /// Passes over corrupt parts of an index. Each is in `holes` before any of its keys is yielded.
+    pub fn around_holes(
+        readers: &'a [Reader<'a>],
+        hash: u64,
+        holes: &'a RefCell<Vec<Hole>>,
+    ) -> Result<Self> {
+        Self::start(readers, hash, Keys::ALL, Some(holes))
+    }
+
+    fn start(
+        readers: &'a [Reader<'a>],
+        hash: u64,
+        keys: Keys<'a>,
+        holes: Holes<'a>,
+    ) -> Result<Self> {
         let mut heads = Vec::new();
         for tree in readers.iter().rev().filter_map(|reader| Tree::of(reader, hash)) {
-            let mut cursor = Cursor::new(tree, keys)?;
+            let mut cursor = Cursor::new(tree, keys, holes)?;
             heads.extend(cursor.next()?.map(|entry| (entry, cursor)));
         }
         Ok(Self { heads })
@@ -195,17 +235,17 @@ impl<'a> Tree<'a> {
 struct Cursor<'a> {
     tree: Tree<'a>,
     keys: Keys<'a>,
+    holes: Holes<'a>,
     /// The nodes from the root down, each with its next slot.
     path: Vec<(Arc<Node>, usize)>,
 }
 
 impl<'a> Cursor<'a> {
-    fn new(tree: Tree<'a>, keys: Keys<'a>) -> Result<Self> {
-        let mut cursor = Self { tree, keys, path: Vec::new() };
+    fn new(tree: Tree<'a>, keys: Keys<'a>, holes: Holes<'a>) -> Result<Self> {
+        let mut cursor = Self { tree, keys, holes, path: Vec::new() };
         let root = &tree.section.root;
         if &root.last[..] >= keys.start() && !keys.end_before(&root.first) {
-            let node = tree.node(root.span, keys.start().max(&root.first))?;
-            cursor.enter(node);
+            cursor.enter(root.span, &root.first, &root.last)?;
         }
         Ok(cursor)
     }
@@ -218,18 +258,31 @@ impl<'a> Cursor<'a> {
                 Some(_) if node.is_leaf => {
                     return Ok(Some(Entry { tree: self.tree, leaf: node.clone(), at }));
                 }
-                Some(slot) => {
-                    let sought = self.keys.start().max(node.first_key(slot));
-                    let child = self.tree.node(slot.span, sought)?;
-                    self.enter(child);
+                Some(_) => {
+                    let parent = node.clone();
+                    let slot = &parent.slots[at];
+                    self.enter(slot.span, parent.first_key(slot), parent.last_key(slot))?;
                 }
             }
         }
         Ok(None)
     }
 
-    fn enter(&mut self, node: Arc<Node>) {
-        let at = node.seek(self.keys.start());
-        self.path.push((node, at));
+    fn enter(&mut self, span: Span, first: &[u8], last: &[u8]) -> Result<()> {
+        match (self.tree.node(span, self.keys.start().max(first)), self.holes) {
+            (Ok(node), _) => {
+                let at = node.seek(self.keys.start());
+                self.path.push((node, at));
+            }
+            (Err(problem @ Error::Damaged { .. }), Some(holes)) => {
+                holes.borrow_mut().push(Hole {
+                    first: first.to_vec(),
+                    last: last.to_vec(),
+                    problem,
+                });
+            }
+            (Err(error), _) => return Err(error),
+        }
+        Ok(())
     }
 }

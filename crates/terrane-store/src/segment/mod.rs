@@ -8,19 +8,19 @@ mod node;
 mod writer;
 
 use std::borrow::Cow;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use terrane_sync::shim::Mutex;
 
-pub(crate) use self::cursor::{Entry, Keys, Merge, cuts};
+pub(crate) use self::cursor::{Entry, Hole, Keys, Merge, cuts};
 pub(crate) use self::node::MAX_KEY_BYTES;
 use self::node::{Node, Span, Subtree};
 pub(crate) use self::writer::SegmentWriter;
 use crate::manifest::{FORMAT, FileKind, SegmentId};
-use crate::{Disk, Error, Map, Result, StoredFile, codec};
+use crate::{Disk, Error, FileState, Map, Result, StoredFile, codec};
 
 const CACHED_NODES: usize = 32;
 /// The directory's length and checksum.
@@ -30,7 +30,11 @@ pub(crate) struct Segment {
     pub id: SegmentId,
     pub path: PathBuf,
     pub sections: Vec<Section>,
+    /// The file as it was when it was opened.
+    pub state: FileState,
     file: Box<dyn StoredFile>,
+    /// A copy of the whole file, in case that is overwritten.
+    spare: OnceLock<Vec<u8>>,
     /// The most recently used is last. The lookups of one cell hit the same few nodes.
     cache: Mutex<Vec<(Span, Arc<Node>)>>,
 }
@@ -56,10 +60,39 @@ impl Segment {
             ErrorKind::NotFound => Error::damaged(&path, "it is missing"),
             _ => Error::io("open", &path, cause),
         })?;
-        let mut segment = Self { id, path, sections: vec![], file, cache: Mutex::new(vec![]) };
+        let state = file.state().map_err(|cause| Error::io("open", &path, cause))?;
+        let (spare, cache) = (OnceLock::new(), Mutex::new(vec![]));
+        let mut segment = Self { id, path, sections: vec![], state, file, spare, cache };
         let directory = segment.mapped()?.directory();
         segment.sections = directory.ok_or_else(|| segment.damaged("its directory is corrupt"))?;
         Ok(segment)
+    }
+
+    /// Whether nobody has written to the open file, which may have lost its name.
+    pub fn is_untouched(&self) -> bool {
+        self.file.state().is_ok_and(|now| now == self.state)
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.file.is_removed()
+    }
+
+    pub fn spare(&self) -> Option<&[u8]> {
+        self.spare.get().map(Vec::as_slice)
+    }
+
+    /// Reads the file into memory, and says whether that worked.
+    pub fn keep_spare(&self) -> bool {
+        match self.read_raw(0, self.id.bytes as usize) {
+            Ok(bytes) if self.is_untouched() => self.spare.set(bytes).is_ok(),
+            _ => false,
+        }
+    }
+
+    pub fn read_raw(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.file.read_at(&mut bytes, offset)?;
+        Ok(bytes)
     }
 
     /// Maps the whole file, unchecked.
@@ -82,8 +115,8 @@ impl Segment {
     }
 
     /// Checks every node and value, passing over values that were corrupt before they came here.
-    pub fn check_as_written(&self) -> Result<()> {
-        let reader = [self.mapped()?];
+    pub fn check_as_written(&self, reader: Reader<'_>) -> Result<()> {
+        let reader = [reader];
         for section in &self.sections {
             let mut records = Merge::new(&reader, section.hash, Keys::ALL)?;
             while let Some(entry) = records.next()? {
@@ -133,7 +166,10 @@ impl Reader<'_> {
     /// `None` means that the bytes are missing or corrupt.
     fn read_checked(&self, span: Span) -> Result<Option<Cow<'_, [u8]>>> {
         let bytes = self.read(span.offset, span.len)?;
-        Ok(bytes.filter(|bytes| crc32fast::hash(bytes) == span.checksum))
+        let is_whole = |bytes: &Cow<'_, [u8]>| crc32fast::hash(bytes) == span.checksum;
+        // The spare answers for a file that was overwritten, until the next commit mends that.
+        let spare = || self.segment.spare()?.get(span.offset as usize..)?.get(..span.len as usize);
+        Ok(bytes.filter(is_whole).or_else(|| spare().map(Cow::Borrowed).filter(is_whole)))
     }
 
     fn directory(&self) -> Option<Vec<Section>> {

@@ -76,6 +76,10 @@ impl Node {
     pub fn first_key(&self, slot: &Slot) -> &[u8] {
         &self.bytes[slot.first.clone()]
     }
+
+    pub fn last_key(&self, slot: &Slot) -> &[u8] {
+        &self.bytes[slot.last.clone()]
+    }
 }
 
 struct Input<'a> {

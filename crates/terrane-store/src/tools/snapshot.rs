@@ -4,15 +4,17 @@
 //! of a manifest's segments are open the save stays readable, and a failure to open them is damage
 //! only if the manifest is still there afterwards.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::{Meter, Progress, format_time};
-use crate::manifest::{FileKind, Manifest};
+use crate::error::describe;
+use crate::manifest::{FileKind, Manifest, SegmentId};
 use crate::registry::Types;
-use crate::segment::{Keys, Merge, Reader, Segment};
+use crate::segment::{Entry, Keys, Merge, Reader, Segment};
 use crate::{Disk, Error, Registry, Result};
 
 /// A save outlives the next one, so even a second attempt is rare.
@@ -37,24 +39,52 @@ pub struct Damage {
     pub count: u64,
     /// The first hundred of them.
     pub problems: Vec<Error>,
+    /// The first that was not there yet when its segment was written.
+    first_new: Option<String>,
+    /// The first hundred records that were corrupt by then.
+    carried: Vec<String>,
 }
 
 pub(super) struct Snapshot {
     pub path: PathBuf,
     pub manifest: Manifest,
     pub segments: Vec<Segment>,
+    /// The segments that cannot be opened, and why. Only `open_remains` gives any.
+    pub lost: Vec<(SegmentId, Error)>,
 }
 
 impl Snapshot {
     /// Opens the newest save, or the newest at or before `at`. It never falls back.
     pub fn open(disk: &dyn Disk, at: Option<SystemTime>) -> Result<Self> {
+        let mut snapshot = Self::open_leniently(disk, at)?;
+        match snapshot.lost.pop() {
+            Some((_, problem)) => Err(problem),
+            None => Ok(snapshot),
+        }
+    }
+
+    /// Opens what there is of the newest save, unless that is nothing.
+    pub fn open_remains(disk: &dyn Disk) -> Result<Self> {
+        let mut snapshot = Self::open_leniently(disk, None)?;
+        match snapshot.lost.pop_if(|_| snapshot.segments.is_empty()) {
+            Some((_, problem)) => Err(problem),
+            None => Ok(snapshot),
+        }
+    }
+
+    /// Whether the folder has any file of a save.
+    pub fn is_in(disk: &dyn Disk) -> bool {
+        list(disk).is_ok_and(|names| names.iter().any(|name| FileKind::parse(name).is_some()))
+    }
+
+    fn open_leniently(disk: &dyn Disk, at: Option<SystemTime>) -> Result<Self> {
         for _ in 0..ATTEMPTS {
             let name = match at {
                 None => newest(disk)?,
                 Some(time) => newest_at(disk, time)?,
             };
             let opened = Self::open_named(disk, &name);
-            if opened.is_ok() || list(disk)?.contains(&name) {
+            if opened.as_ref().is_ok_and(|it| it.lost.is_empty()) || list(disk)?.contains(&name) {
                 return opened;
             }
         }
@@ -85,26 +115,41 @@ impl Snapshot {
     pub fn check(&self, progress: &dyn Fn(Progress)) -> Result<Damage> {
         let mut meter = Meter::new("Checking", self.manifest.bytes(), progress);
         let mut damage = Damage::default();
+        for (_, problem) in &self.lost {
+            if let Error::Damaged { path, problem } = problem {
+                damage.note_new(Error::damaged(path, problem));
+            }
+        }
         for segment in &self.segments {
             let reader = [segment.mapped()?];
             for section in &segment.sections {
+                let holes = RefCell::default();
                 let mut check_values = || {
-                    let mut entries = Merge::new(&reader, section.hash, Keys::ALL)?;
+                    let mut entries = Merge::around_holes(&reader, section.hash, &holes)?;
                     while let Some(entry) = entries.next()? {
                         meter.add((section.bytes / section.records.max(1)) as usize);
-                        damage.note(entry.value());
+                        damage.check(&section.name, &entry);
                     }
                     Ok(())
                 };
-                let index = check_values();
-                damage.note(index);
+                let disorder = check_values().err();
+                for problem in holes.take().into_iter().map(|hole| hole.problem).chain(disorder) {
+                    damage.note_new(problem);
+                }
             }
         }
         Ok(damage)
     }
 
-    pub fn require_whole(&self, progress: &dyn Fn(Progress)) -> Result<()> {
-        self.check(progress)?.problems.into_iter().next().map_or(Ok(()), Err)
+    /// Fails on any damage but records that were corrupt before they came here, which it names.
+    pub fn require_as_written(&self, progress: &dyn Fn(Progress)) -> Result<Vec<String>> {
+        let damage = self.check(progress)?;
+        match damage.first_new {
+            Some(problem) => {
+                Err(Error::unusable(&self.path, format!("cannot be restored: {problem}")))
+            }
+            None => Ok(damage.carried),
+        }
     }
 
     fn open_named(disk: &dyn Disk, name: &str) -> Result<Self> {
@@ -112,9 +157,15 @@ impl Snapshot {
         if manifest.save == 0 {
             return Err(Error::unusable(disk.path(), "holds no save yet"));
         }
-        let segments = manifest.segments.iter().map(|id| Segment::open(disk, *id));
-        let segments = segments.collect::<Result<_>>()?;
-        Ok(Self { path: disk.path().to_owned(), manifest, segments })
+        let (mut segments, mut lost) = (Vec::new(), Vec::new());
+        for &id in &manifest.segments {
+            match Segment::open(disk, id) {
+                Ok(segment) => segments.push(segment),
+                Err(problem @ Error::Damaged { .. }) => lost.push((id, problem)),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Self { path: disk.path().to_owned(), manifest, segments, lost })
     }
 }
 
@@ -125,8 +176,23 @@ impl KeptSave {
 }
 
 impl Damage {
-    fn note<T>(&mut self, outcome: Result<T>) {
-        let Err(problem) = outcome else { return };
+    fn check(&mut self, type_name: &str, entry: &Entry<'_>) {
+        let Err(problem) = entry.value() else { return };
+        if !entry.is_known_corrupt().unwrap_or(false) {
+            return self.note_new(problem);
+        }
+        if self.carried.len() < LISTED_PROBLEMS {
+            self.carried.push(describe(type_name, entry.key()));
+        }
+        self.note(problem);
+    }
+
+    fn note_new(&mut self, problem: Error) {
+        self.first_new.get_or_insert_with(|| problem.to_string());
+        self.note(problem);
+    }
+
+    fn note(&mut self, problem: Error) {
         self.count += 1;
         if self.problems.len() < LISTED_PROBLEMS {
             self.problems.push(problem);

@@ -22,7 +22,7 @@ impl Record for Coins {
 fn open(disk: &SimDisk) -> Result<Store> {
     let mut registry = Registry::new();
     registry.register::<Coins>();
-    let retention = Retention { recent: 0, hourly: 0, daily: 0, max_bytes: 0 };
+    let retention = Retention { recent: 0, thins_out: false, hourly: 0, daily: 0, max_bytes: 0 };
     let options = Options { parallel: false, background_compaction: false, retention };
     Store::open_on(Arc::new(disk.clone()), registry, options)
 }
@@ -53,7 +53,7 @@ fn round(disk: &SimDisk) -> Option<u64> {
 
 fn verify(disk: &SimDisk) -> Result<Snapshot> {
     let snapshot = Snapshot::open(disk, None)?;
-    snapshot.require_whole(&|_| ()).map(|()| snapshot)
+    snapshot.require_as_written(&|_| ()).map(|_| snapshot)
 }
 
 fn back_up(from: &SimDisk, to: &SimDisk) -> Result<()> {

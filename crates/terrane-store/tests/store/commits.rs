@@ -80,7 +80,7 @@ fn a_record_of_several_mib_and_the_longest_keys_are_saved() {
 }
 
 #[test]
-fn an_overlong_key_fails_saves_until_it_is_deleted() {
+fn an_overlong_key_is_an_error_until_it_is_deleted() {
     let (store, key) = (open(&SimDisk::default()), vec![b'k'; 65_536]);
     assert!(!store.capture(|heap| heap.put(&key, &Coins(1))));
     assert_fails(store.commit(Epoch(1)), &["test:coins", "kkk...", "65535 bytes"]);
@@ -105,11 +105,12 @@ fn serialize_deadline<S: serde::Serializer>(deadline: &u64, to: S) -> Result<S::
 }
 
 #[test]
-fn a_serializer_that_fails_or_panics_blocks_saves_by_name_until_the_record_is_replaced() {
+fn a_serializer_that_fails_or_panics_is_an_error_by_name_and_all_else_is_saved() {
     for (deadline, deferred) in [(0, false), (0, true), (u64::MAX, false), (u64::MAX, true)] {
         let (disk, mut registry) = (SimDisk::default(), registry());
         registry.register::<Timer>();
-        let store = open_with(&disk, registry, options()).unwrap();
+        let store = open_with(&disk, registry.clone(), options()).unwrap();
+        save(&store, "alarm", &Timer(4, 8));
         store.capture(|heap| {
             heap.put(b"before", &Coins(1));
             match deferred {
@@ -120,14 +121,16 @@ fn a_serializer_that_fails_or_panics_blocks_saves_by_name_until_the_record_is_re
         });
         for epoch in [1, 2] {
             assert_fails(store.commit(Epoch(epoch)), &["test:timer", "alarm", "bad date"]);
-            assert_eq!(coins(&open(&disk.crash(0)), "before"), None);
+            let reopened = open_with(&disk.crash(0), registry.clone(), options()).unwrap();
+            assert_eq!((coins(&reopened, "before"), coins(&reopened, "after")), (Some(1), Some(2)));
+            assert_eq!(reopened.get(b"alarm").unwrap(), Some(Timer(4, 8)));
+            assert_eq!(reopened.summary().save, 2, "a retry with nothing else adds no save");
         }
         assert_fails(store.get::<Timer>(b"alarm"), &["test:timer", "alarm"]);
 
         store.capture(|heap| heap.put(b"alarm", &Timer(5, 9)));
-        assert_eq!(store.commit(Epoch(3)).unwrap().records, 3);
-        let reopened = open(&disk.crash(0));
-        assert_eq!((coins(&reopened, "before"), coins(&reopened, "after")), (Some(1), Some(2)));
+        assert_eq!(store.commit(Epoch(3)).unwrap().records, 1);
+        assert_eq!((store.get(b"alarm").unwrap(), store.pending_bytes()), (Some(Timer(5, 9)), 0));
     }
 }
 

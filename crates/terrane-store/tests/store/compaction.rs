@@ -78,6 +78,7 @@ fn saves_made_during_a_long_merge_are_kept_and_merged_meanwhile() {
 fn retention_keeps_recent_hourly_and_daily_saves() {
     let (disk, mut options) = (SimDisk::default(), options());
     (options.retention.recent, options.retention.hourly, options.retention.daily) = (2, 3, 2);
+    options.retention.thins_out = false;
     let store = open_with(&disk, registry(), options).unwrap();
     // Three saves an hour for three days.
     for value in 1..=216 {

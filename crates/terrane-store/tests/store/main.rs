@@ -1,5 +1,6 @@
 //! The store's behaviour, over a simulated disk and over the real one.
 
+mod backups;
 mod bulk;
 mod commits;
 mod compaction;
@@ -10,8 +11,10 @@ mod format;
 mod model;
 mod parallel;
 mod real_disk;
+mod room;
 mod tools;
 mod types;
+mod upkeep;
 
 use std::sync::Arc;
 
@@ -54,6 +57,7 @@ fn options() -> Options {
 fn frugal_options() -> Options {
     let mut options = options();
     (options.retention.recent, options.retention.hourly, options.retention.daily) = (0, 0, 0);
+    options.retention.thins_out = false;
     options
 }
 

@@ -41,6 +41,29 @@ fn a_segment_cut_short_is_an_error_for_a_live_load_and_a_fall_back_at_start_up()
 }
 
 #[test]
+fn a_record_of_over_128_mib_is_saved_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let note = Note("x".repeat(33 << 22));
+    save(&Store::open(&folder, registry(), options()).unwrap(), "hoard", &note);
+    let store = Store::open(&folder, registry(), options()).unwrap();
+    assert!(store.get(b"hoard").unwrap() == Some(note));
+}
+
+#[test]
+fn a_folder_that_is_deleted_while_it_is_open_is_written_again_and_locked() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("save");
+    let open = || Store::open(&folder, registry(), options());
+    let store = open().unwrap();
+    save(&store, "alice", &Coins(1));
+    fs::remove_dir_all(&folder).unwrap();
+    store.commit(Epoch(2)).unwrap();
+    assert_fails(open(), &["in use"]);
+    drop(store);
+    assert_eq!(coins(&open().unwrap(), "alice"), Some(1));
+}
+
+#[test]
 fn loads_stay_whole_and_fresh_beside_commits_freezes_and_background_compaction() {
     const ROUNDS: u64 = 60;
     let (folder, mut options) = (tempfile::tempdir().unwrap(), frugal_options());

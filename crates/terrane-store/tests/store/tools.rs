@@ -5,20 +5,39 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use terrane_store::tools::{Filter, Tools, format_time};
+use terrane_store::tools::{Files, Filter, ServerFiles, Tools, format_time};
 
 use crate::*;
 
-fn tools() -> Tools<'static> {
-    Tools { registry: registry(), settings: &["terrane.toml"], identity: "", progress: &|_| () }
+/// A backup has the settings and the plugins, and a restore takes both.
+struct Beside;
+
+impl ServerFiles for Beside {
+    fn names(&self) -> Vec<&str> {
+        vec!["terrane.toml", "plugins"]
+    }
+
+    fn gather(&self, folder: &Path) -> Files {
+        let mut files = Files::default();
+        self.names().into_iter().for_each(|name| files.add(folder, name));
+        files
+    }
+
+    fn to_restore(&self, backup: &Path, _: &Path, _: bool) -> Files {
+        self.gather(backup)
+    }
 }
 
-fn open_shard(shard: &Path) -> Store {
+pub(crate) fn tools() -> Tools<'static> {
+    Tools { registry: registry(), server_files: &Beside, identity: &[], progress: &|_| () }
+}
+
+pub(crate) fn open_shard(shard: &Path) -> Store {
     Store::open(shard.join("save"), registry(), options()).unwrap()
 }
 
 /// A shard in which Alice's note is in the older of two segments.
-fn shard() -> (tempfile::TempDir, PathBuf) {
+pub(crate) fn shard() -> (tempfile::TempDir, PathBuf) {
     let parent = tempfile::tempdir().unwrap();
     let shard = parent.path().join("shard");
     let store = open_shard(&shard);
@@ -28,7 +47,7 @@ fn shard() -> (tempfile::TempDir, PathBuf) {
     (parent, shard)
 }
 
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub(crate) fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let read = |path: PathBuf| match path.is_dir() {
         true => files(&path),
@@ -38,7 +57,7 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 /// Flips a bit in Alice's note.
-fn rot(shard: &Path) {
+pub(crate) fn rot(shard: &Path) {
     for (path, mut bytes) in files(&shard.join("save")) {
         if let Some(at) = bytes.windows(8).position(|it| it == b"precious") {
             bytes[at] ^= 1;
@@ -93,14 +112,10 @@ fn a_backup_copies_only_what_is_new_or_has_rotted_there() {
 }
 
 #[test]
-fn a_damaged_source_is_reported_and_changes_nothing() {
-    let ((parent, damaged), (_other, whole)) = (shard(), shard());
+fn a_restore_from_a_damaged_source_is_refused_and_changes_nothing() {
+    let ((_parent, damaged), (_other, whole)) = (shard(), shard());
     rot(&damaged);
     let before = files(&whole);
-    for to in ["backup", "backup.tar.zst"].map(|name| parent.path().join(name)) {
-        assert_fails(tools().back_up(&damaged, &to), &["damaged", "alice"]);
-        assert!(!to.exists());
-    }
     assert_fails(tools().restore_from(&whole, &damaged), &["damaged", "alice"]);
     assert_eq!(files(&whole), before);
 }

@@ -49,6 +49,9 @@ impl ForcedChunks {
     }
 
     pub(super) fn capture(&mut self, heap: &mut Heap) {
+        if heap.wants_everything() {
+            self.unsaved.extend(self.held.keys());
+        }
         for chunk in std::mem::take(&mut self.unsaved) {
             records::save_forced(heap, chunk, self.held.contains_key(&chunk));
         }

@@ -50,10 +50,15 @@ impl Record for ForcedChunkV1 {
 }
 
 /// Starts a new world, whose settings are therefore of the present format.
-pub(crate) fn save_level(heap: &mut Heap, Level { generator, seed, spawn }: Level) {
+pub(crate) fn save_level(heap: &mut Heap, level: Level) {
+    save_level_again(heap, level);
+    super::folder::save_settings_format(heap);
+    super::identity::save_new_identity(heap);
+}
+
+pub(crate) fn save_level_again(heap: &mut Heap, Level { generator, seed, spawn }: Level) {
     let (generator, spawn) = (generator.to_string(), [spawn.x, spawn.y, spawn.z]);
     heap.put(&WORLD_KEY, &LevelV1 { generator, seed, spawn });
-    super::folder::save_settings_format(heap);
 }
 
 pub(crate) fn load_level(store: &Store) -> Result<Option<Level>, LoadError> {

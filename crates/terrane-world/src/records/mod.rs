@@ -6,6 +6,7 @@
 mod block_entity;
 mod chunk;
 pub(crate) mod folder;
+mod identity;
 mod level;
 mod mob;
 mod parts;
@@ -22,6 +23,7 @@ pub use self::chunk::{ChunkV2, PackedSection, encode_chunk};
 pub(crate) use self::chunk::{load_column, save_column};
 pub(crate) use self::level::{
     Level, load_calendar, load_forced, load_level, save_calendar, save_forced, save_level,
+    save_level_again,
 };
 pub(crate) use self::mob::{delete_mob, load_mobs, save_mob};
 pub(crate) use self::player::{load_player, save_player};
@@ -55,6 +57,7 @@ pub fn registry() -> Registry {
         .register::<player::PlayerV2>();
     registry.register::<level::LevelV1>().register::<level::CalendarV1>();
     registry.register::<level::ForcedChunkV1>();
+    registry.register::<identity::IdentityV1>();
     folder::register(&mut registry);
     worldwide::register(&mut registry);
     plugin::register(&mut registry);

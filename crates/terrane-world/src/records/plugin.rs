@@ -120,8 +120,11 @@ impl ValueV1 {
 }
 
 /// Writes the changes to the global stores, and to the tasks as of the last cut.
-pub(crate) fn save_plugin_state(heap: &mut Heap, game: &Game, changed: Stores) {
+pub(crate) fn save_plugin_state(heap: &mut Heap, game: &Game, mut changed: Stores) {
     let stores = game.plugins.stores.read();
+    if heap.wants_everything() {
+        changed.extend(stores.iter().map(|(plugin, key, _)| (plugin.clone(), key.clone())));
+    }
     for (plugin, key) in changed {
         let under = format!("{plugin}:{key}");
         match stores.get(&plugin, &key) {

@@ -74,6 +74,12 @@ impl Stored {
     /// Writes what has changed.
     pub(crate) fn capture(&mut self, game: &Game, heap: &mut Heap) {
         let live = &game.worldwide;
+        if heap.wants_everything() {
+            records::save_level_again(heap, game.level);
+            for (id, bar) in live.boss_bars.read().changes_since(&BossBars::default()) {
+                records::save_boss_bar(heap, id, bar);
+            }
+        }
         save_change(heap, &mut self.rules, game.rules(), records::save_rules);
         save_change(heap, &mut self.border, game.border(), records::save_border);
         save_change(heap, &mut self.spawn, *live.spawn.read(), records::save_spawn);
@@ -107,7 +113,7 @@ fn save_change<T: Copy + PartialEq>(
     live: T,
     save: fn(&mut Heap, T),
 ) {
-    if std::mem::replace(stored, live) != live {
+    if std::mem::replace(stored, live) != live || heap.wants_everything() {
         save(heap, live);
     }
 }

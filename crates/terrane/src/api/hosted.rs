@@ -83,7 +83,8 @@ impl<T: Saved> Hosted<T> {
     }
 
     pub(super) fn capture(&mut self, key: &[u8], heap: &mut Heap) {
-        // A value that fails to encode fails the save, and is tried again in the next.
+        self.needs_capture |= heap.wants_everything();
+        // A value that fails to encode is left out of the save, and is tried again in the next.
         self.needs_capture = self.needs_capture && !heap.put(key, &self.value);
     }
 }

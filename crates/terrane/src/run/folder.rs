@@ -27,6 +27,14 @@ pub(super) fn prepare(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Removing the save is the way to a new world, but it can also be an accident.
+pub(super) fn has_run_but_has_no_save(folder: &Path) -> bool {
+    let is_of_a_save = |file: fs::DirEntry| file.file_name() != "lock";
+    let has_save =
+        fs::read_dir(folder.join("save")).is_ok_and(|files| files.flatten().any(is_of_a_save));
+    !has_save && fs::metadata(folder.join("logs/latest.log")).is_ok_and(|log| log.len() > 0)
+}
+
 fn has_manifest(folder: &Path) -> bool {
     let is_manifest =
         |file: fs::DirEntry| file.path().extension().is_some_and(|it| it == "manifest");

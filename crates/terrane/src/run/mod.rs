@@ -46,7 +46,15 @@ pub(crate) fn run(
         rcon: settings.rcon_bind.map(|at| listen("rcon.bind", at)).transpose()?,
         admin: settings.admin_bind.map(|at| listen("admin.bind", at)).transpose()?,
     };
+    let has_lost_its_save = folder::has_run_but_has_no_save(folder);
     let log = consoles::start_log(folder, &settings)?;
+    if has_lost_its_save {
+        tracing::warn!(
+            "{} has run before, but has no save now, so A NEW, EMPTY WORLD STARTS. If you did not \
+             mean that, stop and run `terrane restore --from BACKUP`",
+            folder.display()
+        );
+    }
     let world_settings = WorldSettings { extensions, ..world_settings(folder, &settings, &log) };
     let outcome = serve(&runtime, listeners, world_settings, settings, started, beside);
     log.flush();
@@ -134,7 +142,10 @@ fn serve(
         }
     });
     accepting.abort();
-    world.close().context("the final save failed, so changes since the last save are lost")?;
+    match world.close() {
+        Err(error) if error.is_loss() => Err(error).context("the final save is incomplete")?,
+        saved => saved.context("the final save failed, so changes since the last save are lost")?,
+    };
     tracing::info!("Saved the world; goodbye");
     Ok(())
 }

@@ -155,6 +155,12 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Fails on a pair of `--set` that [`load`](Self::load) would not take.
+    pub(crate) fn check_pairs(set: &[String]) -> Result<(), SettingsError> {
+        let checked = set.iter().try_for_each(|pair| Self::default().apply_pair(pair));
+        checked.map_err(|problem| SettingsError(format!("--set: {problem}")))
+    }
+
     fn is_open_to_other_machines(&self) -> bool {
         self.auth == Auth::Offline && !is_loopback(self.bind)
     }

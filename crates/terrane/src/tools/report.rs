@@ -1,12 +1,15 @@
 //! Progress on standard error, if that is a terminal, and results on standard output.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use terrane_store::tools::{Damage, KeptSave, Mended, Progress, Written, format_time};
+
+/// A restore asks before it goes back further than this beyond the time that was given.
+const UNASKED_GAP: Duration = Duration::from_secs(60);
 
 pub(crate) struct Report {
     bar: ProgressBar,
@@ -52,6 +55,39 @@ impl Report {
         if let Some(aside) = &written.set_aside {
             self.line(&format!("What was there before is kept in {}", aside.display()));
         }
+        written.notes.iter().for_each(|note| self.line(&printable(note)));
+    }
+
+    /// Names what could not be copied, and fails if there is any.
+    pub(super) fn completeness(&self, what: &str, written: &Written) -> anyhow::Result<()> {
+        for problem in &written.problems {
+            self.line(&format!("Incomplete: {}", printable(problem)));
+        }
+        let count = written.problems.len();
+        ensure!(
+            count == 0,
+            "{what} has all that could be read, but lacks {count} thing(s), named above"
+        );
+        Ok(())
+    }
+
+    pub(super) fn confirm_gap(&self, nearest: &KeptSave, wanted: SystemTime) -> anyhow::Result<()> {
+        let gap = wanted.duration_since(nearest.saved_at).unwrap_or_default();
+        if gap <= UNASKED_GAP {
+            return Ok(());
+        }
+        let (save, gap) = (describe(nearest), HumanDuration(gap));
+        let finding = format!("nearest is {save}, {gap} before the time you gave");
+        ensure!(
+            io::stdin().is_terminal(),
+            "the {finding}; nothing was changed: add --yes to go back to it, or see \
+             `terrane inspect --saves`"
+        );
+        eprint!("The {finding}. Go back to it? [y/N] ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), "nothing was changed");
+        Ok(())
     }
 
     /// Older saves are kept sparsely, so the nearest can be well before the time that was asked for.
@@ -88,6 +124,11 @@ impl Report {
         self.bar.finish_and_clear();
         let _ = writeln!(io::stdout(), "{text}");
     }
+}
+
+/// Names from a backup must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "?")
 }
 
 fn describe(KeptSave { save, saved_at, bytes }: &KeptSave) -> String {
