@@ -116,6 +116,10 @@ impl Visitor {
 
 /// Succeeds if the client wants to log in, and speaks our version.
 async fn greet(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
+    if let Some(ping) = wire.reader.legacy_ping().await? {
+        status::answer_legacy(host, wire, ping);
+        return Err(Ending::Closed);
+    }
     let packet = wire.exchange().await?;
     let Handshake { protocol_version, intent, .. } = Handshake::decode(&packet)?;
     if intent == Intent::Status {

@@ -1,5 +1,6 @@
 //! The answer to the server list.
 
+use terrane_protocol::LegacyPing;
 use terrane_protocol::clientbound::status;
 use terrane_protocol::serverbound::Status;
 
@@ -28,4 +29,10 @@ pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
     let Status::Ping(number) = request else { return Err(Ending::OutOfTurn("a ping")) };
     wire.writer.queue(&status::Pong(number));
     Ok(())
+}
+
+pub(crate) fn answer_legacy(host: &Host, wire: &mut Wire, ping: LegacyPing) {
+    let (game, motd) = (host.world.game(), host.settings.motd.to_string());
+    let answer = ping.answer(&motd, game.player_count(), game.settings.max_players);
+    wire.writer.queue_frames(answer.into());
 }

@@ -5,6 +5,7 @@
 pub mod clientbound;
 mod compression;
 mod frame;
+mod legacy_ping;
 mod profile;
 mod reader;
 pub mod serverbound;
@@ -12,6 +13,7 @@ mod stack;
 mod writer;
 
 pub use frame::{Frame, FrameDecoder, FrameError, Framing, MAX_FRAME_BYTES};
+pub use legacy_ping::{LegacyPing, Opening};
 pub use profile::{Forwarded, Property};
 pub use reader::{DecodeError, Reader};
 

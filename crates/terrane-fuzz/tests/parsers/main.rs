@@ -3,6 +3,7 @@
 mod commands;
 mod import;
 mod items;
+mod legacy_ping;
 mod network;
 mod saves;
 mod text;

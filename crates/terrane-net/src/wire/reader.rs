@@ -6,11 +6,11 @@ use std::time::Duration;
 use bytes::{Bytes, BytesMut};
 use cfb8::cipher::KeyIvInit;
 use terrane_data::Text;
-use terrane_protocol::{FrameDecoder, Framing};
+use terrane_protocol::{FrameDecoder, Framing, LegacyPing, Opening};
 use tokio::io::AsyncReadExt;
 use tokio::net::tcp::OwnedReadHalf;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::allowance::Allowance;
 use crate::ending::Ending;
@@ -24,6 +24,8 @@ const LARGE_PACKET_BYTES: usize = 1 << 10;
 const PAUSE_PER_BYTE: Duration = Duration::from_micros(1);
 /// A connection that has its turn at a long frame must finish it in this time.
 const LONG_READ_PATIENCE: Duration = Duration::from_secs(10);
+/// How long the bytes of a legacy ping may still turn out to be the start of a frame.
+const LEGACY_PING_PATIENCE: Duration = Duration::from_millis(250);
 /// What a closing connection may still send.
 const MAX_DISCARDED_BYTES: usize = 4 << 20;
 
@@ -94,6 +96,22 @@ impl Reader {
     pub(super) fn decrypt(&mut self, secret: &[u8; 16]) {
         let cipher = Box::new(cfb8::Decryptor::new(secret.into(), secret.into()));
         self.cipher.insert(cipher).decrypt(&mut self.buffer);
+    }
+
+    /// Waits until the first bytes show whether they are a legacy ping. It consumes none.
+    pub(crate) async fn legacy_ping(&mut self) -> Result<Option<LegacyPing>, Ending> {
+        loop {
+            match Opening::of(&self.buffer) {
+                Opening::Nothing => self.fill().await?,
+                Opening::Perhaps(ping) => {
+                    if !matches!(timeout(LEGACY_PING_PATIENCE, self.fill()).await, Ok(Ok(()))) {
+                        return Ok(Some(ping));
+                    }
+                }
+                Opening::Legacy(ping) => return Ok(Some(ping)),
+                Opening::Framed => return Ok(None),
+            }
+        }
     }
 
     /// The next packet's id and fields.
