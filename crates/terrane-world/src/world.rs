@@ -22,7 +22,8 @@ use crate::records::{self, Level};
 use crate::terrain::Generator;
 use crate::worldwide::{Stored, Worldwide};
 use crate::{
-    Calendar, Client, Commands, Console, Game, Global, GlobalSystem, LoadError, WorldSettings,
+    Calendar, Client, Commands, Console, Game, GeneratorKind, Global, GlobalSystem, LoadError,
+    WorldSettings,
 };
 
 /// How many errands can wait for the global tick. Further senders wait their turn.
@@ -92,7 +93,7 @@ impl World {
         let mut scoreboard = Scoreboard::new(&owner, gate.clone());
         scoreboard.load(&store)?;
         let saved_level = records::load_level(&store)?;
-        let (level, generator) = level_and_generator(saved_level, &settings);
+        let (level, generator) = level_and_generator(saved_level, &store, &settings);
         let calendar = records::load_calendar(&store)?.unwrap_or(FIRST_MORNING);
         let stored = Stored::load(&store, level, calendar)?;
         let forced = records::load_forced(&store)?;
@@ -215,7 +216,7 @@ impl World {
         let _ = self.stop_requests.1.recv_async().await;
     }
 
-    /// Sends every player away, saves and halts.
+    /// Sends every player away, saves and halts. [`Game::save_access`] is for the lists.
     pub fn close(&self) -> Result<SaveReport, SaveError> {
         let (errand, farewell) = errand_for(async |global| global.send_everybody_away().await);
         let deadline = Instant::now() + FAREWELL_PATIENCE;
@@ -273,13 +274,24 @@ fn errand_for<R: Send + 'static>(
     (errand, result)
 }
 
-fn level_and_generator(saved: Option<Level>, settings: &WorldSettings) -> (Level, Generator) {
+fn level_and_generator(
+    saved: Option<Level>,
+    store: &Store,
+    settings: &WorldSettings,
+) -> (Level, Generator) {
     let Some(level) = saved else {
         let (kind, seed) = (settings.generator, settings.seed.unwrap_or_else(|| fastrand::i64(..)));
         let generator = Generator::new(kind, seed);
         return (Level { generator: kind, seed, spawn: generator.spawn() }, generator);
     };
     let Level { generator, seed, .. } = level;
+    // What surrounds imported terrain can change, since all of that terrain is in the save.
+    let is_surround = |kind| matches!(kind, GeneratorKind::Void | GeneratorKind::Barrier);
+    let is_changed = generator != settings.generator
+        && is_surround(generator)
+        && is_surround(settings.generator)
+        && !matches!(records::load_column(store, level.spawn.chunk()), Ok(None));
+    let generator = if is_changed { settings.generator } else { generator };
     if generator != settings.generator || settings.seed.is_some_and(|wanted| wanted != seed) {
         tracing::info!(
             "This world keeps the generator ({generator}) and seed ({seed}) that it was made with; \

@@ -20,7 +20,9 @@ pub(super) fn grammar() -> [Node; 4] {
 
 async fn save(call: Call) -> Result<i32> {
     call.reply(tr!("commands.save.saving"));
+    let lists = call.global().save_access().await;
     call.game().saves.save().await.map_err(unsaved)?;
+    lists.map_err(unsaved)?;
     call.announce(tr!("commands.save.success"));
     Ok(1)
 }

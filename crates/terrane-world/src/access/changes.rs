@@ -2,16 +2,18 @@
 //!
 //! A change is made to the file as it is at that moment, so it overwrites no edit by hand.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use terrane_data::{Text, Uuid};
 
-use super::file::Stored;
+use super::backlog::Backlog;
+use super::file::{ListFile, Stored};
 use super::{Access, AccessError, Account, Names, Operator};
-use crate::Global;
-use crate::records::folder::save_needed_file;
+use crate::{Game, Global};
+
+const RETRY_INTERVAL_BEATS: u64 = 20;
 
 /// Keeps the whitelist's switch for the next run. It may block.
 pub type RememberWhitelist = Arc<dyn Fn(bool) -> io::Result<()> + Send + Sync>;
@@ -21,57 +23,47 @@ pub type RememberWhitelist = Arc<dyn Fn(bool) -> io::Result<()> + Send + Sync>;
 pub struct Change {
     /// False if the list was that way already.
     pub is_made: bool,
-    /// If set, the change is only in memory.
+    /// If set, the change is only in memory, and its write is tried again every second.
     pub unsaved: Option<AccessError>,
 }
 
 /// Keeps writers of the files in order.
 pub(crate) struct Clerk {
-    /// Held by one task of the global tick, from reading a file to publishing it. It has the names
-    /// of the files whose last write failed, and which are therefore behind.
-    turn: futures::lock::Mutex<BTreeSet<&'static str>>,
-    pub(super) written_names: parking_lot::Mutex<Arc<Names>>,
+    /// Held by one task of the global tick, from reading a file to publishing it. It says whether a
+    /// task is retrying the backlog.
+    turn: futures::lock::Mutex<bool>,
+    /// No tick thread takes this lock.
+    backlog: Mutex<Backlog>,
+    pub(super) written_names: Mutex<Arc<Names>>,
 }
 
 impl Clerk {
     pub(crate) fn new(names: Arc<Names>) -> Self {
-        Self { turn: Default::default(), written_names: names.into() }
+        Self { turn: Default::default(), backlog: Mutex::default(), written_names: names.into() }
+    }
+}
+
+impl Game {
+    /// Writes the changes to the lists that could not be written before. It blocks, and is for a
+    /// world that has closed.
+    pub fn save_access(&self) -> Result<(), AccessError> {
+        self.clerk.backlog.lock().retry(self, &mut Access::clone(&self.access()))
     }
 }
 
 impl Global {
-    /// Edits one list and its file. `edit` says whether it changed anything.
+    /// Edits one list and its file. `edit` says whether it changed anything. If the file cannot be
+    /// written, `edit` is made again at each later attempt.
     pub async fn edit_access<T: Stored>(
         &self,
         list: fn(&mut Access) -> &mut Arc<T>,
-        edit: impl FnOnce(&mut T) -> bool + Send + 'static,
+        edit: impl FnOnce(&mut T) -> bool + Clone + Send + Sync + 'static,
     ) -> Change {
-        let game = self.game();
-        let mut behind = game.clerk.turn.lock().await;
-        let (folder, mut access) = (game.settings.folder.clone(), Access::clone(&game.access()));
-        let (in_memory, was_behind) = (list(&mut access).clone(), behind.remove(T::FILE_NAME));
-        let edited = game.background.run(move || {
-            let (on_disk, unread) =
-                T::read(&folder).map_or_else(|it| (None, Some(it)), |it| (Some(it), None));
-            let mut value = on_disk.filter(|_| !was_behind).unwrap_or_else(|| T::clone(&in_memory));
-            let is_made = edit(&mut value);
-            // A file that cannot be read is somebody's work in progress, and is left alone.
-            let written =
-                (unread.is_none() && (is_made || was_behind)).then(|| value.write(&folder));
-            let is_behind = written.as_ref().map_or(was_behind, Result::is_err);
-            let unsaved = unread.filter(|_| is_made).or(written.and_then(Result::err));
-            (value, is_behind, Change { is_made, unsaved })
-        });
-        let Ok((value, is_behind, change)) = edited.await else {
-            return Change { is_made: false, unsaved: None };
-        };
-        if change.is_made && change.unsaved.is_none() {
-            game.store.capture(|heap| save_needed_file(heap, T::FILE_NAME));
-        }
-        behind.extend(is_behind.then_some(T::FILE_NAME));
-        *list(&mut access) = Arc::new(value);
-        self.publish_access(access);
-        change
+        let edit = Arc::new(move |access: &mut Access| edit.clone()(Arc::make_mut(list(access))));
+        let file = ListFile::named(T::FILE_NAME);
+        let change =
+            self.work_on_files(move |backlog, game, access| backlog.edit(game, access, file, edit));
+        change.await.unwrap_or(Change { is_made: false, unsaved: None })
     }
 
     /// Makes a player an operator or not.
@@ -84,42 +76,81 @@ impl Global {
         self.edit_access(|access| &mut access.operators, edit).await
     }
 
-    /// Turns the whitelist on or off. Those who are online stay.
+    /// Turns the whitelist on or off. Those whom it keeps out leave.
     pub async fn switch_whitelist(&self, is_on: bool) -> Change {
-        let game = self.game();
-        let _turn = game.clerk.turn.lock().await;
-        let is_made = game.access().whitelist_is_on != is_on;
-        game.access.write(self.token(), |access| access.whitelist_is_on = is_on);
-        let remember = game.settings.remember_whitelist.clone();
-        let remembered = game.background.run(move || remember(is_on)).await;
-        let path = game.settings.folder.join("terrane.toml");
-        let cause = remembered.ok().and_then(Result::err);
-        Change { is_made, unsaved: cause.map(|cause| AccessError { action: "write", path, cause }) }
+        let change = self.work_on_files(move |backlog, game, access| {
+            let is_made = access.whitelist_is_on != is_on;
+            access.whitelist_is_on = is_on;
+            Change { is_made, unsaved: backlog.switch(game, is_on).err() }
+        });
+        change.await.unwrap_or(Change { is_made: false, unsaved: None })
     }
 
-    /// Reads every list again. If one cannot be read, none changes.
+    /// Reads every list again, and keeps the unsaved changes. If one cannot be read, none changes.
     pub async fn reload_access(&self) -> Result<(), AccessError> {
-        let game = self.game();
-        let mut behind = game.clerk.turn.lock().await;
-        let (folder, is_on) = (game.settings.folder.clone(), game.access().whitelist_is_on);
-        if let Ok(access) = game.background.run(move || Access::load(&folder, is_on)).await {
-            self.publish_access(access?);
-            behind.clear();
+        let reloaded = self.work_on_files(|backlog, game, access| {
+            let mut reloaded = access.clone();
+            backlog.reload(&game.settings.folder, &mut reloaded)?;
+            *access = reloaded;
+            Ok(())
+        });
+        reloaded.await.unwrap_or(Ok(()))
+    }
+
+    /// Writes the changes to the lists that could not be written before.
+    pub async fn save_access(&self) -> Result<(), AccessError> {
+        self.work_on_files(Backlog::retry).await.unwrap_or(Ok(()))
+    }
+
+    /// Runs `work` on the background pool, and publishes the lists as it leaves them. `None` means
+    /// that the world is halting.
+    async fn work_on_files<R: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Backlog, &Game, &mut Access) -> R + Send + 'static,
+    ) -> Option<R> {
+        let mut is_retrying = self.game().clerk.turn.lock().await;
+        let engine = self.engine().clone();
+        let done = self.game().background.run(move || {
+            let game = engine.simulation();
+            let mut backlog = game.clerk.backlog.lock();
+            let mut access = Access::clone(&game.access());
+            let result = work(&mut backlog, game, &mut access);
+            (result, access, !backlog.is_empty())
+        });
+        let (result, access, is_behind) = done.await.ok()?;
+        self.publish_access(access);
+        if is_behind && !*is_retrying {
+            *is_retrying = true;
+            self.retry_soon();
         }
-        Ok(())
+        Some(result)
+    }
+
+    /// If the attempt fails, it starts the next.
+    fn retry_soon(&self) {
+        let global = self.clone();
+        self.spawn(async move {
+            global.sleep(RETRY_INTERVAL_BEATS).await;
+            *global.game().clerk.turn.lock().await = false;
+            if global.save_access().await.is_ok() {
+                tracing::info!("Every change to the lists is saved now");
+            }
+        });
     }
 
     fn publish_access(&self, new: Access) {
         let (game, old) = (self.game(), self.game().access());
         game.access.write(self.token(), |access| *access = new.clone());
         let (before, after) = (&old.permissions, &new.permissions);
-        let groups_changed = before.groups != after.groups;
+        let groups_changed = !Arc::ptr_eq(before, after) && before.groups != after.groups;
         for player in game.players() {
             let uuid = player.uuid;
             if new.player_bans.get(&uuid).is_some() {
                 player.disconnect(Text::translate("multiplayer.disconnect.banned", []));
             } else if new.address_refusal(player.address()).is_some() {
                 player.disconnect(Text::translate("multiplayer.disconnect.ip_banned", []));
+            } else if let Some(reason) = game.exclusion(uuid, player.address()) {
+                player.disconnect(reason);
             } else if groups_changed
                 || old.level(uuid) != new.level(uuid)
                 || before.players.get(&uuid) != after.players.get(&uuid)

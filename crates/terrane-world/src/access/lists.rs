@@ -103,6 +103,11 @@ impl<E: Entry> List<E> {
         self.0.values().filter(|entry| entry.holds())
     }
 
+    /// Whether it has no entry that holds.
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
     /// Adds an entry unless its key has one, and says whether it did.
     pub fn add(&mut self, entry: E) -> bool {
         let is_new = self.get(&entry.key()).is_none();

@@ -9,19 +9,10 @@ use std::{fmt, fs, io};
 use terrane_data::decode_edited;
 use terrane_store::Store;
 
-use super::file::Stored;
-use super::{AddressBan, Guest, List, Operator, Permissions, PlayerBan};
+use super::file::{LIST_FILES, ListFile, Stored};
+use super::{Guest, List};
 use crate::OpenError;
 use crate::records::folder::{is_needed_file, predates_settings_format, save_needed_file};
-
-/// Each list's file, and the text of one that has no entries.
-const LISTS: [(&str, &str); 5] = [
-    (List::<Operator>::FILE_NAME, "[]"),
-    (List::<Guest>::FILE_NAME, "[]"),
-    (List::<PlayerBan>::FILE_NAME, "[]"),
-    (List::<AddressBan>::FILE_NAME, "[]"),
-    (Permissions::FILE_NAME, "{}"),
-];
 
 /// How a file holds nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +76,7 @@ pub fn check_for_loss(
 }
 
 pub(crate) fn check_lists(store: &Store, folder: &Path) -> Result<(), OpenError> {
-    for (name, no_entries) in LISTS {
+    for &ListFile { name, no_entries, .. } in &LIST_FILES {
         if let Some(absence) = check_for_loss(store, folder, name)? {
             return Err(LostList { path: folder.join(name), absence, no_entries }.into());
         }
@@ -95,5 +86,5 @@ pub(crate) fn check_lists(store: &Store, folder: &Path) -> Result<(), OpenError>
 
 /// Whether the folder has a whitelist that names anybody, or one that cannot be read.
 pub fn has_guests(folder: &Path) -> bool {
-    List::<Guest>::read(folder).map_or(true, |list| list.iter().next().is_some())
+    List::<Guest>::read(folder).map_or(true, |list| !list.is_empty())
 }

@@ -3,6 +3,7 @@
 //! Each list is a JSON file in the shard's folder and no part of the save, so going back to an
 //! earlier save lifts no ban. Any thread reads the snapshot of them all.
 
+mod backlog;
 mod changes;
 mod file;
 mod lists;
@@ -82,6 +83,23 @@ impl Access {
         Some(entry.ban.refusal("multiplayer.disconnect.banned_ip"))
     }
 
+    /// Whether the whitelist is on, and keeps this player out.
+    fn is_uninvited(&self, player: Uuid) -> bool {
+        self.whitelist_is_on
+            && self.operators.get(&player).is_none()
+            && self.whitelist.get(&player).is_none()
+    }
+
+    /// Everybody whom a list names, some of them more than once.
+    fn accounts(&self) -> impl Iterator<Item = Account> {
+        let operators = self.operators.iter().map(|it| it.account.clone());
+        let guests = self.whitelist.iter().map(|it| it.account.clone());
+        let banned = self.player_bans.iter().map(|it| it.account.clone());
+        let permitted = self.permissions.players.iter();
+        let permitted = permitted.map(|(&uuid, it)| Account { uuid, name: it.name.clone() });
+        operators.chain(guests).chain(banned).chain(permitted)
+    }
+
     fn player_refusal(&self, player: Uuid) -> Option<Text> {
         Some(self.player_bans.get(&player)?.ban.refusal("multiplayer.disconnect.banned"))
     }
@@ -127,19 +145,28 @@ impl Game {
         self.rights(player).allow(node, NODE_LEVEL)
     }
 
-    /// Why this player cannot join now, if there is a reason.
-    pub fn refusal(&self, player: Uuid, address: IpAddr) -> Option<Text> {
+    /// Why this player may not be here, whatever the room, if there is a reason.
+    pub(crate) fn exclusion(&self, player: Uuid, address: IpAddr) -> Option<Text> {
         let access = self.access();
-        let operator = access.operators.get(&player);
-        let is_invited = operator.is_some() || access.whitelist.get(&player).is_some();
-        let has_room = self.player_count() < self.settings.max_players
-            || self.player_by_id(player).is_some()
-            || operator.is_some_and(|it| it.bypasses_player_limit);
         if let Some(ban) = access.player_refusal(player).or_else(|| access.address_refusal(address))
         {
             Some(ban)
-        } else if access.whitelist_is_on && !is_invited {
+        } else if self.settings.operators_only && access.operators.get(&player).is_none() {
+            Some(Text::literal("The server is in safe mode, so only operators can join"))
+        } else if access.is_uninvited(player) {
             Some(Text::translate("multiplayer.disconnect.not_whitelisted", []))
+        } else {
+            None
+        }
+    }
+
+    /// Why this player cannot join now, if there is a reason.
+    pub fn refusal(&self, player: Uuid, address: IpAddr) -> Option<Text> {
+        let has_room = self.player_count() < self.settings.max_players
+            || self.player_by_id(player).is_some()
+            || self.access().operators.get(&player).is_some_and(|it| it.bypasses_player_limit);
+        if let Some(reason) = self.exclusion(player, address) {
+            Some(reason)
         } else if !has_room {
             Some(Text::translate("multiplayer.disconnect.server_full", []))
         } else {

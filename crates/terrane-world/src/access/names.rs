@@ -1,9 +1,9 @@
 //! From a name to the player who has it.
 //!
-//! Offline, a player's id is a hash of the name. Otherwise it is the account service's, and the
-//! names of those who have joined are kept in `usercache.json`.
+//! Offline, a player's id is a hash of the name. Otherwise it is the account service's. The
+//! names of those who have joined are kept in `usercache.json`, so that they match in any case.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chrono::{DateTime, Days, Local, Utc};
@@ -19,6 +19,7 @@ use crate::{Game, Global, WorldSettings};
 const MAX_NAMES: usize = 100_000;
 /// A name that is given up can be taken by another account after 37 days.
 const TRUSTED_FOR: Days = Days::new(30);
+const MAX_SHOWN_SPELLINGS: usize = 10;
 const WRITE_INTERVAL_BEATS: u64 = 30 * 20;
 
 /// A player, who need not be online.
@@ -34,10 +35,10 @@ pub struct Account {
 pub type Lookup =
     Arc<dyn Fn(&str) -> BoxFuture<'static, Result<Option<Account>, String>> + Send + Sync>;
 
-/// By name, in lower case.
+/// By name in lower case, and then as it is spelt: offline, `Alex` and `alex` are two players.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Visit>", into = "Vec<Visit>")]
-pub(crate) struct Names(imbl::OrdMap<String, Visit>);
+pub(crate) struct Names(imbl::OrdMap<(String, String), Visit>);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,25 +51,52 @@ struct Visit {
 impl Game {
     /// The id of the player who has this name, or last had it here.
     pub fn player_id(&self, name: &str) -> Option<Uuid> {
-        match self.player(name) {
-            Some(player) => Some(player.uuid),
-            None if self.settings.accounts.is_none() => Some(offline_uuid(name)),
-            None => self.names.read().get(name).map(|visit| visit.account.uuid),
+        if self.settings.accounts.is_none() {
+            let spelling = self.offline_spelling(name, []).unwrap_or_else(|_| name.to_owned());
+            return Some(offline_uuid(&spelling));
         }
+        let online = self.player(name).map(|player| player.uuid);
+        online.or_else(|| Some(self.names.read().alike(name).next()?.account.uuid))
     }
 
-    /// Who has this name. It fails if the account service is needed and does not answer.
+    /// Who has this name. It fails, with a sentence for the sender, if the name could mean several
+    /// players, or if the account service is needed and does not answer.
     pub async fn account(&self, name: &str) -> Result<Option<Account>, String> {
+        let Some(look_up) = &self.settings.accounts else {
+            let access = self.access();
+            let name = self.offline_spelling(name, access.accounts().map(|it| it.name))?;
+            return Ok(Some(Account { uuid: offline_uuid(&name), name }));
+        };
         if let Some(player) = self.player(name) {
             return Ok(Some(player.account()));
         }
-        let Some(look_up) = &self.settings.accounts else {
-            return Ok(Some(Account { uuid: offline_uuid(name), name: name.to_owned() }));
-        };
-        let visit = self.names.read().get(name).cloned();
+        let visit = self.names.read().alike(name).next().cloned();
         match visit.filter(Visit::is_trusted) {
             Some(visit) => Ok(Some(visit.account)),
-            None => look_up(name).await,
+            None => look_up(name)
+                .await
+                .map_err(|why| format!("The account service cannot look up {name}: {why}")),
+        }
+    }
+
+    /// The known name that `typed` means, or else `typed` itself. An exact spelling always wins, so
+    /// that nobody gets what is meant for another by joining under a name like theirs.
+    fn offline_spelling(
+        &self,
+        typed: &str,
+        listed: impl IntoIterator<Item = String>,
+    ) -> Result<String, String> {
+        let mut known = BTreeSet::new();
+        known.extend(listed.into_iter().filter(|name| name.eq_ignore_ascii_case(typed)));
+        known.extend(self.names.read().alike(typed).map(|visit| visit.account.name.clone()));
+        let mut known = Vec::from_iter(known);
+        if known.is_empty() || known.iter().any(|name| name == typed) {
+            Ok(typed.to_owned())
+        } else if known.len() == 1 {
+            Ok(known.remove(0))
+        } else {
+            known.truncate(MAX_SHOWN_SPELLINGS);
+            Err(format!("{typed} could mean {}; spell it exactly", known.join(" or ")))
         }
     }
 
@@ -87,13 +115,17 @@ impl Game {
 
 impl Global {
     pub(crate) fn note_name(&self, account: Account) {
-        if self.game().settings.accounts.is_some() {
-            self.game().names.write(self.token(), |names| names.note(account));
-        }
+        let is_offline = self.game().settings.accounts.is_none();
+        self.game().names.write(self.token(), |names| {
+            if !is_offline {
+                names.forget_alike(&account.name);
+            }
+            names.note(account);
+        });
     }
 
     pub(crate) async fn keep_names_written(self) {
-        while self.game().settings.accounts.is_some() {
+        loop {
             self.sleep(WRITE_INTERVAL_BEATS).await;
             // An archiver is at work, and would see the draft come and go.
             if self.game().saves.status().off_since.is_some() {
@@ -107,20 +139,30 @@ impl Global {
 
 impl Names {
     /// It is only a cache, so a damaged file does not stop the server.
-    pub(crate) fn load(WorldSettings { folder, accounts, .. }: &WorldSettings) -> Self {
-        let read =
-            |folder: &Path| Self::read(folder).inspect_err(|error| tracing::warn!("{error}"));
-        accounts.as_ref().and_then(|_| read(folder).ok()).unwrap_or_default()
+    pub(crate) fn load(settings: &WorldSettings) -> Self {
+        Self::read(&settings.folder)
+            .inspect_err(|error| tracing::warn!("{error}"))
+            .unwrap_or_default()
     }
 
-    fn get(&self, name: &str) -> Option<&Visit> {
-        self.0.get(&name.to_ascii_lowercase())
+    /// Those whose names differ from `name` in case at most.
+    fn alike(&self, name: &str) -> impl Iterator<Item = &Visit> {
+        let lower = name.to_ascii_lowercase();
+        let from = self.0.range((lower.clone(), String::new())..);
+        from.take_while(move |((name, _), _)| *name == lower).map(|(_, visit)| visit)
     }
 
-    fn note(&mut self, account: Account) {
+    fn forget_alike(&mut self, name: &str) {
+        for key in Vec::from_iter(self.alike(name).map(Visit::key)) {
+            self.0.remove(&key);
+        }
+    }
+
+    pub(super) fn note(&mut self, account: Account) {
         let expires_on =
             (Utc::now() + TRUSTED_FOR).with_timezone(&Local).format(DATE_FORMAT).to_string();
-        self.0.insert(account.name.to_ascii_lowercase(), Visit { account, expires_on });
+        let visit = Visit { account, expires_on };
+        self.0.insert(visit.key(), visit);
         if self.0.len() > MAX_NAMES {
             // The dates' text sorts as they do, to within a time zone.
             let mut ages = Vec::from_iter(self.0.iter().map(|(name, it)| (&it.expires_on, name)));
@@ -132,6 +174,10 @@ impl Names {
 }
 
 impl Visit {
+    fn key(&self) -> (String, String) {
+        (self.account.name.to_ascii_lowercase(), self.account.name.clone())
+    }
+
     /// An id that is not random came from a proxy, and the account service knows no better one.
     fn is_trusted(&self) -> bool {
         let expiry = DateTime::parse_from_str(&self.expires_on, DATE_FORMAT);
@@ -145,7 +191,7 @@ impl Stored for Names {
 
 impl From<Vec<Visit>> for Names {
     fn from(visits: Vec<Visit>) -> Self {
-        Self(visits.into_iter().map(|it| (it.account.name.to_ascii_lowercase(), it)).collect())
+        Self(visits.into_iter().map(|it| (it.key(), it)).collect())
     }
 }
 

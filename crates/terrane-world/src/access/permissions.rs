@@ -47,6 +47,10 @@ pub fn is_valid_group(name: &str) -> bool {
 }
 
 impl Permissions {
+    pub(super) fn is_empty(&self) -> bool {
+        self.groups.is_empty() && self.players.is_empty()
+    }
+
     /// Whether a player or a group can join this one.
     pub fn has_group(&self, name: &str) -> bool {
         name == DEFAULT_GROUP || self.groups.contains_key(name)

@@ -174,8 +174,8 @@ impl Global {
         let sender = Sender::Player(player.clone());
         let (mut spam, mut completions) = (SpamMeter::default(), SpamMeter::default());
         while let Ok(request) = requests.recv_async().await {
-            // What was queued behind a ban must not run.
-            if self.game().access().player_bans.get(&player.uuid).is_some() {
+            // What was queued behind a ban, or the like, must not run.
+            if self.game().exclusion(player.uuid, player.address()).is_some() {
                 return;
             }
             let is_exempt = self.game().permission_level(player.uuid) > 0;

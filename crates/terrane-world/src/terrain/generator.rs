@@ -6,7 +6,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
+use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, MAX_Y, MIN_Y, SECTION_COUNT};
 
 use super::column::{Biomes, Column};
 use super::hills::{self, Hills};
@@ -22,20 +22,27 @@ pub enum GeneratorKind {
     Flat,
     /// Nothing but a small stone platform under the spawn point.
     Void,
+    /// Barrier blocks from the bottom to the top, which keep everything inside imported terrain.
+    Barrier,
 }
 
 pub(crate) enum Generator {
     Hills(Box<Hills>, Recent),
     Flat(Column),
     Void(Column),
+    Barrier(Column),
 }
 
 const PLATFORM_Y: i32 = 63;
 const PLATFORM_RADIUS: i32 = 2;
 
 impl GeneratorKind {
-    const NAMES: [(Self, &str); 3] =
-        [(Self::Hills, "hills"), (Self::Flat, "flat"), (Self::Void, "void")];
+    const NAMES: [(Self, &str); 4] = [
+        (Self::Hills, "hills"),
+        (Self::Flat, "flat"),
+        (Self::Void, "void"),
+        (Self::Barrier, "barrier"),
+    ];
 }
 
 impl FromStr for GeneratorKind {
@@ -43,7 +50,7 @@ impl FromStr for GeneratorKind {
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         let found = Self::NAMES.iter().find(|(_, known)| *known == name);
-        found.map(|(kind, _)| *kind).ok_or("expected \"hills\", \"flat\" or \"void\"")
+        found.map(|(kind, _)| *kind).ok_or("expected \"hills\", \"flat\", \"void\" or \"barrier\"")
     }
 }
 
@@ -65,6 +72,11 @@ impl Generator {
                 Self::Flat(column)
             }
             GeneratorKind::Void => Self::Void(empty_column("the_void")),
+            GeneratorKind::Barrier => {
+                let mut column = empty_column("the_void");
+                column.sections.fill(Section::Uniform(block("barrier")));
+                Self::Barrier(column)
+            }
         }
     }
 
@@ -81,7 +93,7 @@ impl Generator {
     pub(crate) fn bare_column(&self, chunk: ChunkPos) -> Column {
         match self {
             Self::Hills(hills, recent) => recent.get_or(chunk, || hills.column(chunk)),
-            Self::Flat(column) | Self::Void(column) => column.clone(),
+            Self::Flat(column) | Self::Void(column) | Self::Barrier(column) => column.clone(),
         }
     }
 
@@ -91,6 +103,7 @@ impl Generator {
             Self::Hills(hills, _) => hills.spawn(),
             Self::Flat(_) => BlockPos::new(0, MIN_Y + 4, 0),
             Self::Void(_) => BlockPos::new(0, PLATFORM_Y + 1, 0),
+            Self::Barrier(_) => BlockPos::new(0, MAX_Y + 1, 0),
         }
     }
 
@@ -150,6 +163,12 @@ mod tests {
             sum(GeneratorKind::Void, 1),
         ];
         assert_eq!(sums, [2016403785, 434740941, 1519895981, 3671019959]);
+    }
+
+    #[test]
+    fn barrier_is_solid_throughout() {
+        let (counts, _) = sample(&Generator::new(GeneratorKind::Barrier, 1));
+        assert_eq!(Vec::from_iter(counts.keys()), ["barrier"]);
     }
 
     #[test]

@@ -26,7 +26,11 @@ impl Settings {
         if path.is_file() && Absence::of(&path) == Some(Absence::Empty) {
             return fs::write(path, TEMPLATE);
         }
-        match File::create_new(path) {
+        let mut options = File::options();
+        // Passwords go into it, so other users of the machine may not read it.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o640);
+        match options.write(true).create_new(true).open(path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
             created => created?.write_all(TEMPLATE.as_bytes()),
         }

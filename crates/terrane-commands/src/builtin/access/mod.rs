@@ -38,8 +38,7 @@ async fn targets<'a>(
         return Ok(entries);
     }
     let is_name = (1..=16).contains(&name.len()) && name.bytes().all(|it| it.is_ascii_graphic());
-    let unanswered = |why| Text::from(format!("The account service cannot look up {name}: {why}"));
-    let found = if is_name { call.game().account(name).await.map_err(unanswered)? } else { None };
+    let found = if is_name { call.game().account(name).await.map_err(Text::from)? } else { None };
     Ok(vec![found.ok_or_else(|| tr!("argument.player.unknown"))?])
 }
 
@@ -49,7 +48,9 @@ fn report(call: &Call, Change { is_made, unsaved }: Change, line: Text) -> bool 
         call.announce(line);
     }
     if let Some(error) = unsaved {
-        call.insist(Text::from(format!("The change is not saved: {error}")).color(NamedColor::Red));
+        let outlook = if is_made { ". It holds, and is saved as soon as that works" } else { "" };
+        let line = format!("The change is not saved: {error}{outlook}");
+        call.insist(Text::from(line).color(NamedColor::Red));
     }
     is_made
 }

@@ -116,6 +116,7 @@ async fn apply(call: Call, edit: Edit, what: Argument<String>) -> Result<i32> {
     changed(count, "Nothing changed. That is so already".into())
 }
 
+#[derive(Clone)]
 enum Holder {
     Group(String),
     Player(Account),
