@@ -47,13 +47,16 @@ const counter = (version) => `
     call:reply(\`${version}: {uses} {config.unit}\`)
   end)`;
 
-test('plugins load before Done, and a broken one is reported and skipped', async (t) => {
-  const server = await startWith(t, {
+test('plugins load before Done, and a broken optional one is reported and skipped', async (t) => {
+  const files = {
     'a.luau': '\nlocal = 1',
     'b/init.luau':
       'local m = require("./m") terrane.on("start", function() print("up", m, "\\n\\27") end)',
     'b/m.luau': 'warn("once") return 7',
-  });
+    'c.lua': '',
+  };
+  const server = await startWith(t, files, { 'plugins.optional': '["a"]' });
+  await server.logged(/^plugins\/c\.lua is not loaded: .*ends in \.luau/);
   const log = server.log();
   const beforeDone = log.slice(
     0,
@@ -69,7 +72,11 @@ test('the settings limit a script, and the server goes on', async (t) => {
     'greedy.luau': 'local _ = string.rep("x", 3e6)',
     'slow.luau': 'while true do end',
   };
-  const server = await startWith(t, files, { 'plugins.budget_ms': 30, 'plugins.memory_mb': 2 });
+  const server = await startWith(t, files, {
+    'plugins.budget_ms': 30,
+    'plugins.memory_mb': 2,
+    'plugins.optional': '["greedy", "slow"]',
+  });
   await server.logged(/greedy\.luau:1: .*plugins\.memory_mb/);
   await server.logged(/slow\.luau:1: .*budget of 30 ms/);
   await server.ticks(2);

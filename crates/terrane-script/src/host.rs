@@ -16,7 +16,7 @@ use terrane_world::Global;
 use terrane_world::plugin::PluginSource;
 
 use crate::error::{ScriptError, one_line};
-use crate::sources::is_plugin;
+use crate::sources::{is_plugin, misnamed_files};
 use crate::watch::{Contents, Watch};
 use crate::{Limits, Script};
 
@@ -34,6 +34,19 @@ pub struct Host {
     pub limits: Limits,
     /// Whether saving a file reloads its plugin. A reload by command works either way.
     pub watches: bool,
+    /// The plugins whose failure to load does not stop the start.
+    pub optional: Vec<String>,
+}
+
+/// Why a world must not go on starting.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// The folder cannot be read, or the thread that reads it cannot run.
+    #[error("cannot load the plugins in {0}: {1}")]
+    Folder(String, io::Error),
+    /// Each plugin that is not optional and has failed, with its error.
+    #[error("{}", list_failures(.0))]
+    Plugins(Vec<(String, String)>),
 }
 
 type Answer = Sender<Result<(), String>>;
@@ -48,16 +61,21 @@ struct Update {
 
 impl Host {
     /// Installs every plugin in the folder, in the order of their names, and then releases the
-    /// world's tasks. One that is broken is logged, shown in the world's reports, and skipped.
-    pub async fn start(self, global: &Global) -> io::Result<()> {
+    /// world's tasks. An optional one that is broken is logged, shown in the world's reports, and
+    /// skipped. After an error the tasks are still held, and nobody may join.
+    pub async fn start(self, global: &Global) -> Result<(), StartError> {
         let (requests, updates) = (flume::bounded(QUEUE_RELOADS), flume::bounded(1));
+        let (first, folder, optional) =
+            (flume::bounded(1), self.folder.clone(), self.optional.clone());
+        let unreadable = |error| StartError::Folder(folder.display().to_string(), error);
         let loader = Loader { watch: Watch::new(self.folder.clone()), host: self };
-        let run = move || loader.run(&requests.1, &updates.0);
-        thread::Builder::new().name("plugins".to_owned()).spawn(run)?;
+        let run = move || loader.run(&first.0, &requests.1, &updates.0);
+        thread::Builder::new().name("plugins".to_owned()).spawn(run).map_err(unreadable)?;
 
         let mut installer = Installer { global: global.clone(), scripts: BTreeSet::new() };
-        let first = updates.1.recv_async().await.map_err(|_| io::Error::other(LOADER_GONE))?;
-        first.into_iter().for_each(|update| installer.apply(update));
+        let first =
+            first.1.recv_async().await.unwrap_or_else(|_| Err(io::Error::other(LOADER_GONE)));
+        installer.start(first.map_err(unreadable)?, &optional)?;
         global.set_plugin_source(Rc::new(Reloader(requests.0)));
         global.release_tasks();
         global.spawn(async move {
@@ -87,10 +105,18 @@ struct Loader {
 
 impl Loader {
     /// Ends with the world.
-    fn run(mut self, requests: &Receiver<(String, Answer)>, updates: &Sender<Vec<Update>>) {
+    fn run(
+        mut self,
+        first: &Sender<io::Result<Vec<Update>>>,
+        requests: &Receiver<(String, Answer)>,
+        updates: &Sender<Vec<Update>>,
+    ) {
         let mut is_readable = true;
-        let names = self.names(&mut is_readable);
-        let _ = updates.send(names.iter().map(|name| self.load(name, None)).collect());
+        let names = self.watch.names();
+        for (file, why) in misnamed_files(&self.host.folder) {
+            tracing::warn!("plugins/{} is not loaded: {why}", one_line(&file));
+        }
+        let _ = first.send(names.map(|it| it.iter().map(|name| self.load(name, None)).collect()));
         let mut next_poll = Instant::now() + POLL_INTERVAL;
         while !updates.is_disconnected() {
             let mut batch = match requests.recv_deadline(next_poll) {
@@ -138,12 +164,32 @@ struct Installer {
 }
 
 impl Installer {
+    /// No `start` handler runs unless all that must load have compiled.
+    fn start(&mut self, updates: Vec<Update>, optional: &[String]) -> Result<(), StartError> {
+        let mut failures = Vec::new();
+        for Update { name, script, .. } in &updates {
+            if let (Some(Err(error)), false) = (script, optional.contains(name)) {
+                failures.push((one_line(name), error.to_string()));
+            }
+        }
+        if !failures.is_empty() {
+            return Err(StartError::Plugins(failures));
+        }
+        for Update { name, script, .. } in updates {
+            let (is_optional, name) = (optional.contains(&name), one_line(&name));
+            match self.change(&name, script, true) {
+                Err(error) if !is_optional => return Err(StartError::Plugins(vec![(name, error)])),
+                outcome => log(&name, outcome),
+            }
+        }
+        Ok(())
+    }
+
     fn apply(&mut self, Update { name, script, answer }: Update) {
         let name = one_line(&name);
         match (self.change(&name, script, answer.is_none()), answer) {
             (outcome, Some(answer)) => _ = answer.send(outcome.map(drop)),
-            (Ok(done), None) => tracing::info!("{done} the plugin {name}"),
-            (Err(error), None) => tracing::error!("Cannot load the plugin {name}: {error}"),
+            (outcome, None) => log(&name, outcome),
         }
     }
 
@@ -173,6 +219,18 @@ impl Installer {
         script.inspect_err(|it| self.global.note_broken_plugin(name, it))?.install(&self.global)?;
         Ok(if is_new { "Loaded" } else { "Reloaded" })
     }
+}
+
+fn log(name: &str, outcome: Result<&str, String>) {
+    match outcome {
+        Ok(done) => tracing::info!("{done} the plugin {name}"),
+        Err(error) => tracing::error!("Cannot load the plugin {name}: {error}"),
+    }
+}
+
+fn list_failures(failures: &[(String, String)]) -> String {
+    let lines = failures.iter().map(|(name, why)| format!("cannot load the plugin {name}: {why}"));
+    Vec::from_iter(lines).join("\n")
 }
 
 struct Reloader(Sender<(String, Answer)>);

@@ -24,7 +24,7 @@ mod watch;
 use std::time::Duration;
 
 pub use error::ScriptError;
-pub use host::Host;
+pub use host::{Host, StartError};
 pub use script::Script;
 pub use sources::{check_name, plugin_names};
 pub use testing::{Harness, Suite};

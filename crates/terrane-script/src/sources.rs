@@ -28,7 +28,7 @@ pub fn plugin_names(folder: &Path) -> io::Result<BTreeSet<String>> {
         let name = entry.file_name().to_string_lossy().into_owned();
         if name.starts_with('.') || name.ends_with(".test.luau") {
             continue;
-        } else if entry.path().join("init.luau").exists() {
+        } else if is_plugin_folder(folder, &name) {
             names.insert(name);
         } else if let Some(name) = name.strip_suffix(".luau") {
             names.insert(name.to_owned());
@@ -43,7 +43,44 @@ pub(crate) fn is_plugin(folder: &Path, name: &str) -> bool {
     is_listed
         && !name.ends_with(".test")
         && (folder.join(format!("{name}.luau")).symlink_metadata().is_ok()
-            || folder.join(name).join("init.luau").exists())
+            || is_plugin_folder(folder, name))
+}
+
+/// A folder that cannot be looked into, or a link to nothing, counts too. It then fails to load, and
+/// is not passed over with whatever it guards.
+fn is_plugin_folder(folder: &Path, name: &str) -> bool {
+    let path = folder.join(name);
+    match path.join("init.luau").symlink_metadata() {
+        Ok(_) => true,
+        Err(_) if check_name(name).is_err() => false,
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => true,
+        Err(_) => path.is_symlink() && !path.exists(),
+    }
+}
+
+/// What looks like a plugin in `folder` and is none, each with the reason.
+pub(crate) fn misnamed_files(folder: &Path) -> Vec<(String, &'static str)> {
+    let is_script = |path: &Path| {
+        let ending = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
+        ["lua", "luau"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        if name.starts_with('.') || name.ends_with(".luau") || is_plugin(folder, &name) {
+            continue;
+        } else if is_script(&path) || name.contains(".luau.") {
+            found.push((name, "a plugin's file name ends in .luau"));
+        } else if fs::read_dir(&path)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|it| is_script(&it.path()))
+        {
+            found.push((name, "a plugin's folder has an init.luau"));
+        }
+    }
+    found
 }
 
 /// Gives the rule if `name` breaks it.

@@ -23,15 +23,22 @@ struct Kit {
 
 impl Kit {
     fn start(watches: bool, files: &[(&str, &str)]) -> Self {
+        Self::try_start(watches, files, &[]).unwrap()
+    }
+
+    fn try_start(watches: bool, files: &[(&str, &str)], optional: &[&str]) -> Result<Self, String> {
         let folder = TempDir::new().unwrap();
         let settings = WorldSettings { hold_tasks: true, ..WorldSettings::new(folder.path()) };
         let registry = settings.extensions.registry.clone();
         let store = Store::open(folder.path().join("save"), registry, Options::default()).unwrap();
         let mut kit = Self { world: SteppedWorld::open(store, settings).unwrap(), folder };
         files.iter().for_each(|(name, source)| kit.write(name, source));
-        let host = Host { folder: kit.plugins(), limits: Limits::default(), watches };
-        kit.world.run(async move |global| host.start(&global).await).unwrap();
-        kit
+        let optional = optional.iter().map(|name| name.to_string()).collect();
+        let host = Host { folder: kit.plugins(), limits: Limits::default(), watches, optional };
+        kit.world
+            .run(async move |global| host.start(&global).await)
+            .map_err(|it| it.to_string())?;
+        Ok(kit)
     }
 
     fn plugins(&self) -> std::path::PathBuf {
@@ -106,7 +113,7 @@ fn version(name: &str) -> String {
 }
 
 #[test]
-fn broken_plugins_are_reported_with_their_lines_and_the_rest_start() {
+fn a_broken_plugin_is_named_with_its_line_and_stops_the_start_unless_it_is_optional() {
     let broken = [
         ("syntax", "\nend", "Expected"),
         ("event", "\nterrane.on('jion', print)", "unknown event `jion`; the events are start, "),
@@ -117,8 +124,12 @@ fn broken_plugins_are_reported_with_their_lines_and_the_rest_start() {
     let good = version("one");
     let mut files = broken.map(|(name, source, _)| (name, source)).to_vec();
     files.push(("zebra", &good));
-    let mut kit = Kit::start(false, &files);
+    let names = broken.map(|it| it.0);
+    let mut kit = Kit::try_start(false, &files, &names).unwrap();
     for (name, _, text) in broken {
+        let others = Vec::from_iter(names.into_iter().filter(|it| *it != name));
+        let refusal = Kit::try_start(false, &files, &others).err().unwrap();
+        assert!(refusal.starts_with(&format!("cannot load the plugin {name}: {name}.luau:2: ")));
         let report = kit.report(name).unwrap();
         let error = report.load_error.unwrap();
         assert!(error.starts_with(&format!("{name}.luau:2: ")) && error.contains(text), "{error}");

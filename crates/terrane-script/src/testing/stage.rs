@@ -162,7 +162,7 @@ impl Stage {
         }
         let recorder = self.recorder.clone();
         self.ask(async move |global| {
-            global.install_built_in_plugins().map_err(say)?;
+            global.install_built_in_plugins(&[]).map_err(say)?;
             let manifest = recorder.install(&global)?;
             global.set_plugin_source(recorder);
             global.release_tasks();

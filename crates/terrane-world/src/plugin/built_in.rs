@@ -14,13 +14,20 @@ pub trait BuiltIn: Plugin + Any {
 }
 
 impl Global {
-    /// Installs every built-in plugin, in order. The error names the first whose `start` fails.
-    pub fn install_built_in_plugins(&self) -> Result<(), String> {
-        self.game().settings.extensions.plugins.iter().try_for_each(|plugin| {
-            self.install_plugin(plugin.manifest().clone(), plugin.clone()).map_err(|error| {
-                format!("cannot start the plugin {}: {error}", plugin.manifest().name)
-            })
-        })
+    /// Installs every built-in plugin, in order. The error names the first whose `start` fails and
+    /// that is not among the `optional` ones, which are logged and skipped.
+    pub fn install_built_in_plugins(&self, optional: &[String]) -> Result<(), String> {
+        for plugin in &self.game().settings.extensions.plugins {
+            let name = &plugin.manifest().name;
+            let Err(error) = self.install_plugin(plugin.manifest().clone(), plugin.clone()) else {
+                continue;
+            };
+            if !optional.iter().any(|it| **it == **name) {
+                return Err(format!("cannot start the plugin {name}: {error}"));
+            }
+            tracing::error!("Cannot start the plugin {name}: {error}");
+        }
+        Ok(())
     }
 
     /// Runs code that is no callback as the built-in plugin of this name. If there is none, `run` gets

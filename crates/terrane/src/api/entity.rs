@@ -67,8 +67,8 @@ impl GlobalContext<'_> {
     /// Has `visit` run soon, on the thread that owns the entity. It fails at once if there is no
     /// such entity in memory.
     ///
-    /// The visit itself is not saved. It is dropped if the entity is not an `E`, is removed or
-    /// unloaded first, or is in a region that does not answer within ten seconds.
+    /// The visit itself is not saved. It is dropped, with a warning in the log, if the entity is not
+    /// an `E`, is removed or unloaded first, or is in a region that does not answer within ten seconds.
     pub fn visit<E: Entity>(
         &self,
         id: MobId,
@@ -79,17 +79,25 @@ impl GlobalContext<'_> {
         let global = self.global()?;
         let entity = global.game().find_custom(id.0).ok_or_else(missing)?;
         let step = |entity: &mut terrane_world::EntityContext<'_, '_>| {
-            entity.with_behaviour(|behaviour, entity| {
+            let visited = entity.with_behaviour(|behaviour, entity| {
                 let game = entity.region.game();
-                if let Some(hosted) = (behaviour as &mut dyn Any).downcast_mut::<Hosted<E>>() {
-                    EntityContext::lend::<E>(entity, |context| {
-                        hosted.run(game, |value| visit(value, context));
-                    });
-                }
-            })
+                let hosted = (behaviour as &mut dyn Any).downcast_mut::<Hosted<E>>()?;
+                EntityContext::lend::<E>(entity, |context| {
+                    hosted.run(game, |value| visit(value, context));
+                });
+                Some(())
+            });
+            visited.flatten().is_some()
         };
         let own = global.clone();
-        global.spawn(async move { _ = own.with_entity(&entity, step).await });
+        global.spawn(async move {
+            let why = match own.with_entity(&entity, step).await {
+                Ok(true) => return,
+                Ok(false) => "the entity is of another type".to_owned(),
+                Err(error) => error.to_string(),
+            };
+            tracing::warn!("The visit to the {} {id} is dropped: {why}", E::NAME);
+        });
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ mod crash;
 mod folder;
 mod memory;
 mod network;
+mod plugins;
 pub(crate) mod signals;
 mod watching;
 
@@ -16,7 +17,6 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use terrane_admin::log::Log;
 use terrane_protocol::{Framing, GAME_VERSION};
-use terrane_script::Host;
 use terrane_world::{Extensions, World, WorldSettings};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
@@ -82,6 +82,7 @@ fn world_settings(folder: &Path, settings: &Settings, log: &Log) -> WorldSetting
         threads: settings.threads,
         parallel_saves: settings.parallel_saves,
         http_hosts: settings.http_hosts.clone(),
+        operators_only: settings.safe_mode,
         hold_tasks: true,
         on_crash: crash::report_and_exit(folder, log),
         ..WorldSettings::new(folder)
@@ -116,12 +117,7 @@ fn serve(
         // This fixes the seed, and finds out now whether saving works at all.
         runtime.block_on(world.game().saves.save()).context("cannot save the new world")?;
     }
-    if settings.safe_mode {
-        tracing::warn!("Safe mode: no plugin runs, and their data and tasks stay as they are");
-    } else {
-        // Before anybody can join, so that nothing happens that a plugin would have refused.
-        start_plugins(&world, settings)?;
-    }
+    plugins::start(&world, settings)?;
 
     let address = listeners.game.local_addr()?;
     tracing::info!("Listening on {address}");
@@ -148,13 +144,4 @@ fn serve(
     };
     tracing::info!("Saved the world; goodbye");
     Ok(())
-}
-
-fn start_plugins(world: &World, settings: &Settings) -> anyhow::Result<()> {
-    let installed = world.on_global(async |global| global.install_built_in_plugins());
-    installed.context("the world has halted")?.map_err(anyhow::Error::msg)?;
-    let folder = world.game().settings.folder.join("plugins");
-    let host = Host { folder, limits: settings.plugin_limits(), watches: true };
-    let loaded = world.on_global(async |global| host.start(&global).await);
-    loaded.context("the world has halted")?.context("cannot load the plugins")
 }

@@ -33,6 +33,7 @@ fn a_donation_under_way_outlasts_a_crash_and_a_program_that_lacks_the_bank() {
     drop(bank);
 
     let mut without = Program::start(plain(), folder.path());
+    without.sees("The plugin bank is missing");
     without.types("tick sprint 200").sees("The task bank:deposit is parked");
     without.types("save-all").sees("Saved the game");
     drop(without);
@@ -155,10 +156,20 @@ fn a_rust_plugin_and_a_script_schedule_each_others_tasks_and_cannot_share_a_name
         ctx:schedule("trial:catch", { hits = ball.hits + 1, at = ball.at }, { on = ball.at })
     end)"#;
     add_script(folder.path(), "pong", hit);
-    add_script(folder.path(), "trial", "");
     let mut program = trial(folder.path(), "");
+    add_script(folder.path(), "trial", "");
     program.sees("trial is the name of a plugin that is built into this server");
     assert_eq!(program.types("serve").sees("caught after "), "2 hits at 1.5 2 3: true");
+}
+
+#[test]
+fn an_optional_rust_plugin_whose_start_fails_is_skipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = command(example("trial"), folder.path());
+    command.env("TRIAL", "bad start").args(["--set", r#"plugins.optional=["trial"]"#]);
+    let mut program = Program::of(&mut command);
+    assert!(program.sees("Cannot start the plugin trial: ").ends_with(": no licence"));
+    program.types("plugins").sees("broken");
 }
 
 #[test]

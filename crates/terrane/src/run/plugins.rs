@@ -1,0 +1,49 @@
+//! Starts the plugins, before anybody can join, so that nothing happens that one would have refused.
+
+use anyhow::{Context, anyhow};
+use terrane_script::{Host, StartError};
+use terrane_world::World;
+
+use crate::settings::Settings;
+
+/// A plugin that cannot load is an error, unless it is optional.
+pub(super) fn start(world: &World, settings: &Settings) -> anyhow::Result<()> {
+    if settings.safe_mode {
+        tracing::warn!(
+            "Safe mode: no plugin runs, their data and tasks stay as they are, and only operators can join"
+        );
+        return Ok(());
+    }
+    let optional = settings.optional_plugins.clone();
+    let host = Host {
+        folder: world.game().settings.folder.join("plugins"),
+        limits: settings.plugin_limits(),
+        watches: true,
+        optional: optional.clone(),
+    };
+    let built_in = world.on_global(async move |global| global.install_built_in_plugins(&optional));
+    built_in.context("the world has halted")?.map_err(anyhow::Error::msg)?;
+    let scripts = world.on_global(async |global| host.start(&global).await);
+    scripts.context("the world has halted")?.map_err(|error| match error {
+        StartError::Plugins(_) => anyhow!(
+            "{error}\nMend it, or name it in the setting plugins.optional to start without it. \
+             --safe-mode starts with no plugin, for operators only."
+        ),
+        StartError::Folder(..) => error.into(),
+    })?;
+    name_missing_plugins(world);
+    Ok(())
+}
+
+fn name_missing_plugins(world: &World) {
+    match world.game().missing_plugins() {
+        Ok(missing) => {
+            for (name, kept) in missing {
+                tracing::warn!(
+                    "The plugin {name} is missing, so it guards nothing; its saved data stays ({kept})"
+                );
+            }
+        }
+        Err(error) => tracing::warn!("Cannot look for the data of missing plugins: {error}"),
+    }
+}
