@@ -10,6 +10,7 @@ import { Connection } from './connection.js';
  * @property {number} [chunksPerTick] The rate to ask for after each batch of chunks.
  * @property {number} [viewDistance]
  * @property {number} [skinParts]
+ * @property {number} [port] That of a proxy, to join through it.
  * @property {string} [from] The loopback address to connect from.
  * @property {import('./accounts.js').Session} [session] For online mode.
  * @property {(request: Buffer) => Buffer} [forward] Answers Velocity's query, as the proxy would.
@@ -104,9 +105,9 @@ export class Player extends Participant {
   constructor(
     server,
     name,
-    { chunksPerTick = 64, from, session, forward, ...clientSettings } = {},
+    { chunksPerTick = 64, port = server.port, from, session, forward, ...clientSettings } = {},
   ) {
-    super(server, name, server.port, from);
+    super(server, name, port, from);
     const options = { ...this.libraryOptions, clientSettings, ...session?.clientOptions };
     const client = (this.client = minecraft.createClient(options));
     const { setEncryption } = /** @type {any} */ (client);

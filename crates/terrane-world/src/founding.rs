@@ -10,7 +10,7 @@ use terrane_scoreboard::Scoreboard;
 use terrane_store::{Encoded, Error, Heap, Options, Store};
 use terrane_sync::{Epoch, GlobalToken};
 
-pub use crate::block_entities::BlockEntity;
+pub use crate::block_entities::{BlockContent, BlockEntity};
 pub use crate::body::Vitals;
 pub use crate::building::{MAX_SIGNS_PER_CHUNK, Side, Sign, is_sign};
 use crate::entity::{Mob, MobState, Thing};

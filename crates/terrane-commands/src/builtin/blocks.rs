@@ -162,8 +162,7 @@ impl Filling {
             _ => self.block,
         };
         if self.mode == Mode::Destroy && !before.is_air() {
-            region.break_block(at)?;
-            region.drop_loot(before, at, None);
+            region.harvest_block(at, None)?;
         }
         region.set_block(at, block)?;
         Ok(block != before || (self.mode == Mode::Destroy && !before.is_air()))

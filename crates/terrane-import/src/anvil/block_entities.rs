@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use terrane_data::{BlockPos, BlockState, ChunkPos, Item, Text};
 use terrane_world::founding::{
-    Arrival, BlockEntity, CONTAINER_SLOTS, MAX_SIGNS_PER_CHUNK, Side, Sign, is_container, is_sign,
+    Arrival, BlockContent, BlockEntity, CONTAINER_SLOTS, MAX_SIGNS_PER_CHUNK, Side, Sign,
+    is_container, is_sign,
 };
 
 use super::count_held_items;
@@ -11,16 +12,12 @@ use crate::nbt::{Fields, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 
-/// Every visitor is sent all the signs of a chunk at once.
+/// Every visitor is sent all the signs of a chunk.
 const MAX_SIGN_BYTES: usize = 16 << 10;
 /// What every block entity has.
 const PLAIN_FIELDS: [&str; 5] = ["id", "x", "y", "z", "keepPacked"];
-const CONTAINER_LOSSES: [(&[&str], &str); 4] = [
-    (&["LootTable"], "loot that nobody had opened"),
-    (&["CustomName"], "names of containers"),
-    (&["Lock", "lock"], "locks of containers"),
-    (&["PublicBukkitValues"], "plugins' data"),
-];
+const CONTAINER_LOSSES: [(&[&str], &str); 2] =
+    [(&["LootTable"], "loot that nobody had opened"), (&["PublicBukkitValues"], "plugins' data")];
 
 pub(super) fn convert(
     chunk: ChunkPos,
@@ -60,13 +57,18 @@ fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<Bloc
     for item in saved.get("Items").items() {
         match slots.get_mut(item.get("Slot").int().unwrap_or(0) as usize) {
             Some(slot @ None) => *slot = upgrade::saved_stack(item, version, tally),
-            _ => tally.add(Topic::HeldItems, "slots that a chest or a barrel lacks", 1),
+            _ => tally.add(Topic::HeldItems, "slots that a container lacks", 1),
         }
     }
     let stacks = slots.iter().flatten().count() as u64;
     tally.add(Topic::Imported, "stacks in containers", stacks);
     tally.add(Topic::Imported, "filled containers", stacks.min(1));
-    (stacks > 0).then_some(BlockEntity::Container(slots))
+    let (name, lock) = (saved.get("CustomName"), saved.any(&["lock", "Lock"]));
+    let mut held = BlockEntity { content: BlockContent::Container(slots), ..Default::default() };
+    if name.has_content() || lock.has_content() {
+        held.components = upgrade::container_components((name, lock), version, tally);
+    }
+    (stacks > 0 || !held.components.is_empty()).then_some(held)
 }
 
 fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEntity> {
@@ -93,5 +95,6 @@ fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEnti
     };
     let sign = Sign { sides, is_waxed: saved.get("is_waxed").is_true() };
     tally.add(Topic::Imported, "signs", 1);
-    (sign != Sign::default()).then(|| BlockEntity::Sign(Box::new(sign)))
+    let content = (sign != Sign::default()).then(|| BlockContent::Sign(Box::new(sign)))?;
+    Some(BlockEntity { content, ..Default::default() })
 }

@@ -17,7 +17,7 @@ mod tooltip;
 
 pub(crate) use block::block;
 pub(crate) use fields::{excerpt, flag, list};
-pub(crate) use stack::saved_stack;
+pub(crate) use stack::{container_components, saved_stack};
 pub(crate) use text::{style, text};
 
 /// The first `DataVersion` with each change that a value's shape does not give away. A file without

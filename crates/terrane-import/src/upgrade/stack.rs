@@ -1,8 +1,8 @@
 //! A stack's item and count, and the way that its components take.
 
-use terrane_data::{Compound, Item, ItemStack, Nbt};
+use terrane_data::{Components, Compound, Item, ItemStack, Nbt};
 
-use super::fields::{excerpt, int};
+use super::fields::{compound, excerpt, int};
 use super::{names, since, tag};
 use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
@@ -23,6 +23,32 @@ pub(crate) fn saved_stack(saved: Tag<'_>, version: i32, tally: &mut Tally) -> Op
     let tree = tree.filter(is_whole);
     tally.add(Topic::ItemData, "a whole stack that is damaged or huge", tree.is_none().into());
     stack(&tree?, version, tally)
+}
+
+/// A placed container's name and lock, as the components that its item would have. A lock that cannot
+/// be kept becomes one that no key opens.
+pub(crate) fn container_components(
+    (name, lock): (Tag<'_>, Tag<'_>),
+    version: i32,
+    tally: &mut Tally,
+) -> Components {
+    let is_usable = |tag: Tag<'_>| tag.has_content() && tag.bytes().len() <= MAX_SAVED_BYTES;
+    let given = [("custom_name", name), ("lock", lock)].into_iter().filter(|it| is_usable(it.1));
+    let data: Compound = given.map(|(key, tag)| (key.into(), tag.tree())).collect();
+    let data = Upgrade { version, tally, depth: 0 }.components(data);
+    let salvaged = ItemStack::salvage(Item::AIR, 1, data);
+    let mut kept = salvaged.stack.components.to_data();
+    let is_lost = |key| !kept.contains_key(key);
+    tally.add(
+        Topic::ChunkData,
+        "names of containers",
+        (name.has_content() && is_lost("minecraft:custom_name")).into(),
+    );
+    if lock.has_content() && is_lost("minecraft:lock") {
+        tally.add(Topic::ChunkData, "keys of locked containers, which stay shut", 1);
+        kept.insert("minecraft:lock".into(), compound([("items", Nbt::List(Vec::new()))]));
+    }
+    ItemStack::salvage(Item::AIR, 1, kept).stack.components
 }
 
 /// What a slot holds, or `None` if it is empty or the item is unknown. It ignores `Slot`.

@@ -55,7 +55,9 @@ impl Player {
 
     /// Sends what must follow the beat's chunks and block changes.
     pub(crate) fn follow_chunks(&mut self) {
-        self.send_ping();
+        if self.chunks.has_all_changes() {
+            self.send_ping();
+        }
         // A quarantined chunk never comes, and is not awaited.
         if self.is_owed_position() && !self.chunks_underfoot().any(|it| self.chunks.awaits(it)) {
             self.send_position();

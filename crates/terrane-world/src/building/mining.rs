@@ -70,7 +70,10 @@ impl Player {
                 .held(Hand::Main)
                 .is_some_and(|it| it.item.name().ends_with("_sword"));
             if action == DigAction::Start && !is_weapon && self.may_break(region, at, state) {
-                return self.break_block(region, at);
+                if self.prepare_breaking(region, at, state) {
+                    _ = region.break_block(at);
+                }
+                return;
             }
         } else if let Some(dig) = self.plan_dig(at, state, now) {
             if action == DigAction::Start && !dig.takes.is_zero() {
@@ -141,11 +144,15 @@ impl Player {
         if tool.as_ref().map(|stack| stack.item) != item {
             return self.correct(region, at);
         }
-        self.break_block(region, at);
+        if !self.prepare_breaking(region, at, state) {
+            return;
+        }
         if item.unwrap_or(Item::AIR).harvests(state) {
             self.tally(game, Statistic::Mined(state.block()), 1);
             self.tire(EXHAUSTION);
-            region.drop_loot(state, at, tool.as_ref());
+            _ = region.harvest_block(at, tool.as_ref());
+        } else {
+            _ = region.break_block(at);
         }
         if let Some(item) = item.filter(|item| item.weapon().wear_per_block > 0) {
             self.tally(game, Statistic::Used(item), 1);
@@ -155,10 +162,22 @@ impl Player {
         }
     }
 
-    fn break_block(&mut self, region: &mut Region<'_, '_>, at: BlockPos) {
-        if let Some(broken) = region.break_block(at).ok().filter(|broken| !broken.is_air()) {
-            self.gesture(&WorldEvent::block_broken(at, broken));
+    /// Shows others that the block breaks, unless a limit refuses what it would drop. Says which.
+    fn prepare_breaking(
+        &mut self,
+        region: &mut Region<'_, '_>,
+        at: BlockPos,
+        state: BlockState,
+    ) -> bool {
+        if let Err(why) = self.check_breaking(region, at, state) {
+            self.refuse(why);
+            self.correct(region, at);
+            return false;
         }
+        if !state.is_air() {
+            self.gesture(&WorldEvent::block_broken(at, state));
+        }
+        true
     }
 }
 

@@ -3,6 +3,7 @@
 mod asking;
 mod chests;
 mod connecting;
+mod keeping;
 mod mining;
 mod opening;
 mod orienting;
@@ -11,7 +12,7 @@ mod reach;
 mod signs;
 mod touching;
 
-use terrane_data::{BlockPos, BlockState, Direction, Item, ItemStack, Rotation};
+use terrane_data::{BlockPos, BlockState, Components, Direction, Item, ItemStack, Rotation};
 
 pub(crate) use self::chests::{is_chest, other_half_of_chest, part as part_chest};
 pub(crate) use self::mining::{Mining, mining_efficiency};
@@ -45,26 +46,67 @@ impl Region<'_, '_> {
         true
     }
 
-    /// Breaks a block as a player would, with its other half, and returns what it was. A container
-    /// spills what it holds.
+    /// Breaks a block as a player would, with its other half, and returns what it was. It drops no
+    /// loot, but what it holds is never lost: a container spills, or drops with its items inside.
     pub fn break_block(&mut self, at: BlockPos) -> Result<BlockState, PlaceError> {
         let broken = self.block(at)?;
+        self.remove_block(at, broken)?;
+        Ok(broken)
+    }
+
+    /// The same, and it drops what it gives when it is mined with `tool`.
+    pub fn harvest_block(
+        &mut self,
+        at: BlockPos,
+        tool: Option<&ItemStack>,
+    ) -> Result<BlockState, PlaceError> {
+        let broken = self.block(at)?;
+        if let Some(kept) = self.remove_block(at, broken)? {
+            self.drop_loot((at, broken), tool, kept);
+        }
+        Ok(broken)
+    }
+
+    /// Gives the components that the block has kept, or `None` if it has dropped with them already.
+    fn remove_block(
+        &mut self,
+        at: BlockPos,
+        broken: BlockState,
+    ) -> Result<Option<Components>, PlaceError> {
+        let kept = self.take_kept(at, broken);
         self.container(at).into_iter().flatten().for_each(|stack| self.spill(stack, at));
         for at in [at].into_iter().chain(pairs::other_half(self, at, broken)) {
             let is_waterlogged = self.block(at)?.get("waterlogged") == Some("true");
             self.set_block(at, if is_waterlogged { water() } else { BlockState::AIR })?;
             connecting::refresh_around(self, at);
         }
-        Ok(broken)
+        let Some(item) = broken.block().item().filter(|_| keeping::holds_items(&kept)) else {
+            return Ok(Some(kept));
+        };
+        self.spill(ItemStack { item, count: 1, components: kept }, at);
+        Ok(None)
     }
 
-    /// Drops what a block gives when it is broken with `tool`.
-    pub fn drop_loot(&mut self, broken: BlockState, at: BlockPos, tool: Option<&ItemStack>) {
-        if self.game().rules().block_drops {
-            let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
-            let loot =
-                broken.loot(tool.map_or(Item::AIR, |it| it.item), silk_touch, &mut fastrand::f32);
-            loot.into_iter().for_each(|(item, count)| self.spill(ItemStack::new(item, count), at));
+    /// Drops what a block gives when it is broken with `tool`. Its own item gets back what it has `kept`.
+    fn drop_loot(
+        &mut self,
+        (at, broken): (BlockPos, BlockState),
+        tool: Option<&ItemStack>,
+        mut kept: Components,
+    ) {
+        if !self.game().rules().block_drops {
+            return;
+        }
+        let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
+        let tool = tool.map_or(Item::AIR, |it| it.item);
+        for (item, mut count) in broken.loot(tool, silk_touch, &mut fastrand::f32) {
+            if !kept.is_empty() && broken.block().item() == Some(item) {
+                self.spill(ItemStack { item, count: 1, components: std::mem::take(&mut kept) }, at);
+                count -= 1;
+            }
+            if count > 0 {
+                self.spill(ItemStack::new(item, count), at);
+            }
         }
     }
 

@@ -1,14 +1,14 @@
 //! Writing on signs, and dyeing and waxing them.
 
+use bytes::Bytes;
 use terrane_data::{BlockPos, BlockState, ChunkPos, Text, Vec3};
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{OpenSignEditor, SignFace, SignText, SystemChat};
 use terrane_protocol::serverbound::Hand;
 
 use super::{facing, is_any};
-use crate::block_entities::BlockEntity;
+use crate::block_entities::{BlockContent, BlockEntity};
 use crate::cell::Contents;
-use crate::grid::cell_of;
 use crate::player::Player;
 use crate::plugin::EventKind;
 use crate::region::Region;
@@ -101,35 +101,36 @@ impl Player {
 
     fn write_sign(&mut self, region: &mut Region<'_, '_>, at: BlockPos, sign: Sign) -> bool {
         let state = region.block(at).expect("the sign has just been read");
-        let is_new = region.block_entity(at).is_none();
-        let held = &region.contents(cell_of(at.chunk())).block_entities;
-        if is_new && held.signs_in(at.chunk()).count() >= MAX_SIGNS_PER_CHUNK {
+        let is_new = region.block_entity(at).and_then(BlockEntity::sign).is_none();
+        if is_new && region.block_entities(at).signs_in(at.chunk()) >= MAX_SIGNS_PER_CHUNK {
             let limit = format!("A chunk can hold {MAX_SIGNS_PER_CHUNK} signs with text");
             self.send(&SystemChat(&limit.into()));
             self.send(&Sign::default().packet(at, state));
             return false;
         }
-        region.notify(at, &sign.packet(at, state));
-        let sign = Some(BlockEntity::Sign(Box::new(sign)));
-        region.contents(cell_of(at.chunk())).block_entities.set(at, sign);
+        region.block_entities(at).set_content(at, BlockContent::Sign(Box::new(sign)));
         true
     }
 }
 
 impl Contents {
-    /// Gives each chunk whose signs have changed the packets that show them to a newcomer.
-    pub(crate) fn repack_signs(&mut self, framing: Framing) {
-        let rewritten: Vec<ChunkPos> = self.block_entities.rewritten.drain().collect();
-        for chunk in rewritten {
-            let mut bytes = Vec::new();
-            for (at, sign) in self.block_entities.signs_in(chunk) {
-                let state = self.terrain.block(at).filter(|&state| is_sign(state));
-                state.inspect(|&state| framing.write(&mut bytes, &sign.packet(at, state)));
+    /// Gives the chunks new packets for the signs that have changed, and returns those for viewers.
+    pub(crate) fn repack_signs(&mut self, framing: Framing) -> Vec<(ChunkPos, Bytes)> {
+        let mut packets = Vec::new();
+        for at in std::mem::take(&mut self.block_entities.rewritten) {
+            let sign = self.block_entities.get(at).and_then(BlockEntity::sign);
+            let state = self.terrain.block(at).filter(|&state| is_sign(state));
+            let packet = sign.zip(state).map(|(sign, state)| {
+                let mut bytes = Vec::new();
+                framing.write(&mut bytes, &sign.packet(at, state));
+                Bytes::copy_from_slice(&bytes)
+            });
+            if let Some(chunk) = self.terrain.chunk_mut(at.chunk()) {
+                chunk.set_sign(at, packet.clone());
             }
-            if let Some(chunk) = self.terrain.chunk_mut(chunk) {
-                chunk.set_extras(bytes);
-            }
+            packets.extend(packet.map(|packet| (at.chunk(), packet)));
         }
+        packets
     }
 }
 
@@ -151,10 +152,7 @@ pub fn is_sign(state: BlockState) -> bool {
 }
 
 fn sign_at(region: &mut Region<'_, '_>, at: BlockPos) -> Sign {
-    match region.block_entity(at) {
-        Some(BlockEntity::Sign(sign)) => (**sign).clone(),
-        _ => Sign::default(),
-    }
+    region.block_entity(at).and_then(BlockEntity::sign).cloned().unwrap_or_default()
 }
 
 /// Whether somebody who is this far from the sign's middle sees its front.

@@ -81,13 +81,23 @@ impl Player {
         // A handler may have changed the blocks or the hand.
         let held = self.state.inventory.held(hand).map(|stack| stack.item);
         let allowed = allowed && held.and_then(|it| region.plan(it, click)).as_ref() == Some(&plan);
-        if allowed {
-            let partner = partner.filter(|&it| chests::partner(region, plan[0], click) == Some(it));
-            region.build(&plan, partner);
-            self.use_up(game, hand);
-            self.begin_sign(region, plan[0].0);
+        let stack = self.state.inventory.held(hand).filter(|_| allowed).cloned();
+        let Some(stack) = stack else { return false };
+        let held = match self.unpack(region, &stack, plan[0]) {
+            Ok(held) => held,
+            Err(why) => {
+                self.refuse(why);
+                return false;
+            }
+        };
+        let partner = partner.filter(|&it| chests::partner(region, plan[0], click) == Some(it));
+        region.build(&plan, partner);
+        if held.is_some() {
+            region.block_entities(plan[0].0).set(plan[0].0, held);
         }
-        allowed
+        self.use_up(game, hand);
+        self.begin_sign(region, plan[0].0);
+        true
     }
 
     /// Whether the block would be clear of every player and creature.

@@ -1,30 +1,34 @@
-//! Chests, double chests and barrels: their contents, and opening them.
+//! Chests, double chests, barrels and shulker boxes: their contents, and opening them.
 
-use terrane_data::{BlockPos, BlockState, Text};
-use terrane_protocol::clientbound::{ChestLid, SoundCategory};
+use terrane_data::{Block, BlockPos, BlockState, Item, ItemStack, Text};
+use terrane_protocol::clientbound::{ActionBar, ChestLid, SoundCategory};
+use terrane_protocol::serverbound::Hand;
 use terrane_scoreboard::CustomStatistic;
 
 use super::Slot;
-use crate::block_entities::BlockEntity;
+use crate::block_entities::{BlockContent, BlockEntity};
 use crate::building::{is_chest, other_half_of_chest};
-use crate::grid::cell_of;
 use crate::player::Player;
 use crate::plugin::{Asking, EventKind};
 use crate::region::Region;
 
-/// Of a barrel, or one half of a double chest.
+/// Of a barrel, a shulker box, or one half of a double chest.
 pub const CONTAINER_SLOTS: usize = 27;
 
 /// Whether players can keep items in this block.
 pub fn is_container(state: BlockState) -> bool {
-    is_chest(state) || state.block().name() == "barrel"
+    is_chest(state) || state.block().name() == "barrel" || is_shulker_box(state.block())
+}
+
+pub(crate) fn is_shulker_box(block: Block) -> bool {
+    block.name().ends_with("shulker_box")
 }
 
 impl Region<'_, '_> {
     /// A copy of what the container at `at` holds. Each half of a double chest has its own 27 slots.
     pub fn container(&mut self, at: BlockPos) -> [Slot; CONTAINER_SLOTS] {
         match self.block_entity(at) {
-            Some(BlockEntity::Container(slots)) => (**slots).clone(),
+            Some(BlockEntity { content: BlockContent::Container(slots), .. }) => (**slots).clone(),
             _ => [const { None }; CONTAINER_SLOTS],
         }
     }
@@ -33,9 +37,7 @@ impl Region<'_, '_> {
     pub(crate) fn set_container(&mut self, at: BlockPos, slots: &[Slot]) {
         if self.container(at) != slots {
             let slots = Box::new(std::array::from_fn(|at| slots[at].clone()));
-            self.contents(cell_of(at.chunk()))
-                .block_entities
-                .set(at, Some(BlockEntity::Container(slots)));
+            self.block_entities(at).set_content(at, BlockContent::Container(slots));
         }
     }
 
@@ -54,12 +56,12 @@ impl Region<'_, '_> {
     /// The lid is up while anybody has the container open.
     pub(super) fn count_opener(&mut self, at: BlockPos, change: i32) {
         let Some(state) = self.block(at).ok() else { return };
-        let now = self.contents(cell_of(at.chunk())).block_entities.count_opener(at, change);
+        let now = self.block_entities(at).count_opener(at, change);
         if now != change.max(0) || !is_container(state) {
             return;
         }
         let (is_open, action) = (now > 0, if now > 0 { "open" } else { "close" });
-        let kind = if is_chest(state) { "chest" } else { "barrel" };
+        let kind = kind_of(state).0;
         match state.with("open", if is_open { "true" } else { "false" }) {
             Ok(barrel) => _ = self.set_block(at, barrel),
             Err(_) => self.notify(at, &ChestLid { position: at, block: state.block(), is_open }),
@@ -68,20 +70,23 @@ impl Region<'_, '_> {
             self.play_sound(&format!("block.{kind}.{action}"), SoundCategory::Block, at.center());
         }
     }
+
+    /// The name of the item that a container was placed from, if that had one.
+    fn container_name(&mut self, at: BlockPos) -> Option<Text> {
+        let components = self.block_entity(at)?.components.clone();
+        ItemStack { item: Item::AIR, count: 1, components }.custom_name()
+    }
 }
 
 impl Player {
     /// Opens the block, and says whether it is a container.
     pub(crate) fn open_container(&mut self, region: &mut Region<'_, '_>, at: BlockPos) -> bool {
         let parts = region.container_parts(at);
-        let (title, statistic) = match parts.len() {
-            0 => return false,
-            2 => ("container.chestDouble", CustomStatistic::OPEN_CHEST),
-            _ if region.block(at).is_ok_and(is_chest) => {
-                ("container.chest", CustomStatistic::OPEN_CHEST)
-            }
-            _ => ("container.barrel", CustomStatistic::OPEN_BARREL),
-        };
+        if parts.is_empty() {
+            return false;
+        }
+        let (_, title, statistic) = kind_of(region.block(at).unwrap_or_default());
+        let title = if parts.len() == 2 { "container.chestDouble" } else { title };
         // Both halves, so that a chest that is joined on from outside opens no guarded one.
         for &part in &parts {
             let state = region.block(part).unwrap_or_default();
@@ -90,9 +95,44 @@ impl Player {
                 return true;
             }
         }
-        let slots = parts.len() * CONTAINER_SLOTS;
-        self.open_menu(region, parts, &Text::translate(title, []), slots);
-        self.tally(region.game(), statistic, 1);
+        let name = parts.iter().find_map(|&part| region.container_name(part));
+        let title = name.unwrap_or_else(|| Text::translate(title, []));
+        if parts.iter().all(|&part| self.unlocks(region, part, &title)) {
+            let slots = parts.len() * CONTAINER_SLOTS;
+            self.open_menu(region, parts, &title, slots);
+            self.tally(region.game(), statistic, 1);
+        }
         true
+    }
+
+    /// Whether the container has no lock, or the player holds its key. If not, the player is told.
+    fn unlocks(&mut self, region: &mut Region<'_, '_>, at: BlockPos, title: &Text) -> bool {
+        let held = region.block_entity(at).map(|held| held.components.clone());
+        let Some(locked) = held.filter(|components| components.has_gained("lock")) else {
+            return true;
+        };
+        let key = self.state.inventory.held(Hand::Main).cloned();
+        let size = locked.size() + key.as_ref().map_or(0, |key| key.components.size());
+        if let Err(why) = self.pay_for_handling(region, size) {
+            self.refuse(why);
+            return false;
+        }
+        let is_unlocked = locked.is_unlocked_by(key.as_ref());
+        if !is_unlocked {
+            self.send(&ActionBar(&Text::translate("container.isLocked", [title.clone()])));
+            region.play_sound("block.chest.locked", SoundCategory::Block, at.center());
+        }
+        is_unlocked
+    }
+}
+
+/// What a container is called in sounds and in its window, and the statistic for opening it.
+fn kind_of(container: BlockState) -> (&'static str, &'static str, CustomStatistic) {
+    if is_chest(container) {
+        ("chest", "container.chest", CustomStatistic::OPEN_CHEST)
+    } else if is_shulker_box(container.block()) {
+        ("shulker_box", "container.shulkerBox", CustomStatistic::OPEN_SHULKER_BOX)
+    } else {
+        ("barrel", "container.barrel", CustomStatistic::OPEN_BARREL)
     }
 }

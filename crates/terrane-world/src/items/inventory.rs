@@ -1,12 +1,13 @@
 //! What a player carries and wears.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use terrane_data::{BodyPart, ItemStack};
 use terrane_protocol::clientbound::EquipmentSlot;
 use terrane_protocol::serverbound::Hand;
 
-use super::{Slot, count_in, pour, split_off, spread};
+use super::{Slot, check_inventory, count_in, pour, size_of_slots, split_off, spread};
 
 // Slots are numbered as in the inventory window. Slot 0, the result of crafting, is always empty.
 pub(super) const CRAFTING: Range<usize> = 1..5;
@@ -28,6 +29,8 @@ pub(crate) struct Inventory {
     pub(crate) slots: [Slot; CURSOR + 1],
     /// A hotbar slot, from 0 to 8.
     pub(crate) selected: u8,
+    /// The world's age at which the allowance for copying items is whole again.
+    pub(crate) copying_whole_at: Duration,
 }
 
 pub(crate) fn slot_of(part: BodyPart) -> usize {
@@ -35,7 +38,8 @@ pub(crate) fn slot_of(part: BodyPart) -> usize {
 }
 
 impl Inventory {
-    pub(crate) const EMPTY: Self = Self { slots: [const { None }; CURSOR + 1], selected: 0 };
+    pub(crate) const EMPTY: Self =
+        Self { slots: [const { None }; CURSOR + 1], selected: 0, copying_whole_at: Duration::ZERO };
 
     pub(crate) fn hand_slot(&self, hand: Hand) -> usize {
         if hand == Hand::Main { HOTBAR.start + usize::from(self.selected) } else { OFF_HAND }
@@ -72,21 +76,33 @@ impl Inventory {
         order.find(|&at| self.slots[at].as_ref().is_some_and(&wanted))
     }
 
+    /// The size of all its item data.
+    pub(crate) fn size(&self) -> usize {
+        size_of_slots(&self.slots)
+    }
+
     pub(crate) fn has_room_for(&self, stack: &ItemStack) -> bool {
-        storage().any(|at| self.slots[at].is_none())
+        (storage().any(|at| self.slots[at].is_none()) && self.can_take_another(stack))
             || self.find(|it| it.is_like(stack) && it.count < it.max_stack_size()).is_some()
     }
 
-    /// Takes in what fits, and returns how many items that was.
+    /// Takes in what fits, in its slots and in its limit of bytes, and returns how many items that was.
     pub(crate) fn add(&mut self, from: &mut Slot) -> u8 {
         let before = count_in(from);
-        for hand in [Hand::Main, Hand::Off] {
-            if self.held(hand).is_some() {
-                pour(from, &mut self.slots[self.hand_slot(hand)], u8::MAX);
+        self.top_up(from);
+        for at in storage() {
+            if self.slots[at].is_none() && from.as_ref().is_some_and(|it| self.can_take_another(it))
+            {
+                pour(from, &mut self.slots[at], u8::MAX);
             }
         }
-        spread(from, &mut self.slots, storage());
         before - count_in(from)
+    }
+
+    /// Takes in what fits in its slots. The stack has just been taken out, so no limit applies.
+    pub(super) fn take_back(&mut self, from: &mut Slot) {
+        self.top_up(from);
+        spread(from, &mut self.slots, storage());
     }
 
     /// What does not fit stays on the cursor.
@@ -94,13 +110,11 @@ impl Inventory {
         self.put_away(CURSOR);
     }
 
-    /// Puts away what is on the cursor and the crafting grid, and returns what does not fit.
-    pub(crate) fn stow(&mut self) -> Vec<ItemStack> {
-        let stow = |at: usize| {
-            self.put_away(at);
-            self.slots[at].take()
-        };
-        CRAFTING.chain([CURSOR]).filter_map(stow).collect()
+    /// Puts away what is on the cursor and the crafting grid, and returns the slots of what does not fit.
+    pub(super) fn stow(&mut self) -> Vec<usize> {
+        let places = CRAFTING.chain([CURSOR]);
+        places.clone().for_each(|at| self.put_away(at));
+        places.filter(|&at| self.slots[at].is_some()).collect()
     }
 
     /// Removes up to `most` such items, and returns how many.
@@ -117,8 +131,22 @@ impl Inventory {
 
     fn put_away(&mut self, at: usize) {
         let mut stack = self.slots[at].take();
-        self.add(&mut stack);
+        self.take_back(&mut stack);
         self.slots[at] = stack;
+    }
+
+    /// Pours onto like stacks, first those in the hands.
+    fn top_up(&mut self, from: &mut Slot) {
+        for at in [self.hand_slot(Hand::Main), OFF_HAND].into_iter().chain(storage()) {
+            if self.slots[at].is_some() {
+                pour(from, &mut self.slots[at], u8::MAX);
+            }
+        }
+    }
+
+    fn can_take_another(&self, stack: &ItemStack) -> bool {
+        let added = stack.components.size();
+        added == 0 || check_inventory(self.size(), self.size() + added).is_ok()
     }
 }
 

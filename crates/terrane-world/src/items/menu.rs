@@ -1,23 +1,25 @@
-//! The window that a player has open, and keeping the client's copy of it right.
+//! The window that a player has open, and clicks in it.
 //!
 //! The slots stay where they belong, in the inventory and the chest, so all who have one chest open
-//! act on the same items. Each menu remembers what its client has, and sends the difference.
+//! act on the same items. A click works on a copy, which counts only if every limit allows it.
 
-use terrane_data::{BlockPos, GameMode, ItemStack, Text, Vec3};
-use terrane_protocol::clientbound::{
-    CloseWindow, HeldSlot, OpenChest, SetCursor, SetSlot, WindowItems,
-};
-use terrane_protocol::serverbound::{Prediction, WindowClick};
+use std::time::Duration;
+
+use terrane_data::{BlockPos, GameMode, Text, Vec3};
+use terrane_protocol::clientbound::{CloseWindow, HeldSlot, OpenChest};
+use terrane_protocol::serverbound::WindowClick;
 
 use super::clicks::{Drag, Window};
 use super::inventory::{BACKPACK, CURSOR};
-use super::{CONTAINER_SLOTS, Display, Inventory, Slot};
+use super::lifted::Lifted;
+use super::showing::ClientWindow;
+use super::{
+    CONTAINER_SLOTS, Display, Inventory, ItemLimit, Slot, check_inventory, size_of_items,
+    size_of_slots,
+};
 use crate::player::Player;
 use crate::plugin::EventKind;
 use crate::region::Region;
-
-/// A larger stack goes in a packet of its own, so that a window of them does not overflow a frame.
-const LARGE_STACK_BYTES: usize = 8 << 10;
 
 #[derive(Default)]
 pub(crate) struct Menu {
@@ -31,33 +33,43 @@ pub(crate) struct Menu {
     opening: Option<(u8, Text)>,
     /// The number of the last container's window.
     last_window: i32,
-    state_id: i32,
-    /// What the client has, with the cursor last. Empty if that is not known.
-    sent: Vec<Slot>,
-    may_differ: bool,
+    pub(super) client: ClientWindow,
+    pub(super) may_differ: bool,
     drag: Option<Drag>,
+    pub(super) lifted: Lifted,
+    /// When the allowance for handling items is whole again.
+    pub(super) handling_whole_at: Duration,
+}
+
+/// The item data in a window.
+#[derive(Clone, Copy)]
+struct Sizes {
+    /// In the player's own slots and on the cursor.
+    carried: usize,
+    /// Of each item, wherever it is. Only a copy makes this grow.
+    all_items: usize,
+}
+
+impl Sizes {
+    fn of(window: &Window, container_parts: usize) -> Self {
+        let cursor = std::slice::from_ref(&window.carried);
+        let own = &window.slots[container_parts * CONTAINER_SLOTS..];
+        let stacks = window.slots.iter().chain(cursor).flatten().chain(&window.thrown);
+        Self {
+            carried: size_of_slots(own) + size_of_slots(cursor),
+            all_items: size_of_items(stacks),
+        }
+    }
 }
 
 impl Menu {
-    fn window(&self) -> i32 {
+    pub(super) fn window(&self) -> i32 {
         if self.parts.is_empty() && self.display.is_none() { 0 } else { self.last_window }
-    }
-
-    fn next_state_id(&mut self) -> i32 {
-        self.state_id = (self.state_id + 1) & 0x7fff;
-        self.state_id
     }
 
     /// Has the whole window sent again.
     pub(crate) fn resend(&mut self) {
-        self.sent.clear();
-    }
-
-    /// Notes what a creative client has put in a slot of its own window.
-    pub(super) fn note_created(&mut self, at: usize, stack: &Slot) {
-        if self.window() == 0 && !self.sent.is_empty() {
-            self.sent[at].clone_from(stack);
-        }
+        self.client.forget();
     }
 }
 
@@ -115,7 +127,11 @@ impl Player {
             return self.click_display(region, click);
         }
         let mut window = self.copy_window(self.container_slots(region));
+        let before = Sizes::of(&window, self.menu.parts.len());
         window.click(click.slot, click.button, click.mode, &mut self.menu.drag);
+        if let Err(why) = self.check_click(region, before, &window) {
+            return self.refuse(why);
+        }
         self.take_predictions(click, &window);
         let Window { slots, carried, thrown, .. } = window;
         let (stored, own) = slots.split_at(self.menu.parts.len() * CONTAINER_SLOTS);
@@ -138,15 +154,17 @@ impl Player {
         if let Some((rows, title)) = self.menu.opening.take() {
             self.send(&OpenChest { window, rows, title: &title });
         }
-        if std::mem::take(&mut self.menu.may_differ) || self.menu.sent.is_empty() || window != 0 {
-            self.show_window(self.container_slots(region));
+        if std::mem::take(&mut self.menu.may_differ) || self.is_window_outdated() || window != 0 {
+            let container = self.container_slots(region);
+            self.show_window(container, Some(region));
         }
     }
 
     /// For a new body. A menu that a plugin has opened for it follows in the next tick.
     pub(crate) fn show_inventory(&mut self) {
         let waiting = std::mem::take(&mut self.menu);
-        self.show_window(Vec::new());
+        self.menu.handling_whole_at = waiting.handling_whole_at;
+        self.show_window(Vec::new(), None);
         if waiting.window() != 0 {
             self.menu = waiting;
         }
@@ -155,7 +173,24 @@ impl Player {
 
     fn leave_menu(&mut self, region: &mut Region<'_, '_>) {
         self.release_container(region);
-        self.inventory_mut().stow().into_iter().for_each(|stack| self.throw(region, stack));
+        for slot in self.inventory_mut().stow() {
+            self.throw_from(region, slot, u8::MAX);
+        }
+    }
+
+    /// Whether the limits allow what a click has made of a window. The player pays for it.
+    fn check_click(
+        &mut self,
+        region: &mut Region<'_, '_>,
+        before: Sizes,
+        window: &Window,
+    ) -> Result<(), ItemLimit> {
+        let (after, carried) =
+            (Sizes::of(window, self.menu.parts.len()), self.state.inventory.size());
+        check_inventory(carried, carried + after.carried - before.carried)?;
+        region.check_containers(&self.menu.parts, &window.slots)?;
+        let dropped = self.check_throw(region, &window.thrown)?;
+        self.pay_for_copies(region, dropped + after.all_items.saturating_sub(before.all_items))
     }
 
     /// A guard may have begun since the container was opened.
@@ -195,57 +230,11 @@ impl Player {
         self.menu.parts.iter().flat_map(|&part| region.container(part)).chain(shown).collect()
     }
 
-    fn copy_window(&self, mut slots: Vec<Slot>) -> Window {
+    pub(super) fn copy_window(&self, mut slots: Vec<Slot>) -> Window {
         let (inventory, is_inventory) = (&self.state.inventory.slots, slots.is_empty());
         slots.extend_from_slice(&inventory[if is_inventory { 0 } else { BACKPACK.start }..CURSOR]);
         let (carried, is_creative) =
             (inventory[CURSOR].clone(), self.state.mode == GameMode::Creative);
         Window { slots, carried, is_inventory, is_creative, thrown: Vec::new() }
     }
-
-    /// A client that has predicted a click rightly is sent nothing, so quick clicks do not flicker.
-    fn take_predictions(&mut self, click: &WindowClick, window: &Window) {
-        let (menu, shown) = (&mut self.menu, window.shown());
-        let slots = click
-            .changed
-            .iter()
-            .map(|&(at, guess)| (at as usize, window.slots[..shown].get(at as usize), guess));
-        for (at, actual, guess) in slots.chain([(shown, Some(&window.carried), click.carried)]) {
-            let is_current = click.state_id == menu.state_id && !menu.sent.is_empty();
-            match actual.filter(|actual| is_current && actual.as_ref().map(predict) == guess) {
-                Some(actual) => menu.sent[at].clone_from(actual),
-                None => return menu.resend(),
-            }
-        }
-    }
-
-    fn show_window(&mut self, container: Vec<Slot>) {
-        let copy = self.copy_window(container);
-        let (window, shown) = (self.menu.window(), copy.shown());
-        let mut actual = copy.slots;
-        actual.truncate(shown);
-        actual.push(copy.carried);
-        let mut sent = std::mem::take(&mut self.menu.sent);
-        if sent.is_empty() {
-            let is_small = |stack: &ItemStack| stack.encoded_len() < LARGE_STACK_BYTES;
-            sent.extend(actual.iter().map(|slot| slot.clone().filter(is_small)));
-            let (state_id, slots, carried) =
-                (self.menu.next_state_id(), &sent[..shown], sent[shown].as_ref());
-            self.send(&WindowItems { window, state_id, slots, carried });
-        }
-        for (at, stack) in actual.iter().enumerate().filter(|&(at, stack)| sent[at] != *stack) {
-            if at == shown {
-                self.send(&SetCursor(stack.as_ref()));
-            } else {
-                let state_id = self.menu.next_state_id();
-                self.send(&SetSlot { window, state_id, slot: at as i16, stack: stack.as_ref() });
-            }
-        }
-        self.menu.sent = actual;
-    }
-}
-
-fn predict(stack: &ItemStack) -> Prediction {
-    let has_components = !stack.components.is_empty();
-    Prediction { item_id: stack.item.id(), count: stack.count.into(), has_components }
 }

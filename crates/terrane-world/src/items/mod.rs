@@ -3,24 +3,30 @@
 //! Items only ever move by [`pour`] and [`split_off`], or by swapping two slots, within one step.
 //! So no refusal and no crash can make or lose one.
 
+mod allowances;
 mod clicks;
 mod containers;
 mod creative;
 mod display;
 mod dropped;
 mod inventory;
+mod lifted;
+mod limits;
 mod menu;
 mod merging;
+mod showing;
 mod throwing;
 mod using;
 mod wear;
 
 use terrane_data::ItemStack;
 
+pub(crate) use self::containers::is_shulker_box;
 pub use self::containers::{CONTAINER_SLOTS, is_container};
 pub(crate) use self::display::Display;
 pub(crate) use self::dropped::{DroppedItem, offer, pickup_range};
 pub(crate) use self::inventory::{Inventory, PLUGIN_SLOTS, STORAGE_SLOTS, slot_of};
+pub(crate) use self::limits::{ItemLimit, check_inventory, size_of_items, size_of_slots};
 pub(crate) use self::menu::Menu;
 pub(crate) use self::merging::merge_dropped_items;
 pub(crate) use self::using::Use;

@@ -93,7 +93,7 @@ impl Player {
             Play::Attack(target) => self.attack(region, target),
             Play::HeldSlot(slot) => self.inventory_mut().selected = slot,
             Play::CreativeSlot { slot, stack } => self.create(region, slot, stack),
-            Play::RefusedStack { why, .. } => self.refuse_stack(&why),
+            Play::RefusedStack { why, .. } => self.refuse(why),
             Play::WindowClick(click) => self.click(region, &click),
             Play::CloseWindow(window) => self.window_closed(region, window),
             Play::PickBlock(position) => self.pick_block(region, position),

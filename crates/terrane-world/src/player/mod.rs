@@ -33,7 +33,7 @@ use crate::items::{Inventory, Menu, Use};
 use crate::plugin::Attached;
 use crate::region::Region;
 use crate::tracked::Tracked;
-use crate::view::{Beat, ChunkView, EntityView, Outlook, Shown};
+use crate::view::{Backlog, Beat, ChunkView, EntityView, Outlook, Shown};
 use crate::{Experience, WorldSettings, records};
 
 /// How much news can wait for the session. Beyond that it is dropped, which loses nothing: a change
@@ -268,10 +268,22 @@ impl Player {
         }
         let (position, radius) = (self.state.pose.position, self.view_distance(settings));
         outlook.cover(ChunkView::reach(position.chunk(), radius));
-        self.chunks.update((position.chunk(), radius), outlook, self.framing, &mut self.out);
+        let backlog = Backlog(self.handle.sink.backlog_bytes());
+        self.chunks.update(
+            (position.chunk(), radius),
+            outlook,
+            (self.framing, backlog),
+            &mut self.out,
+        );
         self.follow_chunks();
         let watched = cells_around(position.chunk(), radius.min(4 * ENTITY_RANGE_CELLS));
-        self.entities.update((self.handle.id, position), watched, outlook, beat, &mut self.out);
+        self.entities.update(
+            (self.handle.id, position),
+            watched,
+            outlook,
+            (beat, backlog),
+            &mut self.out,
+        );
         // Until it is acknowledged, a block that the client has broken early stays broken there.
         if !self.mining.is_catching_up()
             && let Some(sequence) = self.unacknowledged.take()

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use terrane_data::{ChunkPos, EntityType, GameMode, Text, Uuid, Vec3};
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 
-use super::parts::{PoseV1, StackV1};
+use super::parts::PoseV1;
 use super::plugin::{ValueV1, save_locator};
+use super::stacks::{StackV1, StackV2};
 use super::{CHUNK_KEY_BYTES, LoadError, chunk_key, unknown};
 use crate::combat::{Arrow, Attacker};
 use crate::entity::{EntityInfo, Mob, MobState, Pose, Tags, Thing};
@@ -17,8 +18,12 @@ use crate::game::Game;
 use crate::items::DroppedItem;
 use crate::tracked::Tracked;
 
+pub(super) type MobV3 = SavedMob<StackV2>;
+type MobV2 = SavedMob<StackV1>;
+
+/// Versions 2 and 3 differ only in how they hold a stack.
 #[derive(Serialize, Deserialize)]
-pub(super) struct MobV2 {
+pub(super) struct SavedMob<Stack> {
     /// Without `minecraft:`. Borrowed when saving, so that a capture allocates nothing.
     kind: Cow<'static, str>,
     pose: PoseV1,
@@ -30,20 +35,20 @@ pub(super) struct MobV2 {
     tags: Tags,
     /// For a mob of an added type, the name of the record that is under its UUID.
     behaviour: Option<Cow<'static, str>>,
-    thing: Option<ThingV1>,
+    thing: Option<ThingV1<Stack>>,
     /// `Some` if plugins know the mob, which then has a locator too.
     data: Option<Vec<ValueV1>>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum ThingV1 {
+enum ThingV1<Stack> {
     Item {
-        stack: Option<StackV1>,
+        stack: Option<Stack>,
         age_ticks: u16,
         delay_ticks: u8,
     },
     Arrow {
-        stack: Option<StackV1>,
+        stack: Option<Stack>,
         archer: (Uuid, std::sync::Arc<str>),
         bow_name: Option<Text>,
         power: u8,
@@ -61,6 +66,26 @@ struct MobV1 {
     no_ai: bool,
     tags: Tags,
     behaviour: Option<Cow<'static, str>>,
+}
+
+impl Record for MobV3 {
+    const NAME: &str = "terrane:mob";
+    const VERSION: u16 = 3;
+
+    fn migrate(old: Stored<'_>) -> Result<Self, DecodeError> {
+        let MobV2 { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data } =
+            old.decode()?;
+        let thing = thing.map(|thing| match thing {
+            ThingV1::Item { stack, age_ticks, delay_ticks } => {
+                ThingV1::Item { stack: stack.map(Into::into), age_ticks, delay_ticks }
+            }
+            ThingV1::Arrow { stack, archer, bow_name, power, punch, is_critical, age_ticks } => {
+                let stack = stack.map(Into::into);
+                ThingV1::Arrow { stack, archer, bow_name, power, punch, is_critical, age_ticks }
+            }
+        });
+        Ok(Self { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data })
+    }
 }
 
 impl Record for MobV2 {
@@ -101,7 +126,7 @@ pub(crate) fn save_mob(heap: &mut Heap, mob: &mut Mob) {
     if let Some(before) = mob.saved_in.replace(chunk).filter(|&before| before != chunk) {
         delete_mob(heap, before, mob.uuid);
     }
-    let record = MobV2 {
+    let record = MobV3 {
         kind: kind.name().into(),
         pose: pose.into(),
         velocity: (velocity != Vec3::ZERO).then_some([velocity.x, velocity.y, velocity.z]),
@@ -119,12 +144,12 @@ pub(crate) fn save_mob(heap: &mut Heap, mob: &mut Mob) {
 }
 
 pub(crate) fn delete_mob(heap: &mut Heap, chunk: ChunkPos, uuid: Uuid) {
-    heap.delete::<MobV2>(&mob_key(chunk, uuid));
+    heap.delete::<MobV3>(&mob_key(chunk, uuid));
 }
 
 pub(crate) fn load_mobs(game: &Game, chunk: ChunkPos) -> Result<Vec<Mob>, LoadError> {
-    let restore = |(key, record): (Vec<u8>, MobV2)| {
-        let MobV2 { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data } = record;
+    let restore = |(key, record): (Vec<u8>, MobV3)| {
+        let MobV3 { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data } = record;
         let kind = EntityType::from_name(&kind).ok_or_else(|| unknown("the entity type", kind))?;
         let (uuid, pose) = (Uuid::from_slice(&key[CHUNK_KEY_BYTES..]).ok(), Pose::from(pose));
         let uuid = uuid.filter(|_| pose.position.chunk() == chunk);
@@ -166,7 +191,7 @@ impl Game {
         let mut found = FxHashMap::default();
         self.store.visit(
             |key| uuid_in(key).is_some_and(|uuid| wanted.contains(&uuid)),
-            |key, mob: MobV2| {
+            |key, mob: MobV3| {
                 let chunk = Pose::from(mob.pose).position.chunk();
                 found.extend(uuid_in(key).map(|uuid| (uuid, chunk)));
             },
@@ -185,7 +210,7 @@ pub(super) fn visit_data(
         let uuid = key.get(CHUNK_KEY_BYTES..).and_then(|bytes| Uuid::from_slice(bytes).ok());
         uuid.is_some_and(|uuid| mobs.contains(&uuid))
     };
-    store.visit(is_wanted, |_, mob: MobV2| visit(mob.data.unwrap_or_default()))
+    store.visit(is_wanted, |_, mob: MobV3| visit(mob.data.unwrap_or_default()))
 }
 
 fn mob_key(chunk: ChunkPos, uuid: Uuid) -> [u8; CHUNK_KEY_BYTES + 16] {
@@ -195,15 +220,15 @@ fn mob_key(chunk: ChunkPos, uuid: Uuid) -> [u8; CHUNK_KEY_BYTES + 16] {
     key
 }
 
-impl ThingV1 {
+impl ThingV1<StackV2> {
     fn of(thing: &Thing) -> Self {
         match *thing {
             Thing::Item(DroppedItem { ref stack, age_ticks, delay_ticks }) => {
-                Self::Item { stack: stack.as_ref().map(StackV1::of), age_ticks, delay_ticks }
+                Self::Item { stack: stack.as_ref().map(StackV2::of), age_ticks, delay_ticks }
             }
             Thing::Arrow(Arrow { ref stack, ref archer, power, punch, is_critical, age_ticks }) => {
                 let name = archer.info.player.as_ref().map(|(name, _)| name.clone());
-                let (stack, bow_name) = (stack.as_ref().map(StackV1::of), archer.weapon.clone());
+                let (stack, bow_name) = (stack.as_ref().map(StackV2::of), archer.weapon.clone());
                 let archer = (archer.info.uuid, name.expect("only players shoot"));
                 Self::Arrow { stack, archer, bow_name, power, punch, is_critical, age_ticks }
             }
@@ -211,7 +236,7 @@ impl ThingV1 {
     }
 
     fn restore(self) -> Result<Box<Thing>, LoadError> {
-        let restore = |stack: Option<StackV1>| stack.map(StackV1::restore).transpose();
+        let restore = |stack: Option<StackV2>| stack.map(StackV2::restore).transpose();
         Ok(Box::new(match self {
             Self::Item { stack, age_ticks, delay_ticks } => {
                 Thing::Item(DroppedItem { stack: restore(stack)?, age_ticks, delay_ticks })

@@ -12,6 +12,7 @@ mod mob;
 mod parts;
 mod player;
 mod plugin;
+mod stacks;
 mod worldwide;
 
 use terrane_data::{ChunkPos, WorldId};
@@ -52,9 +53,9 @@ pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry
         .register::<ChunkV2>()
-        .register::<block_entity::BlockEntityV1>()
-        .register::<mob::MobV2>()
-        .register::<player::PlayerV2>();
+        .register::<block_entity::BlockEntityV2>()
+        .register::<mob::MobV3>()
+        .register::<player::PlayerV3>();
     registry.register::<level::LevelV1>().register::<level::CalendarV1>();
     registry.register::<level::ForcedChunkV1>();
     registry.register::<identity::IdentityV1>();

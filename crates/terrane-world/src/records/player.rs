@@ -1,13 +1,15 @@
 //! Players, each under its UUID.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{BlockPos, Components, GameMode, Rotation, Uuid, WorldId};
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 
-use super::parts::{PoseV1, StackV1};
+use super::parts::PoseV1;
 use super::plugin::ValueV1;
+use super::stacks::{SlotsV2, StackV1};
 use super::{LoadError, unknown};
 use crate::body::Vitals;
 use crate::entity::Tags;
@@ -15,8 +17,12 @@ use crate::items::Inventory;
 use crate::player::{PlayerState, SpawnPoint};
 use crate::{Experience, Game};
 
+pub(super) type PlayerV3 = SavedPlayer<ItemsV2>;
+type PlayerV2 = SavedPlayer<Vec<(u8, StackV1)>>;
+
+/// Versions 2 and 3 differ only in how they hold items.
 #[derive(Serialize, Deserialize)]
-pub(super) struct PlayerV2 {
+pub(super) struct SavedPlayer<Items> {
     name: String,
     world: u32,
     pose: PoseV1,
@@ -29,9 +35,16 @@ pub(super) struct PlayerV2 {
     spawn_point: Option<SpawnPointV1>,
     selected_slot: u8,
     /// By the slot in the inventory window. 46 is the cursor.
-    items: Vec<(u8, StackV1)>,
+    items: Items,
     tags: Tags,
     data: Vec<ValueV1>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ItemsV2 {
+    slots: SlotsV2,
+    /// The world's age at which the allowance for copying items is whole again.
+    copying_whole_at_ms: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +84,29 @@ impl Record for PlayerV1 {
     const VERSION: u16 = 1;
 }
 
+impl Record for PlayerV3 {
+    const NAME: &str = "terrane:player";
+    const VERSION: u16 = 3;
+
+    fn migrate(old: Stored<'_>) -> Result<Self, DecodeError> {
+        let old: PlayerV2 = old.decode()?;
+        Ok(Self {
+            name: old.name,
+            world: old.world,
+            pose: old.pose,
+            game_mode: old.game_mode,
+            flying: old.flying,
+            vitals: old.vitals,
+            experience: old.experience,
+            spawn_point: old.spawn_point,
+            selected_slot: old.selected_slot,
+            items: ItemsV2 { slots: old.items.into(), copying_whole_at_ms: 0 },
+            tags: old.tags,
+            data: old.data,
+        })
+    }
+}
+
 impl Record for PlayerV2 {
     const NAME: &str = "terrane:player";
     const VERSION: u16 = 2;
@@ -107,7 +143,7 @@ pub(crate) fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &Playe
         pitch,
         is_bed,
     };
-    let record = PlayerV2 {
+    let record = PlayerV3 {
         name: name.into(),
         world,
         pose: state.pose.into(),
@@ -117,7 +153,10 @@ pub(crate) fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &Playe
         experience: [level, points, total],
         spawn_point: state.spawn_point.map(spawn_point),
         selected_slot: state.inventory.selected,
-        items: StackV1::list(&state.inventory.slots),
+        items: ItemsV2 {
+            slots: SlotsV2::of(&state.inventory.slots),
+            copying_whole_at_ms: state.inventory.copying_whole_at.as_millis() as u64,
+        },
         tags: state.tags.clone(),
         data: ValueV1::list(&state.data),
     };
@@ -125,7 +164,7 @@ pub(crate) fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &Playe
 }
 
 pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>, LoadError> {
-    let Some(record) = game.store.get::<PlayerV2>(uuid.as_bytes())? else { return Ok(None) };
+    let Some(record) = game.store.get::<PlayerV3>(uuid.as_bytes())? else { return Ok(None) };
     let mode = match record.game_mode {
         Some(name) => GameMode::from_name(&name).ok_or_else(|| unknown("the game mode", name))?,
         None => game.settings.game_mode,
@@ -145,7 +184,8 @@ pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>
         experience: Experience { level, points, total },
         spawn_point: record.spawn_point.map(spawn_point),
         inventory: Inventory {
-            slots: StackV1::restore_list(record.items)?,
+            slots: record.items.slots.restore()?,
+            copying_whole_at: Duration::from_millis(record.items.copying_whole_at_ms),
             selected: record.selected_slot.min(8),
         },
         tags: record.tags,
@@ -153,12 +193,29 @@ pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>
     }))
 }
 
+/// Shows `visit` each saved player's id and name, and whether it has any items or experience.
+#[allow(dead_code)]
+pub(super) fn visit_players(
+    store: &Store,
+    mut visit: impl FnMut(Uuid, String, bool),
+) -> terrane_store::Result<()> {
+    store.visit(
+        |_| true,
+        |key, player: PlayerV3| {
+            let has_things = !player.items.slots.is_empty() || player.experience != [0; 3];
+            if let Ok(uuid) = Uuid::from_slice(key) {
+                visit(uuid, player.name, has_things);
+            }
+        },
+    )
+}
+
 /// Shows `visit` what plugins keep on each saved player.
 pub(super) fn visit_data(
     store: &Store,
     mut visit: impl FnMut(Vec<ValueV1>),
 ) -> terrane_store::Result<()> {
-    store.visit(|_| true, |_, player: PlayerV2| visit(player.data))
+    store.visit(|_| true, |_, player: PlayerV3| visit(player.data))
 }
 
 impl From<Vitals> for VitalsV1 {

@@ -4,6 +4,8 @@
 //! So a chunk can be sent at any moment, however often it changes. When the changes pile up or
 //! alter its light, the packet is made again in the background.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use terrane_data::{BlockPos, BlockState, ChunkPos};
 use terrane_protocol::Framing;
@@ -24,11 +26,24 @@ pub(crate) struct Chunk {
     /// Of the light in the packet.
     light: Digest,
     patches: Vec<u8>,
-    extras: Vec<u8>,
+    /// The framed packet for the text of each sign.
+    signs: BTreeMap<SignPlace, Bytes>,
     /// Changes that viewers have not been told of.
     unannounced: Vec<(BlockPos, BlockState)>,
     /// The packet for new light that they have not been told of.
     unannounced_light: Vec<u8>,
+}
+
+/// Where a sign is within its chunk, which gives the signs an order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct SignPlace(i32);
+
+impl SignPlace {
+    pub(crate) const FIRST: Self = Self(i32::MIN);
+
+    fn of(at: BlockPos) -> Self {
+        Self(at.y << 8 | (at.z & 15) << 4 | at.x & 15)
+    }
 }
 
 impl Chunk {
@@ -40,7 +55,7 @@ impl Chunk {
             column: Tracked::saved(column),
             light: light.digest(),
             patches: Vec::new(),
-            extras: Vec::new(),
+            signs: BTreeMap::new(),
             unannounced: Vec::new(),
             unannounced_light: Vec::new(),
         }
@@ -75,13 +90,23 @@ impl Chunk {
     pub(crate) fn show(&self, out: &mut Vec<u8>) {
         out.extend_from_slice(&self.packet);
         out.extend_from_slice(&self.patches);
-        out.extend_from_slice(&self.extras);
     }
 
-    /// Sets the framed packets, such as signs' texts, that follow the blocks whenever the chunk is
-    /// shown. Those who have it already are not told.
-    pub(crate) fn set_extras(&mut self, bytes: Vec<u8>) {
-        self.extras = bytes;
+    /// Sets or removes the packet that shows a sign's text. Nobody is told.
+    pub(crate) fn set_sign(&mut self, at: BlockPos, packet: Option<Bytes>) {
+        match packet {
+            Some(packet) => self.signs.insert(SignPlace::of(at), packet),
+            None => self.signs.remove(&SignPlace::of(at)),
+        };
+    }
+
+    /// The packets of the signs from this place on. They must follow [`show`](Self::show).
+    pub(crate) fn signs_from(&self, first: SignPlace) -> impl Iterator<Item = (SignPlace, &[u8])> {
+        self.signs.range(first..).map(|(&place, packet)| (place, &packet[..]))
+    }
+
+    pub(crate) fn has_signs(&self) -> bool {
+        !self.signs.is_empty()
     }
 
     /// What to ask of a job whose snapshot is taken now. That may hold changes which will also

@@ -16,7 +16,7 @@ mod upkeep;
 use terrane_data::{BlockPos, BlockState, ChunkPos};
 use terrane_regions::CellPos;
 
-pub(crate) use self::chunk::Chunk;
+pub(crate) use self::chunk::{Chunk, SignPlace};
 pub(crate) use self::column::{Biomes, Column};
 pub(crate) use self::edited::EditedCells;
 pub use self::generator::GeneratorKind;

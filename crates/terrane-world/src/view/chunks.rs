@@ -1,14 +1,16 @@
-//! Which chunks one client has, and streaming it the rest, nearest first, at the rate it asks for.
+//! Which chunks one client has, and streaming it the rest, nearest first, at the rate that it
+//! asks for and reads.
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use terrane_data::ChunkPos;
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{ChunkBatchFinished, ChunkBatchStart, UnloadChunk, ViewCenter};
 use terrane_regions::{Bounds, CellPos};
 
-use super::{Outlook, Scene};
+use super::signs::OwedSigns;
+use super::{Backlog, Outlook, Scene};
 use crate::grid::{cell_of, cells_around, chunk_slot, chunks_of};
 
 /// Until the client has said what it wants.
@@ -26,6 +28,9 @@ pub(crate) struct ChunkView {
     sent: FxHashMap<CellPos, u16>,
     /// The nearest is last.
     wanted: Vec<ChunkPos>,
+    /// The chunks whose changes the client has missed by being far behind. They are wanted again.
+    stale: FxHashSet<ChunkPos>,
+    signs: OwedSigns,
     chunks_per_tick: f32,
     allowance: f32,
     open_batches: u8,
@@ -37,6 +42,8 @@ impl ChunkView {
             plan: None,
             sent: FxHashMap::default(),
             wanted: Vec::new(),
+            stale: FxHashSet::default(),
+            signs: OwedSigns::default(),
             chunks_per_tick: FIRST_CHUNKS_PER_TICK,
             allowance: 0.0,
             open_batches: 0,
@@ -48,9 +55,13 @@ impl ChunkView {
     }
 
     /// Whether the chunk is in view and has yet to be sent, as of the last update.
-    #[allow(dead_code)]
     pub(crate) fn awaits(&self, chunk: ChunkPos) -> bool {
-        self.wanted.contains(&chunk)
+        !self.has(chunk) && self.wanted.contains(&chunk)
+    }
+
+    /// Whether the client has been told of every block change so far.
+    pub(crate) fn has_all_changes(&self) -> bool {
+        self.stale.is_empty()
     }
 
     /// The cells that [`update`](Self::update) needs its outlook to cover.
@@ -75,12 +86,11 @@ impl ChunkView {
         &mut self,
         (center, radius): (ChunkPos, i32),
         outlook: &Outlook<'_>,
-        framing: Framing,
+        (framing, backlog): (Framing, Backlog),
         out: &mut Vec<u8>,
     ) {
         let mut replan = self.plan != Some((center, radius));
-        let changes = outlook.feeds.iter().flat_map(|(_, feed)| feed.block_changes());
-        changes.filter(|(chunk, _)| self.has(*chunk)).for_each(|(_, it)| out.extend_from_slice(it));
+        self.copy_block_changes(outlook, backlog, out);
         // Its changes would be missed while another region has it.
         for &cell in &outlook.missing {
             if let Some(mut slots) = self.sent.remove(&cell) {
@@ -92,14 +102,52 @@ impl ChunkView {
             self.replan(center, radius, framing, out);
         }
         if !self.wanted.is_empty() && self.open_batches < MAX_OPEN_BATCHES {
-            self.send_batch(outlook.scene, framing, out);
+            self.send_batch(outlook.scene, framing, out.len() + backlog.room_for_chunks(), out);
         }
+        self.send_signs(outlook, out.len() + backlog.room_for_signs(), out);
     }
 
     /// Makes the client forget every chunk.
     pub(crate) fn clear(&mut self, framing: Framing, out: &mut Vec<u8>) {
         self.sent.drain().for_each(|(cell, mut it)| unload(cell, &mut it, |_| true, framing, out));
+        self.stale.clear();
         self.plan = None;
+    }
+
+    /// Whether the client has the chunk, with all its changes.
+    fn is_current(&self, chunk: ChunkPos) -> bool {
+        self.has(chunk) && !self.stale.contains(&chunk)
+    }
+
+    fn copy_block_changes(&mut self, outlook: &Outlook<'_>, backlog: Backlog, out: &mut Vec<u8>) {
+        for (chunk, packets) in outlook.feeds.iter().flat_map(|(_, feed)| feed.block_changes()) {
+            if !self.is_current(chunk) {
+                continue;
+            }
+            if backlog.is_far_behind() {
+                self.stale.insert(chunk);
+                self.wanted.push(chunk);
+            } else {
+                out.extend_from_slice(packets);
+            }
+        }
+    }
+
+    /// Appends the signs that have changed, and then those that are owed, until `out` has `end` bytes.
+    fn send_signs(&mut self, outlook: &Outlook<'_>, end: usize, out: &mut Vec<u8>) {
+        let mut owed = std::mem::take(&mut self.signs);
+        for (chunk, packet) in outlook.feeds.iter().flat_map(|(_, feed)| &feed.signs) {
+            if !self.is_current(*chunk) {
+                continue;
+            }
+            if out.len() < end {
+                out.extend_from_slice(packet);
+            } else {
+                owed.owe(*chunk);
+            }
+        }
+        owed.send(outlook.scene, |chunk| self.is_current(chunk), end, out);
+        self.signs = owed;
     }
 
     fn replan(&mut self, center: ChunkPos, radius: i32, framing: Framing, out: &mut Vec<u8>) {
@@ -111,7 +159,9 @@ impl ChunkView {
         if self.plan.replace((center, radius)).is_none_or(|(before, _)| before != center) {
             framing.write(out, &ViewCenter(center));
         }
-        self.wanted = Vec::new();
+        let stale = std::mem::take(&mut self.stale);
+        self.stale = stale.into_iter().filter(|&chunk| self.has(chunk)).collect();
+        self.wanted = self.stale.iter().copied().collect();
         for cell in cells_around(center, radius).cells() {
             let unsent = chunks_in(cell, !self.sent.get(&cell).unwrap_or(&0));
             self.wanted.extend(unsent.filter(|chunk| chunk.distance(center) <= radius as u32));
@@ -120,10 +170,12 @@ impl ChunkView {
         self.wanted.sort_unstable_by_key(|chunk| Reverse(distance(chunk)));
     }
 
-    fn send_batch(&mut self, scene: &Scene<'_>, framing: Framing, out: &mut Vec<u8>) {
+    /// It begins no chunk once `out` has `end` bytes.
+    fn send_batch(&mut self, scene: &Scene<'_>, framing: Framing, end: usize, out: &mut Vec<u8>) {
         self.allowance = (self.allowance + self.chunks_per_tick).min(self.chunks_per_tick.max(1.0));
         let mut chunks = 0;
         while self.allowance >= 1.0
+            && out.len() < end
             && let Some(&pos) = self.wanted.last()
             && let Some((terrain, _)) = scene.cell(cell_of(pos))
         {
@@ -133,6 +185,10 @@ impl ChunkView {
                 framing.write(out, &ChunkBatchStart);
             }
             chunk.show(out);
+            self.stale.remove(&pos);
+            if chunk.has_signs() {
+                self.signs.owe(pos);
+            }
             *self.sent.entry(cell_of(pos)).or_default() |= 1 << chunk_slot(pos);
             self.allowance -= 1.0;
             chunks += 1;

@@ -10,7 +10,7 @@ use terrane_regions::Bounds;
 
 use super::roll::Roll;
 use super::watch::{Key, Watch, follow, for_each_run};
-use super::{Beat, Outlook};
+use super::{Backlog, Beat, Outlook};
 
 /// So many of the nearest move on every beat, and the rest on thin ones.
 const NEAR_ENTITIES: usize = 48;
@@ -32,7 +32,7 @@ const CLOSE_SQUARED: f32 = 64.0;
 #[derive(Default)]
 pub(crate) struct EntityView {
     watches: Vec<Watch>,
-    /// Set while the cap hides something.
+    /// Set while something is hidden.
     beats_to_rechoose: Option<usize>,
     thin_beats: u32,
 }
@@ -45,15 +45,25 @@ struct Glance<'a> {
     rolls: &'a [(Key, &'a Roll)],
 }
 
+/// Why a client lacks some of the entities in its range.
+enum Hidden {
+    None,
+    ByCap,
+    ByBacklog,
+}
+
 impl EntityView {
     pub(crate) fn update(
         &mut self,
         (me, eye): (EntityId, Vec3),
         watched: Bounds,
         outlook: &Outlook<'_>,
-        beat: Beat,
+        (beat, backlog): (Beat, Backlog),
         out: &mut Vec<u8>,
     ) {
+        if backlog.is_far_behind() {
+            return self.clear(beat.framing, out);
+        }
         let mut rolls = Vec::with_capacity(2 * outlook.feeds.len());
         for &(cell, feed) in outlook.feeds.iter().filter(|(cell, _)| watched.contains(*cell)) {
             rolls.extend(feed.players.as_deref().map(|roll| ((cell, true), roll)));
@@ -73,7 +83,11 @@ impl EntityView {
             wait = Some(wait.unwrap_or(soon).min(soon));
         }
         if wait == Some(0) {
-            wait = glance.choose(beat, out).then_some(delay(RECHOOSE));
+            wait = match glance.choose(beat, backlog.room_for_entities(), out) {
+                Hidden::None => None,
+                Hidden::ByCap => Some(delay(RECHOOSE)),
+                Hidden::ByBacklog => Some(1),
+            };
         }
         self.beats_to_rechoose = wait;
 
@@ -94,8 +108,16 @@ impl EntityView {
 }
 
 impl Glance<'_> {
-    /// Gives the client the nearest entities, up to the cap. Returns whether that hides any.
-    fn choose(&mut self, Beat { cap, framing, .. }: Beat, out: &mut Vec<u8>) -> bool {
+    /// Gives the client the nearest entities, up to the cap and about `room` bytes of them.
+    fn choose(
+        &mut self,
+        Beat { cap, framing, .. }: Beat,
+        room: usize,
+        out: &mut Vec<u8>,
+    ) -> Hidden {
+        if room == 0 {
+            return Hidden::ByBacklog;
+        }
         let in_range = self.watches.iter().map(|watch| watch.roster.len()).sum::<usize>();
         let mut hides_any = false;
         let mut wanted = Vec::new();
@@ -126,11 +148,17 @@ impl Glance<'_> {
             }
             destroy(&dropped, framing, out);
         }
+        // Players first, in case there is no room for all.
+        wanted.sort_by_key(|&(at, _)| !self.watches[at].key.1);
+        let end = out.len() + room;
         for (at, seat) in wanted {
+            if out.len() >= end {
+                return Hidden::ByBacklog;
+            }
             self.rolls[at].1.introduce(seat, framing, out);
             self.watches[at].near.insert(seat);
         }
-        hides_any
+        if hides_any { Hidden::ByCap } else { Hidden::None }
     }
 
     fn copy_packets(&self, out: &mut Vec<u8>) {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use terrane_data::{ChunkPos, EntityType};
 use terrane_protocol::Framing;
 use terrane_regions::CellPos;
@@ -18,6 +19,8 @@ pub(crate) struct Feed {
     pub(super) mobs: Option<Box<Roll>>,
     block_bytes: Vec<u8>,
     block_changes: Vec<(ChunkPos, Range<usize>)>,
+    /// The packets of the signs that have a new text.
+    pub(super) signs: Vec<(ChunkPos, Bytes)>,
 }
 
 impl Contents {
@@ -33,7 +36,7 @@ impl Contents {
     }
 
     pub(crate) fn write_feed(&mut self, cell: CellPos, beat: Beat) {
-        self.repack_signs(beat.framing);
+        self.feed.signs = self.repack_signs(beat.framing);
         self.write_block_changes(beat.framing);
         self.call_players(cell, beat);
         self.call_mobs(cell, beat);
@@ -94,7 +97,10 @@ impl Contents {
 
 impl Feed {
     pub(super) fn is_empty(&self) -> bool {
-        self.players.is_none() && self.mobs.is_none() && self.block_changes.is_empty()
+        self.players.is_none()
+            && self.mobs.is_none()
+            && self.block_changes.is_empty()
+            && self.signs.is_empty()
     }
 
     pub(super) fn block_changes(&self) -> impl Iterator<Item = (ChunkPos, &[u8])> {

@@ -4,8 +4,10 @@
 mod chunks;
 mod entities;
 mod feed;
+mod pacing;
 mod roll;
 mod shown;
+mod signs;
 mod watch;
 
 use terrane_protocol::Framing;
@@ -14,6 +16,7 @@ use terrane_regions::{Bounds, CellIndex, CellPos};
 pub(crate) use self::chunks::ChunkView;
 pub(crate) use self::entities::EntityView;
 pub(crate) use self::feed::Feed;
+pub(crate) use self::pacing::Backlog;
 pub(crate) use self::roll::Pickup;
 pub(crate) use self::shown::Shown;
 use crate::WorldSettings;

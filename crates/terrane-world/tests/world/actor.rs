@@ -31,13 +31,26 @@ pub struct Actor {
     pub window: i32,
     pub state_id: i32,
     pub slots: Vec<Option<(Item, u8)>>,
+    /// The same slots, with their components.
+    pub stacks: Vec<Option<ItemStack>>,
     pub carried: Option<(Item, u8)>,
     /// The id and fields of every packet since it last forgot them.
     pub packets: Vec<(i32, Vec<u8>)>,
 }
 
 #[derive(Default)]
-struct Wire(Mutex<Vec<u8>>);
+struct Wire {
+    arrived: Mutex<Vec<u8>>,
+    /// Without one, what is sent arrives at once.
+    slow_line: Mutex<Option<SlowLine>>,
+}
+
+struct SlowLine {
+    bytes_per_tick: usize,
+    /// How much of the first waiting frame has been carried.
+    carried_bytes: usize,
+    waiting: Vec<u8>,
+}
 
 pub fn item(name: &str) -> Item {
     Item::from_name(name).unwrap()
@@ -83,6 +96,7 @@ impl Kit {
     pub fn pass(&mut self, ticks: u32) {
         for _ in 0..ticks {
             self.tick(1);
+            self.actors.iter().for_each(|actor| actor.wire.carry());
             self.actors.iter_mut().for_each(Actor::read);
         }
     }
@@ -225,8 +239,19 @@ impl Actor {
         self.input.iter().for_each(|input| block_on(input.send(packet.clone())));
     }
 
+    /// From now on its line carries this many bytes in each tick that [`Kit::pass`] lets pass.
+    pub fn read_only(&mut self, bytes_per_tick: usize) {
+        let line = &mut *self.wire.slow_line.lock().unwrap();
+        let waiting = line.take().map(|line| line.waiting).unwrap_or_default();
+        *line = Some(SlowLine { bytes_per_tick, carried_bytes: 0, waiting });
+    }
+
+    pub fn backlog(&self) -> usize {
+        self.wire.backlog_bytes()
+    }
+
     fn read(&mut self) {
-        let bytes = std::mem::take(&mut *self.wire.0.lock().unwrap());
+        let bytes = std::mem::take(&mut *self.wire.arrived.lock().unwrap());
         let mut frames = Reader::new(&bytes);
         while let Ok(length) = frames.var_int() {
             let mut packet = Reader::new(frames.bytes(length as usize).unwrap());
@@ -252,33 +277,67 @@ impl Actor {
             }
             wire::WindowItems::ID => {
                 (self.window, self.state_id) = (from.var_int().unwrap(), from.var_int().unwrap());
-                self.slots = (0..from.var_int().unwrap()).map(|_| slot(from)).collect();
-                self.carried = slot(from);
+                self.stacks = (0..from.var_int().unwrap()).map(|_| slot(from)).collect();
+                self.slots = self.stacks.iter().map(plain).collect();
+                self.carried = plain(&slot(from));
             }
             wire::SetSlot::ID => {
                 assert_eq!(from.var_int().unwrap(), self.window);
                 self.state_id = from.var_int().unwrap();
-                let at = from.bytes(2).unwrap()[1];
-                self.slots[usize::from(at)] = slot(from);
+                let at = usize::from(from.bytes(2).unwrap()[1]);
+                self.stacks[at] = slot(from);
+                self.slots[at] = plain(&self.stacks[at]);
             }
-            wire::SetCursor::ID => self.carried = slot(from),
+            wire::SetCursor::ID => self.carried = plain(&slot(from)),
             _ => {}
         }
     }
 }
 
-fn slot(from: &mut Reader<'_>) -> Option<(Item, u8)> {
+fn plain(slot: &Option<ItemStack>) -> Option<(Item, u8)> {
+    slot.as_ref().map(|stack| (stack.item, stack.count))
+}
+
+fn slot(from: &mut Reader<'_>) -> Option<ItemStack> {
     let count = Some(from.var_int().unwrap() as u8).filter(|&count| count > 0)?;
     let item = Item::from_id(from.var_int().unwrap()).unwrap();
     let mut rest = from.rest();
-    ItemStack::read_components(item, count, &mut rest).unwrap();
+    let stack = ItemStack::read_components(item, count, &mut rest).unwrap();
     *from = Reader::new(rest);
-    Some((item, count))
+    Some(stack)
+}
+
+impl Wire {
+    /// Lets a slow line deliver the frames that it can finish in one tick.
+    fn carry(&self) {
+        let Some(line) = &mut *self.slow_line.lock().unwrap() else { return };
+        let (mut frames, mut whole) = (&line.waiting[..], 0);
+        line.carried_bytes = line.waiting.len().min(line.carried_bytes + line.bytes_per_tick);
+        while !frames.is_empty() {
+            let mut reader = Reader::new(frames);
+            let length = reader.var_int().unwrap() as usize;
+            frames = &reader.rest()[length..];
+            if line.waiting.len() - frames.len() > line.carried_bytes {
+                break;
+            }
+            whole = line.waiting.len() - frames.len();
+        }
+        line.carried_bytes -= whole;
+        self.arrived.lock().unwrap().extend(line.waiting.drain(..whole));
+    }
 }
 
 impl ClientSink for Wire {
     fn send(&self, frames: Bytes) {
-        self.0.lock().unwrap().extend(frames);
+        match &mut *self.slow_line.lock().unwrap() {
+            Some(line) => line.waiting.extend_from_slice(&frames),
+            None => self.arrived.lock().unwrap().extend_from_slice(&frames),
+        }
+    }
+
+    fn backlog_bytes(&self) -> usize {
+        let line = self.slow_line.lock().unwrap();
+        line.as_ref().map_or(0, |line| line.waiting.len() - line.carried_bytes)
     }
 
     fn disconnect(&self, reason: Text) {

@@ -46,7 +46,14 @@ impl Kit {
 
     /// For players. All runs on one thread, so that no load is outrun by the clock.
     pub fn arena() -> Self {
-        Self::open(TempDir::new().unwrap(), true, |it| it.game_mode = GameMode::Survival)
+        Self::with_arena(|_| ())
+    }
+
+    pub fn with_arena(adjust: impl FnOnce(&mut WorldSettings)) -> Self {
+        Self::open(TempDir::new().unwrap(), true, |settings| {
+            settings.game_mode = GameMode::Survival;
+            adjust(settings);
+        })
     }
 
     pub fn with(adjust: impl FnOnce(&mut WorldSettings)) -> Self {

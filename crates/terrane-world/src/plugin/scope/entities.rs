@@ -106,7 +106,10 @@ impl<'e> Scope<'_, 'e> {
         check_place(at, None)?;
         check_stack(&stack, stack.max_stack_size())?;
         self.block(at.block())?;
-        self.region_at(at.block())?.drop_item(stack, at, Vec3::ZERO, 10);
+        let region = self.region_at(at.block())?;
+        let room = region.check_ground(at.block(), stack.components.size());
+        room.map_err(|why| RefusalKind::Limit.because(why.to_string()))?;
+        region.drop_item(stack, at, Vec3::ZERO, 10);
         Ok(())
     }
 

@@ -6,7 +6,8 @@ use terrane_data::{BlockPos, ItemStack, Text};
 use super::checks::{check_stack, check_text};
 use super::{RefusalKind, Result, Scope};
 use crate::items::{
-    CONTAINER_SLOTS, Display, PLUGIN_SLOTS, STORAGE_SLOTS, Slot, count_in, split_off, spread,
+    CONTAINER_SLOTS, Display, PLUGIN_SLOTS, STORAGE_SLOTS, Slot, check_inventory, count_in,
+    size_of_slots, split_off, spread,
 };
 use crate::plugin::{Stored, Target};
 
@@ -18,7 +19,7 @@ pub enum ItemHolder {
     /// A player of this region. Its slots are the hotbar (0 to 8), the backpack (9 to 35), the head,
     /// chest, legs and feet, the off hand (40), the cursor, and the crafting grid.
     Player(Target),
-    /// A chest or barrel of this region. Either half of a double chest stands for all 54 slots.
+    /// A chest, barrel or shulker box of this region. Either half of a double chest stands for all 54 slots.
     Container(BlockPos),
 }
 
@@ -161,7 +162,18 @@ impl Scope<'_, '_> {
         edit: impl FnOnce(&mut [Slot]) -> Result<R>,
     ) -> Result<R> {
         let (holder, mut slots) = (self.first_half(holder)?, self.items(holder)?);
+        let size_before = size_of_slots(&slots);
         let result = edit(&mut slots)?;
+        let within_limits = match holder {
+            ItemHolder::Player(_) => check_inventory(size_before, size_of_slots(&slots)),
+            ItemHolder::Container(at) => {
+                let region = self.region_at(at)?;
+                let parts = region.container_parts(at);
+                region.check_containers(&parts, &slots)
+            }
+        };
+        within_limits
+            .map_err(|why| RefusalKind::Unmet.because(format!("there is no room: {why}")))?;
         match &mut self.transaction {
             Some(transaction) => {
                 transaction.slots.retain(|it| it.0 != holder);
