@@ -56,6 +56,62 @@ test('an operator who opens the page sees the place and the plugin of a slow reg
   await shows(page, '#status', 'No answer');
 });
 
+test('every bad state shows with its reason, beside the others, for as long as it lasts', async (t) => {
+  const server = await startWatched(t, { 'save.interval_seconds': 0 });
+  const { page } = await openPage(t, server.url);
+  const trouble = (hasText) => page.locator('#troubles li', { hasText });
+  await trouble(/Autosave is off.*save\.interval_seconds is 0/).waitFor();
+
+  await server.run('save-off', 'forceload add 1000 -300', 'burn 1000 -300 80');
+  await trouble(/region lags.*x 1000, z -300.*burner/).waitFor();
+  await shows(page, '#status', /Saving is off.*Autosave is off.*region lags/);
+  await trouble(/Saving is off.*save-on/).waitFor();
+
+  await server.run('save-on', 'plugins disable burner');
+  await trouble('The plugin burner is disabled').waitFor();
+  await trouble('Saving is off').waitFor({ state: 'detached' });
+
+  await server.kill();
+  await shows(page, '#status', 'No answer');
+  // The next poll would put a wrong status right, so it is read in the same turn as the event.
+  const afterEvents = await page.locator('tr[data-pick="global"]').evaluate((row) => {
+    const { defaultView: window } = row.ownerDocument;
+    const status = () => window.document.getElementById('status').textContent;
+    row.dispatchEvent(new window.MouseEvent('mousedown', { bubbles: true }));
+    const afterClick = status();
+    window.dispatchEvent(new window.Event('resize'));
+    return [afterClick, status()];
+  });
+  for (const status of afterEvents) assert.match(status, /^No answer.*Autosave is off/);
+});
+
+test('the reason for a failed save, a broken plugin or a failed report is on the page', async (t) => {
+  const server = await startWatched(t);
+  const { page } = await openPage(t, server.url);
+  const healthy = await (await fetch(`${server.url}/page/state`)).json();
+  Object.assign(healthy, { worst_tps: 20, is_host_late: false, regions: [] });
+  healthy.global.mspt = 1;
+  let answer = { json: healthy };
+  await page.route('**/page/state', (route) => route.fulfill(answer));
+  await shows(page, '#status', 'Healthy');
+
+  const plugins = [{ ...healthy.plugins[0], status: 'switched off', error: 'out of memory' }];
+  const failing = { save_failure: 'the disk is full', failed_saves: 3, plugins };
+  answer = { json: { ...healthy, ...failing, problem: 'Saves keep failing', is_frozen: true } };
+  await shows(page, '#troubles', 'Frozen');
+  assert.deepEqual(await page.locator('#troubles li').allTextContents(), [
+    'Saves keep failing the disk is full',
+    'The plugin burner is switched off out of memory',
+    'Frozen The game stands still until tick unfreeze.',
+  ]);
+  answer = { status: 500, body: 'The report failed; see the log' };
+  await shows(page, '#troubles li', /error 500 The report failed/);
+  answer = { json: healthy };
+  await shows(page, '#status', 'Healthy');
+  assert.equal(await page.locator('#troubles li').count(), 0);
+  await page.unrouteAll({ behavior: 'wait' });
+});
+
 test('hostile names and messages stay text, and the browser would refuse them as markup', async (t) => {
   const hostile = (name) => `<img src=x onerror=document.title='${name}'>`;
   const throwing = `require("@terrane").command("fail", function() error("${hostile('e')}") end)`;

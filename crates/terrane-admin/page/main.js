@@ -4,8 +4,9 @@ import { SAVES, TICKS, chart } from './charts.js';
 import { TICK_MS, byId, heat } from './drawing.js';
 import { RegionMap } from './map.js';
 import * as panels from './panels.js';
+import { troublesOf } from './troubles.js';
 
-/** @import { Choice, State } from './state.js' */
+/** @import { Choice, State, Trouble } from './state.js' */
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 10_000;
@@ -17,6 +18,8 @@ let state;
 /** @type {Choice} */
 let choice = 'global';
 let isPinned = false;
+/** @type {Trouble | undefined} Why `state` is out of date, if it is. */
+let outage;
 
 const map = new RegionMap(byId('map'), pick);
 const charts = [chart(byId('tick-chart'), TICKS), chart(byId('save-chart'), SAVES)];
@@ -31,6 +34,7 @@ function show() {
     choice = slowest?.id ?? 'global';
   }
   const focused = pickerOf(document.activeElement)?.dataset.pick;
+  showTroubles();
   panels.showSummary(state);
   panels.showDetail(state, choice, isPinned);
   panels.showThreads(state);
@@ -40,6 +44,19 @@ function show() {
   for (const draw of charts) draw(state);
   const successor = document.querySelector(`[data-pick="${focused}"]`);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/** What was wrong at the last answer stays listed while there is no new one. */
+function showTroubles() {
+  const known = state ? troublesOf(state) : [];
+  panels.showTroubles(outage ? [outage, ...known] : known);
+  byId('board').classList.toggle('stale', outage !== undefined);
+}
+
+/** @param {Trouble} trouble */
+function reportOutage(trouble) {
+  outage = trouble;
+  showTroubles();
 }
 
 /** @param {Choice | undefined} picked With none, the page follows the slowest again. */
@@ -67,8 +84,8 @@ async function poll() {
   try {
     if (!document.hidden && !(await refresh())) return;
   } catch {
-    panels.showStatus('No answer from the server', 'bad');
-    byId('board').classList.add('stale');
+    const reason = 'It has stopped, hangs or cannot be reached. The figures are from before that.';
+    reportOutage({ kind: 'bad', title: 'No answer from the server', reason });
   }
   setTimeout(poll, POLL_MS);
 }
@@ -82,23 +99,29 @@ async function refresh() {
     headers: token ? { authorization: `Bearer ${bytes}` } : {},
     signal: AbortSignal.timeout(PATIENCE_MS),
   });
-  if (response.status === 429) {
-    panels.showStatus('Too many wrong tokens; waiting', 'bad');
+  const isLocked = response.status === 401;
+  if (!response.ok && !isLocked) {
+    const title =
+      response.status === 429
+        ? 'Too many wrong tokens; waiting'
+        : `The server answers with error ${response.status}`;
+    reportOutage({ kind: 'bad', title, reason: (await response.text()).slice(0, 200) });
     return true;
   }
-  const isLocked = response.status === 401;
   byId('login').hidden = !isLocked;
   if (isLocked) {
     sessionStorage.removeItem('token');
     byId('board').hidden = true;
     byId('refusal').textContent = token ? 'That is not the token.' : '';
     byId('token').focus();
-    panels.showStatus('Locked', 'dim');
+    state = undefined;
+    reportOutage({ kind: 'dim', title: 'Locked', reason: 'The server asks for its token.' });
     return false;
   }
   state = /** @type {State} */ (await response.json());
   state.regions.sort((a, b) => b.mspt - a.mspt);
-  Object.assign(byId('board'), { hidden: false, className: '' });
+  outage = undefined;
+  byId('board').hidden = false;
   show();
   return true;
 }

@@ -1,8 +1,9 @@
 // The parts of the page that are text.
 
 import { TICK_MS, byId, counted, element, heat, millis, percent, size, span } from './drawing.js';
+import { isInSlowLane } from './troubles.js';
 
-/** @import { Choice, Load, Region, State } from './state.js' */
+/** @import { Choice, Load, Region, State, Trouble } from './state.js' */
 
 const LISTED_REGIONS = 25;
 
@@ -11,7 +12,6 @@ export function showSummary(state) {
   const { regions, global, history, save_age, memory_bytes } = state;
   byId('motd').textContent = state.motd;
   byId('about').textContent = `version ${state.version}, up ${span(state.uptime)}`;
-  showStatus(...status(state));
   const slow = regions.filter(isInSlowLane).length;
   const slowest = Math.max(global.mspt, regions[0]?.mspt ?? 0);
   /** @param {'entities' | 'chunks'} key */
@@ -33,15 +33,20 @@ export function showSummary(state) {
   );
 }
 
-/**
- * @param {string} text
- * @param {string} kind
- */
-export function showStatus(text, kind, explanation = '') {
-  const shown = byId('status');
+/** @param {Trouble[]} troubles The worst comes first. */
+export function showTroubles(troubles) {
+  const [status, list] = [byId('status'), byId('troubles')];
+  const summary = troubles.map(({ title }) => title).join(' · ') || 'Healthy';
   // Screen readers would announce it again.
-  if (shown.textContent !== text) shown.textContent = text;
-  Object.assign(shown, { className: kind, title: explanation });
+  if (status.textContent !== summary) status.textContent = summary;
+  status.className = troubles[0]?.kind ?? 'good';
+  const rows = troubles.map(({ kind, title, reason }) =>
+    element(`li.${kind}`, element('strong', title), ' ', element('span', reason)),
+  );
+  // Replacing the rows would clear a selection of their text.
+  if (list.textContent !== rows.map((row) => row.textContent).join('')) {
+    list.replaceChildren(...rows);
+  }
 }
 
 /**
@@ -152,24 +157,6 @@ export function showPlugins({ plugins }) {
 }
 
 /**
- * @param {State} state
- * @returns {[string, string, string?]}
- */
-function status(state) {
-  const { problem, regions, global, save_failure, is_saving_off, is_frozen } = state;
-  const stuck = regions.filter((region) => region.stuck_seconds > 0).length;
-  const behind = regions.filter((region) => isInSlowLane(region) || region.mspt > TICK_MS).length;
-  if (problem) return [problem, 'bad', save_failure ?? ''];
-  if (stuck) return [`${counted(stuck, 'region is', 'regions are')} stuck`, 'bad'];
-  if (save_failure) return ['The last save failed', 'bad', save_failure];
-  if (global.mspt > TICK_MS) return ['The global tick lags', 'warn'];
-  if (behind) return [counted(behind, 'region lags', 'regions lag'), 'warn'];
-  if (!is_frozen && state.worst_tps < 0.9 * state.wanted_tps) return ['Ticks are missed', 'warn'];
-  if (is_saving_off) return ['Saving is off', 'warn'];
-  return is_frozen ? ['Frozen', 'dim'] : ['Healthy', 'good'];
-}
-
-/**
  * The answer to "why is it slow?", in a sentence.
  * @param {Load} time
  * @param {string | null | undefined} cause
@@ -197,11 +184,6 @@ function verdict({ mspt, stuck_seconds, plugins, phases }, cause, region) {
   }
   const hint = region ? [element('code', `/regions tp ${region.id}`)] : [];
   return element(`div.verdict.${tone(mspt) || 'good'}`, sentence, ...hint);
-}
-
-/** @param {Region} region */
-function isInSlowLane({ thread }) {
-  return thread.startsWith('slow');
 }
 
 /** @param {number} ms */

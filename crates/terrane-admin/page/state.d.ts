@@ -50,6 +50,15 @@ export interface Plugin {
   cpu_seconds: number;
   errors: number;
   error: string | null;
+  has_failed_to_load: boolean;
+  parked_tasks: number;
+}
+
+/** A state that the operator should know of. The page works these out. */
+export interface Trouble {
+  kind: 'bad' | 'warn' | 'dim';
+  title: string;
+  reason: string;
 }
 
 /** The x and z of a cell, and how many cells the run has from there to the east. */
@@ -71,7 +80,14 @@ export interface State {
   memory_bytes: number | null;
   save_age: number | null;
   save_failure: string | null;
+  /** How many saves have failed since the last success. */
+  failed_saves: number;
+  /** The bytes that wait for a save, if they are over the limit. */
+  excess_unsaved_bytes: number | null;
   is_saving_off: boolean;
+  has_autosave: boolean;
+  is_safe_mode: boolean;
+  is_host_late: boolean;
   plugins: Plugin[];
   regions: Region[];
   global: Load;

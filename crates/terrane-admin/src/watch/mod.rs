@@ -62,7 +62,10 @@ fn watch(engine: &Weak<Engine<Game>>, mut dog: Dog) -> Option<Hang> {
             attention = MOST_ATTENTION.min(attention + ATTENTION_PER_FIND);
         }
 
-        host.observe(asked, slept).inspect(Verdict::log);
+        if let Some(verdict) = host.observe(asked, slept) {
+            verdict.log();
+            profiler.set_host_late(verdict != Verdict::Recovered);
+        }
         let alarms = dog.observe(slept, &sightings);
         profiler.set_stuck(dog.stuck().collect());
         for alarm in alarms {

@@ -28,6 +28,7 @@ pub(super) fn state(site: &Site) -> String {
     let (engine, game) = (site.world.engine(), site.world.game());
     let (report, shapes, saves) = (Report::of(engine), engine.shapes(), game.saves.status());
     let (tempo, saved_at) = (engine.tempo(), game.store.summary().saved_at);
+    let unsaved_bytes = game.store.pending_bytes();
     let summary = json!({
         "motd": site.settings.motd,
         "version": env!("CARGO_PKG_VERSION"),
@@ -42,6 +43,11 @@ pub(super) fn state(site: &Site) -> String {
         "memory_bytes": process::resident_bytes(),
         "save_age": saved_at.map(|at| at.elapsed().unwrap_or_default().as_secs_f32()),
         "save_failure": saves.failure.map(|why| why.to_string()),
+        "failed_saves": saves.failures_in_a_row,
+        "excess_unsaved_bytes": (unsaved_bytes > game.settings.max_unsaved_bytes).then_some(unsaved_bytes),
+        "has_autosave": site.settings.has_autosave,
+        "is_safe_mode": site.settings.is_safe_mode,
+        "is_host_late": game.profiler.is_host_late(),
         "is_saving_off": saves.off_since.is_some(),
         "plugins": Vec::from_iter(game.plugin_reports().into_iter().map(plugin)),
     });
@@ -72,6 +78,8 @@ fn plugin(report: PluginReport) -> Value {
         "status": status,
         "cpu_seconds": report.cpu_time.as_secs_f32(),
         "errors": report.errors,
+        "parked_tasks": report.tasks.parked,
+        "has_failed_to_load": report.load_error.is_some(),
         "error": report.load_error.or(report.last_error),
     })
 }

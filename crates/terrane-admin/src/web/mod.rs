@@ -45,6 +45,10 @@ pub struct WebSettings {
     pub token: Option<Guard>,
     /// The dashboard's title.
     pub motd: String,
+    /// Whether the world is saved without being asked.
+    pub has_autosave: bool,
+    /// Whether the server was started without its plugins.
+    pub is_safe_mode: bool,
 }
 
 struct Site {

@@ -18,13 +18,14 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 
 const PAGE: &str = include_str!("../../page/index.html");
 /// They are the same in every copy of the program, so they need no token.
-const ASSETS: [(&str, &str, &str); 7] = [
+const ASSETS: [(&str, &str, &str); 8] = [
     ("/page/icon.svg", "image/svg+xml", include_str!("../../page/icon.svg")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
     ("/page/main.js", SCRIPT, include_str!("../../page/main.js")),
     ("/page/map.js", SCRIPT, include_str!("../../page/map.js")),
     ("/page/charts.js", SCRIPT, include_str!("../../page/charts.js")),
     ("/page/panels.js", SCRIPT, include_str!("../../page/panels.js")),
+    ("/page/troubles.js", SCRIPT, include_str!("../../page/troubles.js")),
     ("/page/drawing.js", SCRIPT, include_str!("../../page/drawing.js")),
 ];
 

@@ -8,6 +8,7 @@ mod labels;
 mod report;
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -53,6 +54,7 @@ pub struct Profiler {
     /// With when each was taken. The window bounds it: a sampler adds one for each busy thread.
     samples: Mutex<VecDeque<(Duration, Work)>>,
     stuck: Mutex<Vec<(Who, Duration)>>,
+    is_host_late: AtomicBool,
 }
 
 impl Profiler {
@@ -71,6 +73,16 @@ impl Profiler {
     /// For how long `who` has been stuck, if it is.
     pub fn stuck_for(&self, who: Who) -> Option<Duration> {
         self.stuck.lock().iter().find(|it| it.0 == who).map(|it| it.1)
+    }
+
+    /// Says whether the host has been waking threads late.
+    pub fn set_host_late(&self, is_late: bool) {
+        self.is_host_late.store(is_late, Ordering::Relaxed);
+    }
+
+    /// Whether the host has been waking threads late.
+    pub fn is_host_late(&self) -> bool {
+        self.is_host_late.load(Ordering::Relaxed)
     }
 
     /// As in `at x=3 z=-70, in task grind of the plugin mill`.

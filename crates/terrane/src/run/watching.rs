@@ -32,10 +32,12 @@ pub(super) fn start_admin(
 ) -> Result<()> {
     tracing::info!("Admin on {}", listener.local_addr()?);
     let token = settings.admin_token.reveal().map(|token| settings.guard(token.trim()));
-    tokio::spawn(web::serve(
-        listener,
-        world.clone(),
-        WebSettings { token, motd: settings.motd.clone() },
-    ));
+    let site = WebSettings {
+        token,
+        motd: settings.motd.clone(),
+        has_autosave: settings.save_interval_seconds > 0,
+        is_safe_mode: settings.safe_mode,
+    };
+    tokio::spawn(web::serve(listener, world.clone(), site));
     Ok(())
 }
