@@ -6,10 +6,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 
 use crate::process::{cargo, run, target_dir};
+use crate::setup::{self, Tool};
 use crate::{luau, node, python};
 
 pub fn all_tests() -> Result<()> {
-    // First, so that a missing npm or Python is reported before the long part.
+    // These come first, so that whatever is missing is reported before the long part.
+    setup::provide(&Tool::ALL)?;
     node::install()?;
     python::install()?;
     unit_tests(&[])?;
@@ -18,6 +20,7 @@ pub fn all_tests() -> Result<()> {
 }
 
 pub fn unit_tests(args: &[&str]) -> Result<()> {
+    setup::provide(&[Tool::Compiler])?;
     let names_package =
         args.iter().any(|arg| arg.starts_with("-p") || arg.starts_with("--package"));
     run(cargo(&["test"]).args((!names_package).then_some("--workspace")).args(args))
@@ -35,6 +38,11 @@ pub fn integration_tests(args: &[&str]) -> Result<()> {
 pub fn integration_command(args: &[&str]) -> Result<Command> {
     let (options, names): (Vec<&str>, Vec<&str>) = args.iter().partition(|a| a.starts_with('-'));
     let files = test_files(&names)?;
+    let mut tools = vec![Tool::Compiler, Tool::Npm, Tool::Python];
+    if files.iter().any(|file| opens_browser(file)) {
+        tools.push(Tool::Chromium);
+    }
+    setup::provide(&tools)?;
     node::install()?;
     let python = python::install()?;
     run(&mut cargo(&["build", "-p", "terrane"]))?;
@@ -47,6 +55,7 @@ pub fn integration_command(args: &[&str]) -> Result<Command> {
 
 pub fn lint() -> Result<()> {
     const STRICT: [&str; 4] = ["--all-targets", "--", "-D", "warnings"];
+    setup::provide(&[Tool::Compiler, Tool::Npm])?;
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     run(cargo(&["clippy", "--workspace"]).args(STRICT))?;
     run(cargo_with_loom("clippy")?.args(STRICT))?;
@@ -69,6 +78,11 @@ fn cargo_with_loom(subcommand: &str) -> Result<Command> {
     let mut command = cargo(&[subcommand, "-p", "loom-tests"]);
     command.env("RUSTFLAGS", flags.trim()).arg("--target-dir").arg(target_dir()?.join("loom"));
     Ok(command)
+}
+
+fn opens_browser(test_file: &str) -> bool {
+    let source = fs::read_to_string(node::integration().join(test_file));
+    source.is_ok_and(|source| source.contains("./browser.js"))
 }
 
 /// The test files that `names` name, with or without folder and suffix; all if there are no names.

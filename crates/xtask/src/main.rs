@@ -10,6 +10,7 @@ mod notices;
 mod options;
 mod process;
 mod python;
+mod setup;
 mod soak;
 
 use std::process::ExitCode;
@@ -17,11 +18,12 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  test                     run the unit, loom and integration tests
+  test                     install what they need, then run the unit, loom and integration tests
   test unit [ARGS]         run `cargo test` on the workspace, or on the packages that ARGS name
   test loom [ARGS]         run the loom models; ARGS go to `cargo test`
   test integration [ARGS]  run real clients against the program; ARGS are test files' names,
                            or options of `node --test` in the form --option=value
+  setup                    only install the system's programs that tests and lints need
   soak [--kills N] [--crashes N]
                            check saves over N real SIGKILLs (200) and N simulated crashes (10000)
   fuzz [--seconds N] [--seed N] [--only NAME]
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
         ["test", "unit", ref rest @ ..] => checks::unit_tests(rest),
         ["test", "loom", ref rest @ ..] => checks::loom_models(rest),
         ["test", "integration", ref rest @ ..] => checks::integration_tests(rest),
+        ["setup"] => setup::provide(&setup::Tool::ALL),
         ["soak", ref rest @ ..] => soak::soak(rest),
         ["fuzz", ref rest @ ..] => fuzz::fuzz(rest),
         ["lint"] => checks::lint(),

@@ -12,14 +12,15 @@ use crate::process::{output, root, run};
 /// The test clients need this version of Node, which is newer than many systems have.
 const NODE_VERSION: &str = "v22.";
 
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
 /// Installs the packages unless they match the lock file, and returns `node_modules`.
 pub fn install() -> Result<PathBuf> {
     if !is_current() || !has_node() {
-        let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
         // The `node` package gets its binary from an install script, which a user's npm settings
         // may have turned off.
         let args = ["ci", "--include=dev", "--ignore-scripts=false", "--no-audit", "--no-fund"];
-        run(Command::new(npm).args(args).arg("--loglevel=error").current_dir(integration()))
+        run(Command::new(NPM).args(args).arg("--loglevel=error").current_dir(integration()))
             .context("cannot install the test clients, which needs Node and npm")?;
         anyhow::ensure!(has_node(), "npm did not put Node 22 at {}", binary().display());
     }
