@@ -89,6 +89,10 @@ async fn kill(call: Call) -> Result<i32> {
     };
     let killed =
         call.act_on(&targets, |target| call.global().with_entity(target, |it| it.kill())).await?;
+    // A region answers just before it forgets a dead mob, and the next command must not find it.
+    for (mob, ()) in killed.iter().filter(|(entity, ())| entity.info.player.is_none()) {
+        call.board().forget(&mob.info.holder());
+    }
     call.announce(match Who::of(&killed, |(entity, ())| call.name_of(entity)) {
         Who::One(name) => tr!("commands.kill.success.single", name),
         Who::Many(total) => tr!("commands.kill.success.multiple", total),
