@@ -37,6 +37,12 @@ fn play_packets() -> Vec<Play> {
         Play::Attack(EntityId(7)),
         Play::SignText { position, is_front: true, lines: Box::new(["é"; 4].map(String::from)) },
         Play::Spectate(offline_uuid("Alex")),
+        Play::EditBook(Box::new(BookEdit {
+            slot: 40,
+            pages: vec!["é\n".into(); 3],
+            title: Some("Tale".into()),
+        })),
+        Play::Screen(ScreenRequest::SetGameRules(vec![("minecraft:pvp".into(), "false".into())])),
         Play::PickBlock(position),
         Play::EntityAction(EntityAction::StartSprinting),
     ]
