@@ -40,6 +40,29 @@ test('an operator reads and changes the game rules on their screen, and others c
   await server.logged(/Alice issued server command: \/gamerule minecraft:keep_inventory true/);
 });
 
+test('a book is written, signed and opened', async (t) => {
+  const server = await startServer(t);
+  const alice = await server.join('Alice');
+  await server.command('give Alice writable_book', /^Gave 1 /);
+  const contentAfter = (edit) => {
+    const from = alice.checker.log.length;
+    alice.write('edit_book', { hand: 0, ...edit });
+    return alice.until('the book', () => {
+      const stacks = alice.checker.log.slice(from).map(({ fields }) => fields.item);
+      return stacks.find((stack) => stack?.components?.length > 0)?.components[0].data;
+    });
+  };
+  const draft = await contentAfter({ pages: ['Once'] });
+  assert.equal(draft.pages[0].content, 'Once');
+  const page = '{"text":"Twice"}';
+  const book = await contentAfter({ pages: [page], title: 'Tale' });
+  assert.deepEqual([book.rawTitle, book.author], ['Tale', 'Alice']);
+  assert.deepEqual(book.pages[0].content, { type: 'string', value: page });
+
+  const use = { hand: 0, sequence: 1, rotation: { x: 0, y: 0 } };
+  assert.deepEqual(await ask(alice, 'use_item', use, 'open_book'), { hand: 'main_hand' });
+});
+
 test('the statistics screen and the key that copies a block get their answers', async (t) => {
   const server = await startServer(t);
   const alice = await server.join('Alice');

@@ -4,6 +4,7 @@
 //! So no refusal and no crash can make or lose one.
 
 mod allowances;
+mod books;
 mod clicks;
 mod containers;
 mod creative;

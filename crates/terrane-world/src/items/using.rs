@@ -34,7 +34,7 @@ impl Player {
                 before if slots[slot].is_none() => slots[slot] = before,
                 before => before.into_iter().for_each(|stack| self.give(region, stack)),
             }
-        } else {
+        } else if !self.use_book(region, hand) {
             // The client may have thrown, poured or drunk it.
             self.menu.resend();
         }

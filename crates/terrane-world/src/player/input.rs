@@ -100,6 +100,7 @@ impl Player {
             Play::SignText { position, is_front, lines } => {
                 self.finish_sign(region, position, is_front, *lines)
             }
+            Play::EditBook(edit) => self.edit_book(region, *edit),
             Play::Swing(hand) => self.gesture(&SwingAnimation { entity: self.handle.id, hand }),
             Play::Input(input) => self.sneaking = input.sneak,
             Play::EntityAction(EntityAction::StartSprinting) => self.sprinting = true,

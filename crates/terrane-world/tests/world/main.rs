@@ -3,6 +3,7 @@
 
 mod actor;
 mod body;
+mod books;
 mod building;
 mod combat;
 mod conservation;
