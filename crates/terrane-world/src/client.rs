@@ -34,6 +34,11 @@ pub trait ClientSink: Send + Sync {
         Duration::ZERO
     }
 
+    /// False for a player of a plugin's test, which stays where it is put, even in mid-air.
+    fn can_fall(&self) -> bool {
+        true
+    }
+
     /// Ends the connection after what is queued. Only the first reason counts.
     fn disconnect(&self, reason: Text);
 }

@@ -139,10 +139,11 @@ impl Stage {
     pub(super) fn place(&mut self, who: usize, at: BlockPos, item: Item) -> Outcome<()> {
         use Direction::{Down, East, North, South, Up, West};
         self.reach(who, at)?;
-        let mut sides = [Down, North, South, West, East, Up].into_iter();
-        let side =
-            sides.find(|&it| self.block(at.neighbor(it)).is_ok_and(|it| !it.is_replaceable()));
-        let side = side.ok_or("there is no block next to that position to build against")?;
+        let mut sides = vec![Down, North, South, West, East, Up];
+        sides.retain(|&it| self.block(at.neighbor(it)).is_ok_and(|it| !it.is_replaceable()));
+        let reached = sides.iter().find(|&&it| self.reach(who, at.neighbor(it)).is_ok());
+        let side = reached.or(sides.first());
+        let side = *side.ok_or("there is no block next to that position to build against")?;
         let (had, held_slot) = (self.count(who, item)?, self.clients[who].held_slot);
         self.with_body(who, move |it| it.give(ItemStack::new(item, 1)))?;
         self.hold(who, item)?;
@@ -174,6 +175,7 @@ impl Stage {
         if distance > ATTACK_REACH {
             return Err(self.too_far(who, distance, ATTACK_REACH));
         }
+        self.see(who, CollisionBox::of_body(feet.1, 0.6, 1.8))?;
         self.clients[victim].id.iter().for_each(|&id| self.clients[who].send(Play::Attack(id)));
         Ok(())
     }
@@ -238,7 +240,18 @@ impl Stage {
     fn reach(&mut self, who: usize, at: BlockPos) -> Outcome<()> {
         let eyes = self.body(who)?.info.pose.position + Vec3::new(0.0, EYE_HEIGHT, 0.0);
         let distance = CollisionBox::of_block(at).distance_to(eyes);
-        if distance > BLOCK_REACH { Err(self.too_far(who, distance, BLOCK_REACH)) } else { Ok(()) }
+        if distance > BLOCK_REACH {
+            return Err(self.too_far(who, distance, BLOCK_REACH));
+        }
+        self.see(who, CollisionBox::of_block(at))
+    }
+
+    fn see(&mut self, who: usize, target: CollisionBox) -> Outcome<()> {
+        if self.with_body(who, move |it| it.sees(target))? {
+            return Ok(());
+        }
+        let name = &self.clients[who].name;
+        Err(format!("blocks hide that from {name}; `teleport` them to where they can see it"))
     }
 
     fn too_far(&self, who: usize, distance: f64, reach: f64) -> String {

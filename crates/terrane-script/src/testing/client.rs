@@ -192,6 +192,10 @@ impl ClientSink for Inbox {
         self.frames.lock().extend(frames);
     }
 
+    fn can_fall(&self) -> bool {
+        false
+    }
+
     fn disconnect(&self, reason: Text) {
         self.farewell.lock().get_or_insert(reason);
     }

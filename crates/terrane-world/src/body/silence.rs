@@ -54,7 +54,7 @@ impl Silence {
 impl Player {
     /// Call once a beat, after the client's packets.
     pub(crate) fn fall_if_silent(&mut self, region: &mut Region<'_, '_>) {
-        if !self.is_vulnerable() || self.reborn {
+        if !self.is_vulnerable() || self.reborn || !self.handle.sink.can_fall() {
             self.movement.silence = Silence::default();
             return;
         }

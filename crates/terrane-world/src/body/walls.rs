@@ -6,6 +6,7 @@ use terrane_data::{BlockPos, CollisionBox, GameMode, Vec3};
 use terrane_protocol::serverbound::{DigAction, Play};
 
 use super::lag::KnownBlocks;
+use crate::entity::{Entity, EntityContext};
 use crate::geometry::{self, Blocks, Body};
 use crate::grid::{cell_of, is_in_world};
 use crate::player::Player;
@@ -20,6 +21,13 @@ pub(super) const LONGEST_MOVE: f64 = 100.0;
 pub(crate) struct Track {
     latest: Option<Body>,
     previous: Option<Body>,
+}
+
+impl EntityContext<'_, '_> {
+    /// Whether this is a player, and no wall hides all of `target` from it. `target` must be near.
+    pub fn sees(&mut self, target: CollisionBox) -> bool {
+        matches!(&self.entity, Entity::Player(player) if player.sees(&mut self.region, target))
+    }
 }
 
 impl Player {

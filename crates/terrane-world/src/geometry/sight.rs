@@ -7,8 +7,8 @@ use super::shapes::any_screen;
 
 /// Lines aim this far inside the target's edges, so that they miss the blocks beside it.
 const INSET: f64 = 0.005;
-/// A line ends this far before the target, which therefore does not hide itself.
-const SHORT_OF_TARGET: f64 = 1e-4;
+/// A line ends this far inside the target, so that it must pass what lies flush against that.
+const DEPTH: f64 = 1e-4;
 /// Blocks grow by this much, so that no line passes between two that share only an edge.
 const SEAM: f64 = 1e-7;
 
@@ -17,8 +17,8 @@ const SEAM: f64 = 1e-7;
 pub(crate) fn sees(blocks: &impl Blocks, eye: Vec3, gaze: Vec3, target: CollisionBox) -> bool {
     let target = target.moved(-eye);
     let reaches = |way: Vec3| match target.entered_at(Vec3::ZERO, way) {
-        Some(share) if share * way.length() <= SHORT_OF_TARGET => true,
-        Some(share) => is_open(blocks, eye, way * (share - SHORT_OF_TARGET / way.length())),
+        Some(0.0) => true,
+        Some(share) => is_open(blocks, eye, way * (share + DEPTH / way.length()), target),
         None => false,
     };
     let CollisionBox { min, max } = target.grown(-INSET, -INSET);
@@ -28,8 +28,10 @@ pub(crate) fn sees(blocks: &impl Blocks, eye: Vec3, gaze: Vec3, target: Collisio
         || xs.iter().any(|&x| ys.iter().any(|&y| zs.iter().any(|&z| reaches(Vec3::new(x, y, z)))))
 }
 
-/// Walks the blocks along `way`, from the first. What the eye is inside hides nothing.
-fn is_open(blocks: &impl Blocks, eye: Vec3, way: Vec3) -> bool {
+/// Walks the blocks along `way`, from the first. What the eye is inside hides nothing, and nor does
+/// the target itself, whose box is relative to the eye.
+fn is_open(blocks: &impl Blocks, eye: Vec3, way: Vec3, target: CollisionBox) -> bool {
+    let own = target.grown(DEPTH, DEPTH);
     let from = [eye.x, eye.y, eye.z];
     let along = [way.x, way.y, way.z];
     let mut block = from.map(BlockPos::floor);
@@ -38,6 +40,7 @@ fn is_open(blocks: &impl Blocks, eye: Vec3, way: Vec3) -> bool {
         let is_crossed = |screen: CollisionBox| {
             let screen = screen.moved(at.corner() - eye).grown(SEAM, SEAM);
             screen.entered_at(Vec3::ZERO, way).is_some_and(|share| share > 0.0)
+                && own.including(screen) != own
         };
         if blocks.all(at, |state| any_screen(state, is_crossed)) {
             return false;
