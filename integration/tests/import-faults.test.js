@@ -57,7 +57,7 @@ test('a damaged chunk is named and skipped, and the others are imported', async 
   const alice = await (await start()).join('Alice');
   const block = (x) =>
     alice.until('a chunk', () => alice.checker.chunks.blockAt({ x, y: 63, z: 16 }));
-  assert.deepEqual([await block(0), await block(16)], ['stone', 'air']);
+  assert.deepEqual([await block(0), await block(16)], ['stone', 'barrier']);
 });
 
 test("a damaged file gives way to the game's older copy, or is named", async (t) => {

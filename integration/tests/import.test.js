@@ -56,7 +56,7 @@ for (const version of ['1.18.2', '1.20.4', '1.21.4', '1.21.11', '26.1.2']) {
     assert.deepEqual(row, ['short_grass', 'iron_chain', 'air', 'hopper']);
     await server.command('execute if block 1 64 4 iron_chain[axis=x]', /^Test passed/);
     const blockAt = (x, z) => alice.until('a chunk', () => chunks.blockAt({ x, y: 63, z }));
-    assert.deepEqual([await blockAt(-1, -1), await blockAt(-1, 0)], ['stone', 'air']);
+    assert.deepEqual([await blockAt(-1, -1), await blockAt(-1, 0)], ['stone', 'barrier']);
     const biomeAt = (x, z) => chunks.biomeAt({ x, y: 64, z }).replace('minecraft:', '');
     assert.deepEqual([biomeAt(0, 0), biomeAt(8, 0), biomeAt(0, 8)], ['jungle', 'desert', 'plains']);
     const { messages, color } = blockEntities.at(SIGN).front_text;
@@ -104,7 +104,7 @@ test('the world is found in any folder or zip that holds it', async (t) => {
   const zipped = (files) => join(writeFiles({ 'backup.zip': zip(files) }), 'backup.zip');
   const others = { 'world_nether/level.dat': world['level.dat'], 'world_nether/DIM-1/r.mca': '' };
   const named = (name) => ({ 'server.properties': `${properties}level-name=${name}` });
-  const alone = /without its server's folder.*\n.*the source ran offline: 1/;
+  const alone = /without its server's folder.* Its players have offline ids/;
   for (const [source, expected] of [
     [{ ...server, ...others, 'plugins/Shop.jar': '' }, /the world world_nether: 2, plugins: 1/],
     [{ ...server, 'world/DIM-1/region/r.0.0.mca': '' }, /the Nether: 1/],
@@ -197,6 +197,8 @@ test('the spawn is on ground, and the chosen terrain lies beyond', async (t) => 
     [upTo(50, 'stone'), 'void', 51, /moved from 2 64 3 to 2 51 3/, 'air'],
     [upTo(70, 'lava'), 'void', 71, /no ground at the spawn, 2 71 3/, 'air'],
     [{}, 'void', 64, /has no chunks.*\n.*no ground at the spawn, 2 64 3/, 'air'],
+    [upTo(70, 'lava'), 'barrier', 71, /no ground at the spawn, 2 71 3/, 'barrier'],
+    [{}, 'barrier', 64, /no ground at the spawn, 2 64 3/, 'barrier'],
     [upTo(50, 'stone'), 'flat', 51, /moved/, 'bedrock'],
   ]) {
     const files = { ...game.level(), ...terrain };

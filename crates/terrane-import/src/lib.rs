@@ -27,6 +27,7 @@ use terrane_sync::{Gate, GlobalOwner};
 use terrane_world::GeneratorKind;
 use terrane_world::founding::{Founder, Wilderness};
 
+use self::anvil::EntityIds;
 pub use self::error::Error;
 use self::footing::{Need, Probes};
 use self::level::Level;
@@ -73,6 +74,11 @@ impl Import {
         &self.server.settings
     }
 
+    /// What should lie beyond the terrain: a wall, unless the void was a part of the source.
+    pub fn usual_generator(&self) -> GeneratorKind {
+        if self.level.is_void { GeneratorKind::Void } else { GeneratorKind::Barrier }
+    }
+
     /// Where the source really is. A world is often a link to another disk.
     pub fn folders(&self) -> Vec<PathBuf> {
         let paths = ["", &self.source.world].map(|it| self.source.files.path_of(it));
@@ -89,11 +95,21 @@ impl Import {
         let spawn = [Need::Surface, Need::Platform]
             .map(|need| probes.add(level.charter.spawn.bottom_center(), need));
         let players = Players::find(&source, &level, &mut probes, options, &mut report)?;
-        anvil::import(&source, &probes, founder.as_ref(), options, &mut report)?;
+        let mut ids = EntityIds::default();
+        anvil::import(&source, &probes, founder.as_ref(), &mut ids, options, &mut report)?;
         if report.chunks() == 0 {
             report.note("The world has no chunks of the overworld that could be imported.");
         }
-        probes.try_the_rest(&wilderness);
+        // The top of the wall is no place to start.
+        let is_walled = options.generator == GeneratorKind::Barrier;
+        let footing = if is_walled { GeneratorKind::Void } else { options.generator };
+        probes.try_the_rest(&Wilderness::new(footing, level.seed));
+        if level.is_void && options.generator == GeneratorKind::Void {
+            report.note(
+                "The source is a void world, so void lies beyond its terrain here too. \
+                 --generator barrier would wall it in.",
+            );
+        }
         level.settle_spawn(spawn.map(|probe| probes.footing(probe)), &mut report);
         server.note_other_ids(players.ids(), &mut report);
         players.read(
@@ -101,7 +117,10 @@ impl Import {
             &server.names,
             options,
             &mut report,
-            |arrivals| Ok(founder.as_ref().map_or(Ok(()), |founder| founder.add(arrivals))?),
+            |mut arrivals, tally| {
+                ids.drop_copies(&mut arrivals, tally);
+                Ok(founder.as_ref().map_or(Ok(()), |founder| founder.add(arrivals))?)
+            },
         )?;
 
         let owner = GlobalOwner::new();

@@ -84,7 +84,7 @@ impl Players {
         names: &HashMap<Uuid, String>,
         options: &Options<'_>,
         report: &mut Report,
-        deliver: impl Fn(Vec<Arrival>) -> Result<()>,
+        mut deliver: impl FnMut(Vec<Arrival>, &mut Tally) -> Result<()>,
     ) -> Result<()> {
         let (total, mut done) = (self.0.iter().map(|player| player.bytes).sum(), 0);
         for batch in self.0.chunks(BATCH_PLAYERS) {
@@ -98,14 +98,19 @@ impl Players {
                 }
                 Ok((arrivals, report))
             });
-            for (arrivals, part) in converted.collect::<Result<Vec<_>>>()? {
-                deliver(arrivals)?;
+            for (arrivals, mut part) in converted.collect::<Result<Vec<_>>>()? {
+                deliver(arrivals, &mut part.tally)?;
                 report.absorb(part);
             }
             done += batch.iter().map(|player| player.bytes).sum::<u64>();
         }
         Ok(())
     }
+}
+
+/// The ids of all who have a file, without reading any.
+pub(crate) fn ids_of_files(source: &Source, level: &Level) -> Result<Vec<Uuid>> {
+    Ok(list(source, level, &mut Tally::default())?.iter().map(|player| player.uuid).collect())
 }
 
 fn list(source: &Source, level: &Level, tally: &mut Tally) -> Result<Vec<Player>> {

@@ -54,6 +54,13 @@ impl Tally {
         }
     }
 
+    /// A count that falls to zero is dropped when another tally absorbs this one.
+    pub(crate) fn take_one_back(&mut self, topic: Topic, name: &str) {
+        if let Some(count) = self.0.get_mut(&topic).and_then(|names| names.get_mut(name)) {
+            *count = count.saturating_sub(1);
+        }
+    }
+
     pub(crate) fn count(&self, topic: Topic, name: &str) -> u64 {
         self.0.get(&topic).and_then(|names| names.get(name)).copied().unwrap_or(0)
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use terrane_data::{
-    BlockPos, BlockState, ChunkPos, Collision, EntityId, EntityType, GameMode, ItemStack, Rotation,
-    Uuid, Vec3,
+    BlockPos, BlockState, ChunkPos, Collision, EntityId, EntityType, GameMode, ItemStack, MAX_Y,
+    Rotation, Uuid, Vec3,
 };
 use terrane_scoreboard::Scoreboard;
 use terrane_store::{Encoded, Error, Heap, Options, Store};
@@ -31,6 +31,8 @@ use crate::{
 
 /// Records other than chunks are committed once they take about this much memory.
 const BATCH_BYTES: usize = 2 << 20;
+/// The room above a platform that has to be cut out of barrier blocks.
+const ROOM_HEIGHT: i32 = 3;
 
 /// A save that is being filled. It is no world until [`finish`](Self::finish) has returned.
 pub struct Founder {
@@ -154,9 +156,16 @@ impl Founder {
         chunks.dedup();
         for chunk in chunks {
             let saved = records::load_column(&self.store, chunk)?;
+            let is_wall = saved.is_none() && wild.kind == GeneratorKind::Barrier;
             let mut column = saved.unwrap_or_else(|| wild.generator.bare_column(chunk));
-            for at in spawn.into_iter().flat_map(terrain::platform_under) {
-                if at.chunk() == chunk && column.get(at).collision() == Collision::Empty {
+            let floor = spawn.into_iter().flat_map(terrain::platform_under);
+            for at in floor.filter(|at| at.chunk() == chunk) {
+                if is_wall {
+                    for y in at.y..=(at.y + ROOM_HEIGHT).min(MAX_Y) {
+                        column.set(BlockPos { y, ..at }, BlockState::AIR);
+                    }
+                }
+                if column.get(at).collision() == Collision::Empty {
                     column.set(at, terrain::block("stone"));
                 }
             }

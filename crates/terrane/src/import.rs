@@ -9,7 +9,7 @@ use terrane_world::GeneratorKind;
 
 use crate::settings::Settings;
 
-const REPORT_FILE: &str = "import-report.txt";
+pub(crate) const REPORT_FILE: &str = "import-report.txt";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,15 +21,16 @@ pub(crate) struct Arguments {
     /// Read everything and print the report, but write nothing
     #[arg(long)]
     dry_run: bool,
-    /// What lies beyond the imported terrain: void, flat or hills
-    #[arg(long, value_name = "NAME", default_value = "void")]
-    generator: GeneratorKind,
+    /// What lies beyond the imported terrain: barrier (unless the source is a void world), void, flat or hills
+    #[arg(long, value_name = "NAME")]
+    generator: Option<GeneratorKind>,
 }
 
 pub(crate) fn run(
     Arguments { server_folder, dir, dry_run, generator }: Arguments,
 ) -> anyhow::Result<()> {
     let (import, interrupted) = (Import::open(&server_folder)?, watch_signals()?);
+    let generator = generator.unwrap_or(import.usual_generator());
     let source = import.folders();
     let staging = (!dry_run).then(|| Staging::begin(&dir, &source)).transpose()?;
     let mut settings =

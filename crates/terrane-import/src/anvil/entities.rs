@@ -12,6 +12,8 @@ use crate::upgrade;
 
 /// The delay that never runs out.
 const NO_PICKUP: i64 = i16::MAX as i64;
+const COPIES: &str = "copies under one id";
+const DROPPED_STACKS: &str = "dropped stacks";
 /// What a creature may have had that a player would miss.
 const CREATURE_LOSSES: [(&[&str], &str); 7] = [
     (&["CustomName"], "names"),
@@ -39,6 +41,29 @@ const ITEM_FIELDS: [&str; 13] = [
     "equipment",
 ];
 
+/// The ids of the creatures and dropped items that have been imported so far.
+#[derive(Default)]
+pub(crate) struct EntityIds(FxHashSet<Uuid>);
+
+impl EntityIds {
+    /// After a crash, an entity that had changed chunks can be in both. `tally` has counted `arrivals`.
+    pub(crate) fn drop_copies(&mut self, arrivals: &mut Vec<Arrival>, tally: &mut Tally) {
+        arrivals.retain(|arrival| {
+            let (uuid, topic, name) = match arrival {
+                Arrival::Creature(uuid, spec) => (uuid, Topic::Creatures, spec.kind.name()),
+                Arrival::Item(uuid, ..) => (uuid, Topic::Imported, DROPPED_STACKS),
+                _ => return true,
+            };
+            let is_first = self.0.insert(*uuid);
+            if !is_first {
+                tally.take_one_back(topic, name);
+                tally.add(Topic::Entities, COPIES, 1);
+            }
+            is_first
+        });
+    }
+}
+
 /// Takes a chunk of the `entities` folder. The error says why it is damaged.
 pub(super) fn convert(
     pos: ChunkPos,
@@ -53,7 +78,7 @@ pub(super) fn convert(
         // The game loads only the first, so the others would double what it is or holds.
         let is_copy = entity.get("UUID").uuid().is_some_and(|uuid| !seen.insert(uuid));
         match has_terrain {
-            true if is_copy => report.tally.add(Topic::Entities, "copies under one id", 1),
+            true if is_copy => report.tally.add(Topic::Entities, COPIES, 1),
             true => add_entity(entity, version, arrivals, &mut report.tally),
             false => report.tally.add(Topic::Entities, "in chunks that were left out", 1),
         }
@@ -84,7 +109,7 @@ pub(crate) fn add_entity(
                 let age = saved.get("Age").int().unwrap_or(0);
                 tally.add(Topic::ChunkData, "longer lives of dropped items", (age < 0).into());
                 let age_ticks = age.clamp(0, i16::MAX.into()) as u16;
-                tally.add(Topic::Imported, "dropped stacks", stack.is_some().into());
+                tally.add(Topic::Imported, DROPPED_STACKS, stack.is_some().into());
                 arrivals.extend(stack.map(|stack| Arrival::Item(uuid, pose, stack, age_ticks)));
                 continue;
             }

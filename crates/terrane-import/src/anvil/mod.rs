@@ -22,7 +22,7 @@ use terrane_store::Encoded;
 use terrane_world::WORLD_RADIUS;
 use terrane_world::founding::{Arrival, ChunkRecord, Founder};
 
-pub(crate) use self::entities::{add_entity, count_held_items, pose, tags};
+pub(crate) use self::entities::{EntityIds, add_entity, count_held_items, pose, tags};
 use self::palettes::Palettes;
 use self::region::{Buffers, RegionFile, SIDE};
 use crate::footing::Probes;
@@ -78,6 +78,7 @@ pub(crate) fn import(
     source: &Source,
     probes: &Probes,
     founder: Option<&Founder>,
+    ids: &mut EntityIds,
     options: &Options<'_>,
     report: &mut Report,
 ) -> Result<()> {
@@ -99,7 +100,8 @@ pub(crate) fn import(
         let mut done = 0;
         let mut take = |batch: Result<Vec<Harvest>>| {
             let mut chunks = Vec::new();
-            for harvest in batch? {
+            for mut harvest in batch? {
+                ids.drop_copies(&mut harvest.arrivals, &mut harvest.report.tally);
                 founder.map_or(Ok(()), |founder| founder.add(harvest.arrivals))?;
                 chunks.extend(harvest.chunks);
                 report.absorb(harvest.report);

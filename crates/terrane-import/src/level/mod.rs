@@ -19,6 +19,8 @@ const CURRENT: i32 = 4790;
 pub(crate) struct Level {
     pub(crate) version: i32,
     pub(crate) seed: i64,
+    /// Whether the source generated nothing but air, as for a skyblock.
+    pub(crate) is_void: bool,
     pub(crate) game_mode: GameMode,
     pub(crate) charter: Charter,
     file: Vec<u8>,
@@ -74,7 +76,8 @@ impl Level {
         let seed =
             data(&generation).or(level.get("WorldGenSettings")).get("seed").int().unwrap_or(0);
         let game_mode = game_mode(level.get("GameType")).unwrap_or(GameMode::Survival);
-        Ok(Self { version, seed, game_mode, charter, file })
+        let is_void = is_void(data(&generation).or(level.get("WorldGenSettings")));
+        Ok(Self { version, seed, is_void, game_mode, charter, file })
     }
 
     /// The player of a single-player world, before 26.1.
@@ -106,6 +109,15 @@ impl Level {
             }
         }
     }
+}
+
+fn is_void(generation: Tag<'_>) -> bool {
+    let generator = generation.get("dimensions").get("minecraft:overworld").get("generator");
+    let settings = generator.get("settings");
+    let is_air = |layer: Tag<'_>| matches!(layer.get("block").id(), Some("air" | "void_air"));
+    generator.get("type").id() == Some("flat")
+        && settings.get("layers").exists()
+        && settings.get("layers").items().all(is_air)
 }
 
 pub(crate) fn game_mode(saved: Tag<'_>) -> Option<GameMode> {

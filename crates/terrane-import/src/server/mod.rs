@@ -17,9 +17,12 @@ use self::proxy::Proxy;
 use crate::level::Level;
 use crate::source::Source;
 use crate::tally::Topic;
-use crate::{Report, Result};
+use crate::{Report, Result, players};
 
 const SECRET_FILE: &str = "velocity.secret";
+/// The versions of the UUIDs that an offline login and an account give.
+const OFFLINE: usize = 3;
+const ACCOUNT: usize = 4;
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 
 /// A key of `terrane.toml`, with a value that has yet to be checked against its range.
@@ -44,10 +47,8 @@ pub(crate) struct Server {
 /// Which kind of id the shard gives its players.
 #[derive(Clone, Copy, Default)]
 enum Logins {
-    /// Offline ones, though the source may have given others.
-    #[default]
-    Unknown,
     Offline,
+    #[default]
     Online,
     Forwarded,
 }
@@ -94,11 +95,8 @@ impl Server {
 
     /// Says so if players have things under ids that they will not get.
     pub(crate) fn note_other_ids(&self, ids: impl Iterator<Item = Uuid>, report: &mut Report) {
-        const OFFLINE: usize = 3;
-        const ACCOUNT: usize = 4;
         let (version, note) = match self.logins {
             Logins::Forwarded => return,
-            Logins::Unknown => (OFFLINE, "Players with offline ids, so the source ran offline"),
             Logins::Online => (
                 OFFLINE,
                 "Players with offline ids, whose things are kept but are not theirs in an online login",
@@ -110,7 +108,7 @@ impl Server {
         };
         let count = ids.filter(|id| id.get_version_num() == version).count();
         if count > 0 {
-            report.note(format!("{note}: {count}."));
+            report.note(format!("{note}: {count}. \"terrane move-players\" gives them back."));
         }
     }
 
@@ -120,7 +118,6 @@ impl Server {
         let (files, names) = lists::read(&source.files, beside, report)?;
         let mut this = Self { files, names, ..Self::default() };
         this.set_text("world.game_mode", level.game_mode.name());
-        this.set_offline();
         let lack = match this.files.is_empty() {
             true => {
                 "This is a world without its server's folder, so no operators, whitelist, bans or \
@@ -128,10 +125,23 @@ impl Server {
             }
             false => "There is no server.properties, so the lists came without any settings",
         };
-        report.note(format!(
-            "{lack}. The shard listens on this machine only, where logins are not checked. Players \
-             with real accounts find their things once network.auth is \"online\"."
-        ));
+        let mut ids = players::ids_of_files(source, level)?;
+        if ids.is_empty() {
+            ids.extend(this.names.keys());
+        }
+        let offline = ids.iter().filter(|id| id.get_version_num() == OFFLINE).count();
+        if offline * 2 > ids.len() {
+            this.logins = Logins::Offline;
+            this.set_offline();
+            report.note(format!(
+                "{lack}. Its players have offline ids, so the shard checks no logins, and listens on \
+                 this machine only."
+            ));
+        } else {
+            report.note(format!(
+                "{lack}. The shard checks logins, and listens on this machine only."
+            ));
+        }
         if report.tally.count(Topic::Imported, lists::GUESTS) > 0 {
             this.settings.push(("network.whitelist", Value::Flag(true)));
             report.note("The whitelist has entries, so it is on.");
@@ -141,7 +151,13 @@ impl Server {
 
     fn set_access(&mut self, is_online: bool, proxy: Option<Proxy>, unread: &mut Unread<'_>) {
         self.settings.push(("network.whitelist", Value::Flag(unread.guard("white-list", false))));
-        if unread.guard("hide-online-players", false) {
+        // A server that answered no ping showed no names either.
+        if unread.guard("hide-online-players", false)
+            || unread
+                .properties
+                .get("enable-status")
+                .is_some_and(|it| it.trim().eq_ignore_ascii_case("false"))
+        {
             self.settings.push(("network.hide_online_players", Value::Flag(true)));
         }
         let is_open_to_all = !is_online && proxy.is_none();

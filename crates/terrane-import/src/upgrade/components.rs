@@ -28,9 +28,7 @@ impl Upgrade<'_> {
 
         let upgraded = data.into_iter().filter_map(|(name, value)| {
             let value = self.component(&name, value)?;
-            if self.version >= since::UNKNOWN_FIELDS {
-                self.count_unknown_fields(&name, &value);
-            }
+            self.count_unknown_fields(&name, &value);
             Some((with_namespace(name), value))
         });
         upgraded.collect()
@@ -155,6 +153,7 @@ impl Upgrade<'_> {
                 return false;
             };
             // The game has read no higher level since 1.17.
+            self.lose("enchantment levels beyond 255", (number > 255).into());
             *level = Nbt::Int(number.min(255));
             true
         });
@@ -232,19 +231,71 @@ impl Upgrade<'_> {
         }
     }
 
-    /// A field that a later version added is ignored without a word. It shows by taking any value.
+    /// A field that 26.1 lacks is ignored without a word. It shows by taking any value.
     fn count_unknown_fields(&mut self, name: &str, value: &Nbt) {
-        const MAX_FIELDS: usize = 32;
-        let Some(fields) = value.as_compound() else { return };
+        /// Each costs a copy of the component.
+        const MAX_PROBES: usize = 32;
+        // The first keeps every field, and the stacks in the others have been counted.
+        let is_exempt = matches!(name, "custom_data" | "container" | "bundle_contents");
+        if is_exempt || !matches!(value, Nbt::Compound(_) | Nbt::List(_)) {
+            return;
+        }
         let Ok(known) = Components::canonical_value(name, value.clone()) else { return };
+        let mut suspects = Vec::new();
+        find_dropped_fields(value, &known, &mut Vec::new(), &mut suspects);
         // Keys of maps change by gaining or losing a namespace, but no such map takes this value.
-        for key in fields.keys().filter(|key| known.get(key).is_none()).take(MAX_FIELDS) {
+        for (path, key) in suspects.into_iter().take(MAX_PROBES) {
             let mut probe = value.clone();
-            insert(&mut probe, key, Nbt::LongArray(Vec::new()));
-            if Components::canonical_value(name, probe).is_ok() {
+            let Some(holder) = path.iter().try_fold(&mut probe, descend) else { continue };
+            insert(holder, key, Nbt::LongArray(Vec::new()));
+            if Components::canonical_value(name, probe).is_ok_and(|probed| probed == known) {
                 self.lose(&format!("{name}: {key}"), 1);
             }
         }
+    }
+}
+
+/// One step of a path into NBT.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Field(&'a str),
+    Element(usize),
+}
+
+fn descend<'a>(value: &'a mut Nbt, step: &Step<'_>) -> Option<&'a mut Nbt> {
+    match *step {
+        Step::Field(key) => field_mut(value, key),
+        Step::Element(index) => each_mut(Some(value)).get_mut(index),
+    }
+}
+
+/// Collects the fields of `given` that `kept` lacks, each with the path to its compound.
+fn find_dropped_fields<'a>(
+    given: &'a Nbt,
+    kept: &Nbt,
+    path: &mut Vec<Step<'a>>,
+    found: &mut Vec<(Vec<Step<'a>>, &'a str)>,
+) {
+    match (given, kept) {
+        (Nbt::Compound(fields), Nbt::Compound(_)) => {
+            for (key, value) in fields {
+                let Some(kept) = kept.get(key) else {
+                    found.push((path.clone(), key));
+                    continue;
+                };
+                path.push(Step::Field(key));
+                find_dropped_fields(value, kept, path, found);
+                path.pop();
+            }
+        }
+        (Nbt::List(given), Nbt::List(kept)) if given.len() == kept.len() => {
+            for (index, (given, kept)) in given.iter().zip(kept).enumerate() {
+                path.push(Step::Element(index));
+                find_dropped_fields(given, kept, path, found);
+                path.pop();
+            }
+        }
+        _ => {}
     }
 }
 
@@ -320,6 +371,8 @@ fn modifier(modifier: &mut Nbt) {
         0xfa233e1c_4180_4865_b01b_bcce9785aca3 => "base_attack_speed".into(),
         _ => uuid.to_string(),
     };
+    remove(modifier, "uuid");
+    remove(modifier, "name");
     insert(modifier, "id", Nbt::String(id));
 }
 

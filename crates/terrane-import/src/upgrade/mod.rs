@@ -35,6 +35,4 @@ pub(crate) mod since {
     pub const NBT_TEXT: i32 = 4298;
     /// 1.21.11.
     pub const SPEARS: i32 = 4600;
-    /// After 26.1.2.
-    pub const UNKNOWN_FIELDS: i32 = 4791;
 }

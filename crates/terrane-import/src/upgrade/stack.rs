@@ -2,7 +2,7 @@
 
 use terrane_data::{Components, Compound, Item, ItemStack, Nbt};
 
-use super::fields::{compound, excerpt, int};
+use super::fields::{compound, excerpt, int, list};
 use super::{names, since, tag};
 use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
@@ -71,6 +71,7 @@ impl Upgrade<'_> {
             match (key.as_str(), value) {
                 ("id" | "count" | "Count" | "Slot", _) => {}
                 ("tag", Nbt::Compound(tag)) => {
+                    self.count_idle_enchantments(tag);
                     data.extend(tag::components(item, tag, self.version))
                 }
                 ("components", Nbt::Compound(components)) => data.extend(by_short_name(components)),
@@ -93,6 +94,16 @@ impl Upgrade<'_> {
             self.tally.add(Topic::KeptItemData, excerpt(names::short(key)), 1);
         }
         Some(salvaged.stack)
+    }
+
+    /// An old tag could hold levels that a component cannot.
+    fn count_idle_enchantments(&mut self, tag: &Compound) {
+        let entries = ["Enchantments", "StoredEnchantments"].map(|key| list(tag.get(key)));
+        let is_named =
+            |it: &&Nbt| it.get("id").and_then(Nbt::as_str).is_some_and(|id| !id.is_empty());
+        let is_idle = |it: &&Nbt| it.get("lvl").and_then(int).is_none_or(|level| level < 1);
+        let count = entries.into_iter().flatten().filter(is_named).filter(is_idle).count();
+        self.lose("enchantment levels below 1", count);
     }
 
     /// Goes one stack deeper, unless that is too deep.
