@@ -1,7 +1,14 @@
 // Bans, the whitelist, operators and permissions, with their files.
 
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, rmdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmdirSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -51,6 +58,8 @@ test('a ban with an end holds until then', async (t) => {
   await server.restart();
   await server.join('Notch');
   await server.command('ban Notch', /^Banned Notch/);
+  write(server, 'banned-players.json', [{ ...NOTCH, expires: '31/01/2001' }]);
+  await server.command('whitelist reload', /expires "31\/01\/2001", which counts as never/);
 });
 
 test('the whitelist lets in its players and operators, and stays on over a restart', async (t) => {
@@ -171,6 +180,92 @@ test('a ban that could not be written holds, and is written with the next', asyn
       .sort(),
     ['Alice', 'Bob', 'Carol'],
   );
+});
+
+const names = (server, file) => read(server, file).map(({ name }) => name);
+
+test('changes that could not be written are tried again, with what was edited meanwhile', async (t) => {
+  const server = await startServer(t);
+  await server.run('op Alice');
+  const drafts = ['ops', 'banned-players'].map((it) => join(server.folder, `${it}.json.new`));
+  for (const draft of drafts) mkdirSync(draft);
+  await server.run('ban Mallory', 'deop Alice');
+  write(server, 'ops.json', [...read(server, 'ops.json'), { ...NOTCH, level: 2 }]);
+  await server.command('whitelist reload', /^Reloaded/);
+  await assert.rejects(server.join('Mallory'), /banned/);
+  assert.ok(!existsSync(join(server.folder, 'banned-players.json')));
+  for (const draft of drafts) rmdirSync(draft);
+  await server.logged(/^Every change to the lists is saved now/);
+  assert.deepEqual(names(server, 'ops.json'), ['Notch']);
+  assert.deepEqual(names(server, 'banned-players.json'), ['Mallory']);
+});
+
+test('stop saves the changes that could not be written, or else fails', async (t) => {
+  const server = await startServer(t);
+  const draft = join(server.folder, 'banned-players.json.new');
+  const settings = join(server.folder, 'terrane.toml');
+  const whole = readFileSync(settings);
+  mkdirSync(draft);
+  writeFileSync(settings, '[network');
+  await server.command('ban Mallory', /^The change is not saved/);
+  await server.command('whitelist on', /^The change is not saved/);
+  await server.command('save-all', /banned-players.json|terrane.toml/);
+  rmdirSync(draft);
+  writeFileSync(settings, whole);
+  await server.restart();
+  await assert.rejects(server.join('Mallory'), /banned/);
+  await assert.rejects(server.join('Bob'), /not white-listed/);
+
+  mkdirSync(draft);
+  await server.run('ban Eve');
+  await assert.rejects(server.stop(), /changes to the lists are lost.*banned-players.json/);
+});
+
+test('a list whose file has become empty keeps its entries', async (t) => {
+  const server = await startServer(t);
+  await server.run('ban Mallory');
+  writeFileSync(join(server.folder, 'banned-players.json'), '');
+  await server.command('whitelist reload', /^Nothing changed: .*banned-players.json: it is empty/);
+  await server.run('ban Eve');
+  assert.deepEqual(names(server, 'banned-players.json').sort(), ['Eve', 'Mallory']);
+});
+
+test('whoever could no longer join leaves', async (t) => {
+  const server = await startServer(t);
+  const everybody = ['Stranger', 'Guest', 'Operator', 'Edited', 'Notch', 'Stayer'];
+  const players = await Promise.all(everybody.map((name) => server.join(name)));
+  const guests = ['Guest', 'Edited', 'Notch', 'Stayer'];
+  await server.run('op Operator', ...guests.map((name) => `whitelist add ${name}`));
+  for (const [at, command] of [
+    'whitelist on',
+    'whitelist remove Guest',
+    'deop Operator',
+  ].entries()) {
+    assert.ok((await server.playerNames()).includes(everybody[at]));
+    await server.run(command);
+    assert.match(await players[at].ended(), /not white-listed/);
+  }
+  const shorter = read(server, 'whitelist.json').filter(({ name }) => name !== 'Edited');
+  write(server, 'whitelist.json', shorter);
+  write(server, 'banned-players.json', [NOTCH]);
+  await server.run('whitelist reload');
+  assert.match(await players[3].ended(), /not white-listed/);
+  assert.match(await players[4].ended(), /banned/);
+  await players[5].command('list', /Stayer/);
+});
+
+test('offline, a known name matches in any case, and an exact one wins', async (t) => {
+  const server = await startServer(t);
+  for (const name of ['Carol', 'Alex', 'ALEX']) await (await server.join(name)).quit();
+  await server.restart();
+  await server.command('ban carol', /^Banned Carol/);
+  await assert.rejects(server.join('Carol'), /banned/);
+  await server.command('permission player CAROL grant a.b', /Carol/);
+  await server.command('whitelist add Newcomer', /Newcomer/);
+  await server.command('op newcomer', /^Made Newcomer/);
+  await server.command('op alex', /^alex could mean ALEX or Alex/);
+  await server.join('ALEX');
+  await server.command('op Alex', /^Made Alex/);
 });
 
 test('of two bans of one player, the longer counts', async (t) => {

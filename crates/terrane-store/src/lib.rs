@@ -23,6 +23,7 @@ mod record;
 mod recovery;
 mod registry;
 mod retention;
+mod rewrite;
 mod room;
 mod segment;
 #[cfg(feature = "sim")]
@@ -41,4 +42,5 @@ pub use record::{DecodeError, Record, Stored};
 pub use recovery::FallBack;
 pub use registry::Registry;
 pub use retention::Retention;
+pub use rewrite::Rewrite;
 pub use store::{CommitStats, Store, Summary};

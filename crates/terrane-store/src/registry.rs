@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::manifest::SavedType;
-use crate::{Error, Record, Result, Stored, codec};
+use crate::{DecodeError, Error, Heap, Record, Result, Stored, codec};
 
 /// The record types that a store may read and write.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,11 @@ impl Registry {
             aliases: R::ALIASES,
             version: R::VERSION,
             hash: hash(R::NAME),
+            put: |heap, key, stored| {
+                heap.put(key, &stored.decode::<R>()?);
+                Ok(())
+            },
+            delete: Heap::delete::<R>,
             to_json: |stored| {
                 let record: R = stored.decode().map_err(|error| error.0)?;
                 codec::contain(|| serde_json::to_string(&record).map_err(|error| error.to_string()))
@@ -88,6 +93,8 @@ pub(crate) struct RecordType {
     pub name: &'static str,
     pub version: u16,
     pub hash: u64,
+    pub put: fn(&mut Heap, &[u8], Stored<'_>) -> Result<(), DecodeError>,
+    pub delete: fn(&mut Heap, &[u8]),
     pub to_json: fn(Stored<'_>) -> Result<String, String>,
 }
 

@@ -30,6 +30,8 @@ enum Command {
     Bots(terrane_bots::Options),
     /// Make a shard of an existing Minecraft Java server or world
     Import(crate::import::Arguments),
+    /// Give players their things back after a change of network.auth has changed their ids
+    MovePlayers(crate::move_players::Arguments),
     /// Make, check and test Luau plugins
     #[command(subcommand)]
     Plugin(PluginTool),
@@ -67,6 +69,7 @@ pub(crate) fn main(extensions: Extensions) -> ExitCode {
         Command::Completions { shell } => print_completions(shell),
         Command::Bots(options) => run_bots(options),
         Command::Import(arguments) => crate::import::run(arguments),
+        Command::MovePlayers(arguments) => crate::move_players::run(arguments, extensions),
         Command::Plugin(tool) => crate::plugin_tools::run(tool, extensions),
         Command::Tool(tool) => crate::tools::run(tool, extensions.registry),
     };

@@ -36,6 +36,7 @@ mod api;
 mod cli;
 mod demo;
 mod import;
+mod move_players;
 mod plugin_tools;
 mod run;
 mod settings;

@@ -32,6 +32,11 @@ pub trait Entry: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
         DateTime::<Utc>::MAX_UTC
     }
 
+    /// An end that is no date, and so counts as never.
+    fn unclear_end(&self) -> Option<&str> {
+        None
+    }
+
     fn holds(&self) -> bool {
         Utc::now() < self.end()
     }
@@ -176,6 +181,11 @@ impl Ban {
         end.into_iter().fold(text, Text::append)
     }
 
+    fn unclear_end(&self) -> Option<&str> {
+        let end = self.expires.as_deref().filter(|_| self.end().is_none())?;
+        (!end.is_empty() && !end.eq_ignore_ascii_case("forever")).then_some(end)
+    }
+
     fn end(&self) -> Option<DateTime<Utc>> {
         Some(DateTime::parse_from_str(self.expires.as_ref()?, DATE_FORMAT).ok()?.into())
     }
@@ -210,6 +220,10 @@ impl Entry for PlayerBan {
     fn end(&self) -> DateTime<Utc> {
         self.ban.end().unwrap_or(DateTime::<Utc>::MAX_UTC)
     }
+
+    fn unclear_end(&self) -> Option<&str> {
+        self.ban.unclear_end()
+    }
 }
 
 impl Entry for AddressBan {
@@ -223,10 +237,25 @@ impl Entry for AddressBan {
     fn end(&self) -> DateTime<Utc> {
         self.ban.end().unwrap_or(DateTime::<Utc>::MAX_UTC)
     }
+
+    fn unclear_end(&self) -> Option<&str> {
+        self.ban.unclear_end()
+    }
 }
 
 impl<E: Entry> Stored for List<E> {
     const FILE_NAME: &str = E::FILE_NAME;
+
+    fn check(&self) -> Result<(), String> {
+        if let Some(end) = self.0.values().find_map(E::unclear_end) {
+            tracing::warn!(
+                "A ban in {} expires {end:.40?}, which counts as never; write a date as in \
+                 \"2027-01-31 18:00:00 +0000\"",
+                E::FILE_NAME
+            );
+        }
+        Ok(())
+    }
 }
 
 impl<E: Entry> Default for List<E> {

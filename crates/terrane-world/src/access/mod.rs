@@ -8,8 +8,10 @@ mod changes;
 mod file;
 mod lists;
 mod loss;
+mod moving;
 mod names;
 mod permissions;
+mod roster;
 
 use std::net::{IpAddr, Ipv6Addr};
 use std::path::Path;
@@ -24,9 +26,11 @@ use self::file::Stored;
 pub use self::lists::{AddressBan, Ban, Guest, List, Operator, PlayerBan};
 pub(crate) use self::loss::check_lists;
 pub use self::loss::{Absence, LostList, check_for_loss, has_guests};
+pub use self::moving::Moves;
 pub(crate) use self::names::Names;
 pub use self::names::{Account, Lookup};
 pub use self::permissions::{Grants, Permissions, is_valid_group, is_valid_node};
+pub use self::roster::{Auth, KnownPlayer, Roster, review_logins};
 use crate::Game;
 pub use crate::records::folder::{SETTINGS_FORMAT, predates_settings_format, save_settings_format};
 

@@ -152,6 +152,21 @@ impl Names {
         from.take_while(move |((name, _), _)| *name == lower).map(|(_, visit)| visit)
     }
 
+    /// Whether it has this very spelling.
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.alike(name).any(|visit| visit.account.name == name)
+    }
+
+    /// Says whether there were any.
+    pub(super) fn forget_ids(&mut self, is_outdated: impl Fn(Uuid) -> bool) -> bool {
+        let outdated = self.0.values().filter(|visit| is_outdated(visit.account.uuid));
+        let keys = Vec::from_iter(outdated.map(Visit::key));
+        for key in &keys {
+            self.0.remove(key);
+        }
+        !keys.is_empty()
+    }
+
     fn forget_alike(&mut self, name: &str) {
         for key in Vec::from_iter(self.alike(name).map(Visit::key)) {
             self.0.remove(&key);

@@ -1,6 +1,7 @@
 //! What the save knows about the files beside it, so that a start can tell when one is lost or old.
 
 use serde::{Deserialize, Serialize};
+use terrane_data::Uuid;
 use terrane_store::{Heap, Record, Registry, Result, Store};
 
 /// The format of the settings that this version writes. Format 1 had other defaults.
@@ -18,6 +19,18 @@ struct NeededFileV1 {
     name: String,
 }
 
+/// Who vouched for logins at the last start, and how many players had ids of another kind then.
+#[derive(Serialize, Deserialize)]
+struct LoginsV1 {
+    mode: String,
+    stranded_players: u64,
+}
+
+impl Record for LoginsV1 {
+    const NAME: &str = "terrane:logins";
+    const VERSION: u16 = 1;
+}
+
 impl Record for SettingsFormatV1 {
     const NAME: &str = "terrane:settings_format";
     const VERSION: u16 = 1;
@@ -29,7 +42,7 @@ impl Record for NeededFileV1 {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.register::<SettingsFormatV1>().register::<NeededFileV1>();
+    registry.register::<SettingsFormatV1>().register::<NeededFileV1>().register::<LoginsV1>();
 }
 
 /// Notes that the shard's settings are of [`SETTINGS_FORMAT`].
@@ -48,4 +61,17 @@ pub(crate) fn save_needed_file(heap: &mut Heap, name: &str) {
 
 pub(crate) fn is_needed_file(store: &Store, name: &str) -> Result<bool> {
     Ok(store.get::<NeededFileV1>(name.as_bytes())?.is_some())
+}
+
+pub(crate) fn save_logins(heap: &mut Heap, mode: &str, stranded_players: u64) {
+    heap.put(&[], &LoginsV1 { mode: mode.to_owned(), stranded_players });
+}
+
+pub(crate) fn load_logins(store: &Store) -> Result<Option<(String, u64)>> {
+    Ok(store.get::<LoginsV1>(&[])?.map(|it| (it.mode, it.stranded_players)))
+}
+
+/// Shows `visit` each saved player's id and name, and whether they have items or experience.
+pub(crate) fn visit_players(store: &Store, visit: impl FnMut(Uuid, String, bool)) -> Result<()> {
+    super::player::visit_players(store, visit)
 }

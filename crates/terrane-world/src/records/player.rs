@@ -194,7 +194,6 @@ pub(crate) fn load_player(game: &Game, uuid: Uuid) -> Result<Option<PlayerState>
 }
 
 /// Shows `visit` each saved player's id and name, and whether it has any items or experience.
-#[allow(dead_code)]
 pub(super) fn visit_players(
     store: &Store,
     mut visit: impl FnMut(Uuid, String, bool),

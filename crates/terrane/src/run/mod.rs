@@ -70,13 +70,19 @@ fn listen(key: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
 
 fn world_settings(folder: &Path, settings: &Settings, log: &Log) -> WorldSettings {
     let shard = folder.to_owned();
+    let whitelist_flag = settings.is_overridden("network.whitelist").then_some(settings.whitelist);
     WorldSettings {
         generator: settings.generator,
         seed: settings.seed,
         view_distance: settings.view_distance,
         max_players: settings.max_players,
         whitelist: settings.whitelist,
-        remember_whitelist: Arc::new(move |is_on| Settings::write_whitelist(&shard, is_on)),
+        remember_whitelist: Arc::new(move |is_on| {
+            if whitelist_flag.is_some_and(|flag| flag != is_on) {
+                tracing::warn!("--set network.whitelist will undo this at the next start");
+            }
+            Settings::write_whitelist(&shard, is_on)
+        }),
         max_visible_entities: settings.max_visible_entities,
         framing: Framing::with_threshold(settings.compression_threshold),
         threads: settings.threads,
@@ -101,6 +107,7 @@ fn serve(
     let store = World::open_store(&world_settings)?;
     settings.settle(&world_settings.folder, &store)?;
     let settings = &settings;
+    network::review_logins(settings, &world_settings.folder, &store)?;
     let (net_settings, accounts) = network::prepare(settings)?;
     let world_settings =
         WorldSettings { accounts, game_mode: settings.game_mode, ..world_settings };
@@ -138,10 +145,13 @@ fn serve(
         }
     });
     accepting.abort();
-    match world.close() {
+    let saved = world.close();
+    let lists = world.game().save_access();
+    match saved {
         Err(error) if error.is_loss() => Err(error).context("the final save is incomplete")?,
         saved => saved.context("the final save failed, so changes since the last save are lost")?,
     };
+    lists.context("the world is saved, but changes to the lists are lost")?;
     tracing::info!("Saved the world; goodbye");
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! The network's settings, and who vouches for a login.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use terrane_net::{AccountService, NetSettings, ServerKey};
-use terrane_world::access::Lookup;
+use terrane_store::Store;
+use terrane_world::access::{self, Lookup};
 
 use crate::settings::{Auth, Settings, is_loopback};
 
@@ -56,4 +58,20 @@ pub(super) fn log_who_gets_in(settings: &Settings) {
             tracing::warn!("Logins are not checked: anybody who can connect can take any name");
         }
     }
+}
+
+/// Says so if a change of `network.auth` has left players' things under ids that no login gives.
+pub(super) fn review_logins(settings: &Settings, folder: &Path, store: &Store) -> Result<()> {
+    let stranded = access::review_logins(store, folder, settings.auth)?;
+    if stranded > 0 {
+        tracing::warn!(
+            "Players whose ids do not fit network.auth = {:?}: {stranded}. They would join with \
+             nothing, and their bans and rights would not count. To move it all to their new ids, \
+             stop the server and run: terrane move-players --dir {}{}",
+            settings.auth.name(),
+            folder.display(),
+            settings.auth_flag()
+        );
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ use terrane_admin::guard::Guard;
 use terrane_data::{GameMode, decode_edited};
 use terrane_script::Limits;
 use terrane_world::GeneratorKind;
+pub(crate) use terrane_world::access::Auth;
 use toml::Value;
 
 use self::secret::Secret;
@@ -65,24 +66,6 @@ pub(crate) struct Settings {
     pub(crate) safe_mode: bool,
     /// The keys that the command line has set.
     overridden: Vec<String>,
-}
-
-/// Who vouches for a player's name.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Auth {
-    Online,
-    Offline,
-    Velocity,
-}
-
-impl Auth {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Online => "online",
-            Self::Offline => "offline",
-            Self::Velocity => "velocity",
-        }
-    }
 }
 
 /// A bad setting, as one line that says where it came from.
@@ -161,11 +144,20 @@ impl Settings {
         checked.map_err(|problem| SettingsError(format!("--set: {problem}")))
     }
 
+    /// What another command needs on its line to have the same `network.auth`.
+    pub(crate) fn auth_flag(&self) -> String {
+        if self.is_overridden("network.auth") {
+            format!(" --set network.auth={}", self.auth.name())
+        } else {
+            String::new()
+        }
+    }
+
     fn is_open_to_other_machines(&self) -> bool {
         self.auth == Auth::Offline && !is_loopback(self.bind)
     }
 
-    fn is_overridden(&self, key: &str) -> bool {
+    pub(crate) fn is_overridden(&self, key: &str) -> bool {
         self.overridden.iter().any(|it| it == key)
     }
 

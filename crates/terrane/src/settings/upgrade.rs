@@ -12,11 +12,13 @@ use std::{fs, io};
 
 use terrane_data::{GameMode, decode_edited};
 use terrane_store::Store;
+use terrane_world::GeneratorKind;
 use terrane_world::access::{self, Absence, SETTINGS_FORMAT};
 use toml::{Table, Value};
 
 use super::file::{self, FILE_NAME, TEMPLATE};
 use super::{Auth, Settings, SettingsError, is_loopback, keys};
+use crate::import::REPORT_FILE;
 
 type Values = Vec<(&'static str, toml_edit::Value)>;
 
@@ -25,24 +27,17 @@ impl Settings {
     pub(crate) fn settle(&mut self, folder: &Path, store: &Store) -> anyhow::Result<()> {
         let path = Self::path(folder);
         let is_old_save = access::predates_settings_format(store)?;
-        let is_missing = Absence::of(&path) == Some(Absence::Missing);
-        // An old save cannot say whether it had a file, but a whitelist shows that it needs one.
-        let lost = access::check_for_loss(store, folder, FILE_NAME)?
-            .or((is_old_save && is_missing && access::has_guests(folder))
-                .then_some(Absence::Missing));
-        if let Some(absence) = lost {
-            return Err(SettingsError(format!(
-                "{} is {absence}, so the whitelist and all other settings are lost; bring it back \
-                 from a backup, or write \"format = {SETTINGS_FORMAT}\" into it to start with the defaults",
-                path.display()
-            ))
-            .into());
-        }
-        let text = if is_missing { String::new() } else { decode_edited(&fs::read(&path)?) };
+        let text = read_unless_lost(folder, store, is_old_save)?;
         let given: Table = text.parse().unwrap_or_default();
         if is_old_save && !given.contains_key("format") {
+            if self.generator == GeneratorKind::Void && folder.join(REPORT_FILE).exists() {
+                tracing::warn!(
+                    "Void lies beyond this shard's imported terrain, and takes whatever falls in; \
+                     world.generator = \"barrier\" walls the terrain in"
+                );
+            }
             let values = self.keep_old_defaults(&given);
-            if !write_old_defaults(&path, if is_missing { TEMPLATE } else { &text }, values) {
+            if !write_old_defaults(&path, if text.is_empty() { TEMPLATE } else { &text }, values) {
                 return Ok(());
             }
             access::check_for_loss(store, folder, FILE_NAME)?;
@@ -54,6 +49,17 @@ impl Settings {
         }
         if is_old_save {
             store.capture(access::save_settings_format);
+        }
+        Ok(())
+    }
+
+    /// Like [`settle`](Self::settle), for a tool that leaves the file alone.
+    pub(crate) fn settle_in_memory(&mut self, folder: &Path, store: &Store) -> anyhow::Result<()> {
+        let is_old_save = access::predates_settings_format(store)?;
+        let given: Table =
+            read_unless_lost(folder, store, is_old_save)?.parse().unwrap_or_default();
+        if is_old_save && !given.contains_key("format") {
+            self.keep_old_defaults(&given);
         }
         Ok(())
     }
@@ -82,6 +88,24 @@ impl Settings {
         }
         values
     }
+}
+
+/// The text of the file, which is empty if the shard has never had one.
+fn read_unless_lost(folder: &Path, store: &Store, is_old_save: bool) -> anyhow::Result<String> {
+    let path = Settings::path(folder);
+    let is_missing = Absence::of(&path) == Some(Absence::Missing);
+    // An old save cannot say whether it had a file, but a whitelist shows that it needs one.
+    let lost = access::check_for_loss(store, folder, FILE_NAME)?
+        .or((is_old_save && is_missing && access::has_guests(folder)).then_some(Absence::Missing));
+    if let Some(absence) = lost {
+        return Err(SettingsError(format!(
+                "{} is {absence}, so the whitelist and all other settings are lost; bring it back \
+                 from a backup, or write \"format = {SETTINGS_FORMAT}\" into it to start with the defaults",
+                path.display()
+            ))
+            .into());
+    }
+    Ok(if is_missing { String::new() } else { decode_edited(&fs::read(&path)?) })
 }
 
 /// Tells the operator, and says whether the file has the values now.
