@@ -6,9 +6,9 @@ use std::{env, fs};
 
 const RECORD: &str = "RECORD_SURFACE";
 const PROMISE: &str = "\
-A program written against a release must keep working in every later one (docs/compatibility.md).
-Bring these back, and add the new form beside them. Only if no program can tell, as when a range
-has grown, or if a line was never released, delete it by hand and say why in the commit.";
+A program that follows a release's manual must keep working (docs/compatibility.md). Bring these
+back, unless users gain by the break: then delete the lines by hand, and give the upgrade step in
+CHANGELOG.md. A line that no program can miss, as when a range has grown, needs no step.";
 
 /// Fails unless `NAME.txt` has exactly these lines.
 pub fn check(name: &str, found: impl IntoIterator<Item = String>) {
@@ -39,7 +39,7 @@ fn compare(
         fs::write(file, text).map_err(|error| format!("cannot write {name}: {error}"))
     } else {
         Err(format!(
-            "These are not in {name}:\n\n{new}\nOnce released, they are kept for good. If they are \
+            "These are not in {name}:\n\n{new}\nOnce released, they are promised. If they are \
              meant to be public, record them:\n\n    {RECORD}=1 cargo test -p terrane --test surface"
         ))
     }
