@@ -49,6 +49,11 @@ impl Kit {
         Self::with_arena(|_| ())
     }
 
+    /// An arena on the save that is in `folder`.
+    pub fn arena_in(folder: TempDir) -> Self {
+        Self::open(folder, true, |settings| settings.game_mode = GameMode::Survival)
+    }
+
     pub fn with_arena(adjust: impl FnOnce(&mut WorldSettings)) -> Self {
         Self::open(TempDir::new().unwrap(), true, |settings| {
             settings.game_mode = GameMode::Survival;

@@ -1,9 +1,13 @@
 //! The limits on the bytes of items, and that no refusal costs an item.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use terrane_data::{BlockPos, Components, GameMode, ItemStack, Nbt};
 use terrane_protocol::clientbound::{Equipment, ItemMetadata, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
+use terrane_store::{Options, Record, Registry, Store};
+use terrane_sync::Epoch;
+use terrane_world::founding::ChunkRecord;
 
 use crate::actor::{Who, dig, item};
 use crate::kit::{Kit, at, on_ground};
@@ -48,10 +52,13 @@ impl Kit {
         self.seen(who).was_told::<SystemChat<'_>>(why)
     }
 
-    fn stored(&mut self, at: BlockPos) -> usize {
+    fn slots_of(&mut self, at: BlockPos) -> [Option<ItemStack>; 27] {
         let read = move |region: &mut terrane_world::Region<'_, '_>| region.container(at);
-        let slots = self.run(async move |global| global.at(at.chunk(), read).await.unwrap());
-        slots.iter().flatten().map(|stack| usize::from(stack.count)).sum()
+        self.run(async move |global| global.at(at.chunk(), read).await.unwrap())
+    }
+
+    fn stored(&mut self, at: BlockPos) -> usize {
+        self.slots_of(at).iter().flatten().map(|stack| usize::from(stack.count)).sum()
     }
 
     fn creative(&mut self, name: &str) -> Who {
@@ -236,4 +243,55 @@ fn a_record_holds_a_stack_once_and_compressed_and_it_comes_back_whole() {
     let mut kit = kit.restart(|_| ());
     let ann = kit.join("ann");
     assert_eq!(kit.count_like(ann, &saddle), 33);
+}
+
+/// A container as version 1 of its record has it, with every stack whole and not compressed.
+#[derive(Serialize, Deserialize)]
+enum OldContainer {
+    Container(Vec<(u8, (String, u8, Components))>),
+}
+
+impl Record for OldContainer {
+    const NAME: &str = "terrane:block_entity";
+    const VERSION: u16 = 1;
+}
+
+/// A shard with these barrels in chunk 0, 0, and the stack in each of their slots.
+fn old_shard(barrels: &[BlockPos], stack: &ItemStack) -> tempfile::TempDir {
+    const CHUNK_KEY: [u8; 12] = [0; 12];
+    let mut builder = Kit::arena();
+    builder.force(0, 0, true);
+    barrels.iter().for_each(|&barrel| builder.set(barrel, "barrel"));
+    builder.save().unwrap();
+    let chunk: ChunkRecord = builder.world().game().store.get(&CHUNK_KEY).unwrap().unwrap();
+
+    let (folder, mut registry) = (tempfile::TempDir::new().unwrap(), Registry::new());
+    registry.register::<OldContainer>().register::<ChunkRecord>();
+    let store = Store::open(folder.path().join("save"), registry, Options::default()).unwrap();
+    store.capture(|heap| heap.put(&CHUNK_KEY, &chunk));
+    let slot = |at| (at, (stack.item.name().into(), 1, stack.components.clone()));
+    let full = OldContainer::Container((0..27).map(slot).collect());
+    for barrel in barrels {
+        let key = [&CHUNK_KEY[..], &barrel.y.to_be_bytes(), &[(barrel.x << 4 | barrel.z) as u8]];
+        store.capture(|heap| heap.put(&key.concat(), &full));
+    }
+    store.commit(Epoch(1)).unwrap();
+    folder
+}
+
+#[test]
+fn a_chunk_that_was_saved_over_its_limit_opens_whole_with_one_copy_and_can_only_be_emptied() {
+    let saddle = heavy("saddle", 0.12, 0);
+    let barrels: Vec<_> = (0..48).map(|n| at(2 + n % 8, 0, 2 + n / 8)).collect();
+    let mut kit = Kit::arena_in(old_shard(&barrels, &saddle));
+    let ann = kit.join("ann");
+    let is_shared = |it: &&ItemStack| std::ptr::eq(it.components.wire(), saddle.components.wire());
+    for &barrel in &barrels {
+        assert_eq!(kit.slots_of(barrel).iter().flatten().filter(is_shared).count(), 27);
+    }
+    kit.touch(ann, barrels[0]);
+    kit.click(ann, 0, 0, 1);
+    kit.click(ann, 62, 0, 1);
+    assert!(kit.was_refused(ann, "the blocks of a chunk hold 128 MiB"));
+    assert_eq!((kit.count_like(ann, &saddle), kit.stored(barrels[0])), (1, 26));
 }
