@@ -41,6 +41,7 @@ fn a_book_is_written_signed_and_read_in_either_hand_and_outlasts_restarts() {
         }
         kit.send(ann, [edit(slot, &["One\nline", ""], None)]);
 
+        kit.save().unwrap();
         let mut kit = kit.restart(|_| {});
         let ann = kit.join("ann");
         let draft = components(&mut kit, ann, "writable_book");
@@ -50,6 +51,7 @@ fn a_book_is_written_signed_and_read_in_either_hand_and_outlasts_restarts() {
         kit.send(ann, [read.clone(), edit(slot, &[MARKUP], Some("Tale")), read]);
         assert!(kit.seen(ann).all::<OpenBook>().eq([[hand as u8]]));
 
+        kit.save().unwrap();
         let mut kit = kit.restart(|_| {});
         let ann = kit.join("ann");
         kit.send(ann, [edit(slot, &["Forged"], Some("Lie"))]);
