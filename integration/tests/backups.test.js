@@ -67,6 +67,7 @@ for (const name of ['backup', 'backup.tar.zst']) {
     const folder = write({
       'terrane.toml': SETTINGS,
       'rcon.secret': `${PASSWORD}\n`,
+      'usercache.json': '[]\n',
       'plugins/claims/config.toml': 'max_claims = 1\n',
       'datapacks/mine/pack.mcmeta': '{"pack":{"description":"mine"}}',
     });
@@ -135,12 +136,35 @@ test("a restore keeps today's lists, whitelist, logins and password, unless it i
   await assert.rejects(overRcon(server, 'leaked', 'list'));
   await server.stop();
 
+  write({ 'terrane.toml': '[network\nwhitelist = true' }, folder);
+  assert.match(await tool(t, 1, 'restore', '--dir', folder, '--from', backup), /is not valid/);
   await tool(t, 0, 'restore', '--dir', folder, '--from', backup, '--with-access');
   assert.equal(read(folder, 'terrane.toml'), before);
   await server.start();
   await server.join('Griefer');
   assert.match(await overRcon(server, 'leaked', 'op Alice'), /already/);
 });
+
+for (const name of ['backup', 'backup.tar.zst']) {
+  test(`settings and lists that have been emptied do not empty their copies in ${name}`, async (t) => {
+    const server = await startServer(t);
+    await server.run('ban Griefer');
+    await server.stop();
+    const [backup, restored] = [name, 'new'].map((it) => join(temporaryFolder(), it));
+    const names = ['terrane.toml', 'banned-players.json'];
+    const before = names.map((it) => read(server.folder, it));
+    await tool(t, 0, 'backup', '--dir', server.folder, '--to', backup);
+    fs.truncateSync(join(server.folder, names[0]));
+    fs.rmSync(join(server.folder, names[1]));
+    const said = await tool(t, 1, 'backup', '--dir', server.folder, '--to', backup);
+    assert.match(said, /terrane\.toml\n.*banned-players\.json/);
+    await tool(t, 0, 'restore', '--dir', restored, '--from', backup);
+    assert.deepEqual(
+      names.map((it) => read(restored, it)),
+      before,
+    );
+  });
+}
 
 test('an archive of another world is not replaced, even if the two have one seed', async (t) => {
   const seed = { 'world.seed': 7 };

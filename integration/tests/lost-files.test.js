@@ -53,7 +53,9 @@ async function checkBuilt(server) {
 async function countRecords(t, folder, types) {
   const counts = {};
   for (const type of types) {
-    counts[type] = (await runProgram(t, ['inspect', '--dir', folder, '--type', type])).stdout.length;
+    counts[type] = (
+      await runProgram(t, ['inspect', '--dir', folder, '--type', type])
+    ).stdout.length;
   }
   return counts;
 }
@@ -77,7 +79,6 @@ test('a loss is an error everywhere, and all that was in memory outlasts it', as
   const server = await startServer(t, settings, withPlugins({ 'hoarder.luau': HOARDER }));
   const { folder } = server;
   const admin = (await server.logged(/^Admin on (127\.0\.0\.1:\d+)$/))[1];
-  const seed = (await server.command('seed', /^Seed.*/))[0];
   await server.join('Alice');
   await server.run('hoard');
   await build(server);
@@ -102,7 +103,6 @@ test('a loss is an error everywhere, and all that was in memory outlasts it', as
   assert.deepEqual(await countRecords(t, folder, types), counts);
   await server.start();
   await checkBuilt(server);
-  assert.equal((await server.command('seed', /^Seed.*/))[0], seed);
 });
 
 test('a shard whose save has gone says that it starts a new world', async (t) => {

@@ -22,7 +22,8 @@ pub enum Error {
 
     #[error(
         "no whole save in {} ({problem}); nothing was changed: restore a backup with \
-         `terrane restore`, or move the folder away to start a new world",
+         `terrane restore`, keep what is left with `terrane repair`, or move the folder away to \
+         start a new world",
         path.display()
     )]
     NoWholeSave { path: PathBuf, problem: String },

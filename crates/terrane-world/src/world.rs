@@ -222,7 +222,12 @@ impl World {
         let deadline = Instant::now() + FAREWELL_PATIENCE;
         drop(self.errands.upgrade().map(move |errands| errands.send_deadline(errand, deadline)));
         let _ = farewell.recv_deadline(deadline);
-        let saved = block_on(self.game().saves.save());
+        let saves = &self.game().saves;
+        let mut saved = block_on(saves.save());
+        // While saving is off, earlier saves cannot give way on a full disk.
+        if saved.is_err() && block_on(saves.switch(true)).is_ok_and(|was_off| was_off) {
+            saved = block_on(saves.save());
+        }
         self.halt();
         self.game().write_names();
         saved

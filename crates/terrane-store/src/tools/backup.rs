@@ -31,6 +31,14 @@ impl Tools<'_> {
         };
         if let Some(earlier) = &earlier {
             self.refuse_another_world(&source.snapshot, &earlier.snapshot, to)?;
+            let lost = beside.lost_since(&earlier.folder).map(|name| {
+                format!(
+                    "missing or empty, and kept as the earlier backup had it: {}",
+                    name.display()
+                )
+            });
+            let lost = Vec::from_iter(lost);
+            beside.problems.extend(lost);
         }
 
         let mut problems = std::mem::take(&mut beside.problems);
@@ -58,7 +66,7 @@ impl Tools<'_> {
             }
             archive::pack(snapshot, &beside, to, self.progress)?
         } else {
-            self.copy_to_folder(snapshot, &source.folder, beside, to)?
+            self.copy_to_folder(snapshot, &source.folder, beside, to, problems.is_empty())?
         };
         Ok(Written { save: snapshot.describe(), bytes, set_aside: None, notes, problems })
     }
@@ -69,8 +77,9 @@ impl Tools<'_> {
         shard: &Path,
         mut beside: Files,
         to: &Path,
+        is_complete: bool,
     ) -> Result<u64> {
-        if to.join(SAVE).join(BACKUP_MARK).exists() {
+        if is_complete && to.join(SAVE).join(BACKUP_MARK).exists() {
             // What the shard no longer has, a restore must not bring back.
             for name in self.server_files.gather(to).names() {
                 if !beside.contains(name) {

@@ -17,7 +17,7 @@ pub(super) fn set_aside(
     save_files: &[String],
     beside: &Files,
 ) -> Result<Option<PathBuf>> {
-    if save_files.is_empty() && beside.names().next().is_none() {
+    if save_files.is_empty() && beside.is_empty() {
         return Ok(None);
     }
     let aside = new_folder(shard).map_err(|cause| Error::io("write to", shard, cause))?;

@@ -19,6 +19,8 @@ pub(super) const MAX_ENTRIES: usize = 1_000_000;
 pub struct Files {
     entries: BTreeMap<PathBuf, Node>,
     count: usize,
+    /// The entries that the shard lacks although it should not lose them.
+    missing: Vec<PathBuf>,
     /// What the operator should know about them.
     pub notes: Vec<String>,
     /// Why they are incomplete.
@@ -79,18 +81,30 @@ impl Files {
         self.entries.insert(name.as_ref().to_owned(), file);
     }
 
-    /// Lets a copy that the destination has of `name` stay there.
+    /// Notes that the shard lacks `name`. If an earlier backup has it, that is a problem, and the
+    /// copy stays.
     pub fn keep_earlier(&mut self, name: impl AsRef<Path>) {
+        self.missing.push(name.as_ref().to_owned());
         self.entries.insert(name.as_ref().to_owned(), Node::Gap { is_denied: false });
     }
 
     /// Makes the destination lose `name`.
-    pub fn remove(&mut self, name: impl AsRef<Path>) {
+    pub(super) fn remove(&mut self, name: impl AsRef<Path>) {
         self.entries.insert(name.as_ref().to_owned(), Node::Removal);
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &Path> {
         self.entries.keys().map(PathBuf::as_path)
+    }
+
+    /// Whether there is nothing to copy.
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.values().all(|node| matches!(node, Node::Gap { .. } | Node::Removal))
+    }
+
+    /// Those of [`keep_earlier`](Self::keep_earlier) that `backup` has.
+    pub(super) fn lost_since(&self, backup: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.missing.iter().filter(move |name| backup.join(name).is_file())
     }
 
     pub(super) fn contains(&self, name: &Path) -> bool {

@@ -12,6 +12,8 @@ use super::secrets;
 use super::settings_file::{SETTINGS, SettingsFile};
 
 const FOLDERS: [&str; 2] = ["plugins", "datapacks"];
+/// The one of the lists whose loss does no harm.
+const NAME_CACHE: &str = "usercache.json";
 
 #[derive(Default)]
 pub(super) struct ShardFiles {
@@ -29,7 +31,12 @@ impl ServerFiles for ShardFiles {
     fn gather(&self, folder: &Path) -> Files {
         let mut files = Files::default();
         for name in names() {
-            files.add(folder, name);
+            // An accident that has emptied a list must not empty its backup too.
+            if name != NAME_CACHE && !FOLDERS.contains(&name) && is_blank(&folder.join(name)) {
+                files.keep_earlier(name);
+            } else {
+                files.add(folder, name);
+            }
         }
         let mut settings = SettingsFile::read(folder).unwrap_or_else(|| {
             if !is_blank(&folder.join(SETTINGS)) {
@@ -53,6 +60,11 @@ impl ServerFiles for ShardFiles {
 
         let theirs = SettingsFile::read(backup);
         let today = SettingsFile::read(shard);
+        if today.is_none() && !is_blank(&shard.join(SETTINGS)) && !self.with_access {
+            // Nobody knows which doors that file shuts.
+            files.problems.push(kept_note(&format!("{SETTINGS}, which is not valid")));
+            return files;
+        }
         let Some(mut settings) = theirs.clone().or_else(|| today.clone()) else {
             files.add(backup, SETTINGS);
             secrets::restore(
@@ -98,7 +110,8 @@ impl ShardFiles {
             if is_blank(&ours) || (self.with_access && theirs.exists()) {
                 files.add(backup, name);
             } else if self.with_access {
-                files.remove(name);
+                let no_entries = if name == "permissions.json" { "{}\n" } else { "[]\n" };
+                files.add_bytes(name, no_entries.into(), 0o600);
             } else if fs::read(theirs).ok() != fs::read(ours).ok() {
                 kept.push(name);
             }
