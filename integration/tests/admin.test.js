@@ -39,7 +39,7 @@ test('the metrics follow players, regions, saves and plugins, and no label holds
   const failing = 'require("@terrane").command("fail", function() error("no") end)';
   const server = await startWatched(
     t,
-    { 'tick.threads': 2 },
+    { 'tick.threads': 2, 'plugins.optional': JSON.stringify(['a"b\nc']) },
     { 'failing.luau': failing, 'a"b\nc.luau': 'nonsense' },
   );
   await server.join('Alice');

@@ -117,7 +117,10 @@ test('hostile names and messages stay text, and the browser would refuse them as
   const throwing = `require("@terrane").command("fail", function() error("${hostile('e')}") end)`;
   const server = await startWatched(
     t,
-    { 'network.motd': `</span>${hostile('m')}` },
+    {
+      'network.motd': `</span>${hostile('m')}`,
+      'plugins.optional': JSON.stringify([hostile('p')]),
+    },
     { [`${hostile('p')}.luau`]: 'nonsense', 'throwing.luau': throwing },
   );
   await server.run('fail');

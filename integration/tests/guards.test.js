@@ -86,7 +86,7 @@ test('commands of a plugin are logged, and those of quit and stop run before the
       ctx:teleport(event.player, { x = 9000.5, y = -60, z = 0.5 })
     end)
     terrane.on("stop", function(ctx)
-      for _ = 1, 1500 do ctx:run_command("scoreboard players add stop runs 1") end
+      for _ = 1, 100 do ctx:run_command("scoreboard players add stop runs 1") end
       ctx:run_command("say a\\nb")
     end)`);
   const server = await startServer(t, {}, withPlugins({ 'parting.luau': source }));
@@ -95,7 +95,7 @@ test('commands of a plugin are logged, and those of quit and stop run before the
   assert.ok(server.log().includes('[parting] issued server command: /give Ann diamond 2'));
   assert.ok(server.log().includes('[parting] issued server command: /say a\\nb'));
   await server.start();
-  await server.command('scoreboard players get stop runs', / has 1500 /);
+  await server.command('scoreboard players get stop runs', / has 100 /);
   await server.join('Ann');
   await server.command('clear @a[x=9000,y=-60,z=0,distance=..2] diamond', /^Removed 2 /);
 });

@@ -193,9 +193,13 @@ impl Global {
     }
 
     pub(crate) async fn run_command(&self, sender: Sender, line: String) {
-        if self.0.sessions.closing.get() {
-            return;
+        if !self.0.sessions.closing.get() {
+            self.run_command_even_if_closing(sender, line).await;
         }
+    }
+
+    /// For plugins, whose `quit` and `stop` handlers run while the server closes.
+    pub(crate) async fn run_command_even_if_closing(&self, sender: Sender, line: String) {
         let command =
             async { self.0.commands.clone().run(self.clone(), sender.clone(), line).await };
         if let Err(panic) = AssertUnwindSafe(command).catch_unwind().await {

@@ -94,7 +94,7 @@ impl Global {
         self.broadcast(&self.time_packet());
     }
 
-    /// Asks whoever runs the world to close it. No further command starts.
+    /// Asks whoever runs the world to close it. No further command starts, except those of plugins.
     pub fn request_stop(&self) {
         self.0.sessions.closing.set(true);
         let _ = self.0.stop_requests.try_send(());

@@ -18,7 +18,7 @@ use crate::profile::Labelled;
 use crate::{Game, Global, LoadError};
 
 /// How long closing waits for the teleports and commands that `stop` handlers have asked for.
-const STOP_BEATS: u32 = 20;
+const STOP_BEATS: u32 = 30;
 
 /// How a plugin has been doing since the server started.
 #[derive(Clone, Debug)]

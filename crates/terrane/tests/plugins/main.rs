@@ -157,6 +157,7 @@ fn a_rust_plugin_and_a_script_schedule_each_others_tasks_and_cannot_share_a_name
     end)"#;
     add_script(folder.path(), "pong", hit);
     let mut program = trial(folder.path(), "");
+    program.sees("Done (");
     add_script(folder.path(), "trial", "");
     program.sees("trial is the name of a plugin that is built into this server");
     assert_eq!(program.types("serve").sees("caught after "), "2 hits at 1.5 2 3: true");

@@ -139,7 +139,7 @@ impl Scope<'_, '_> {
                         tracing::warn!("[{plugin}] {text}");
                     }
                 };
-                own.run_command(Sender::Console(Rc::new(log)), line).await;
+                own.run_command_even_if_closing(Sender::Console(Rc::new(log)), line).await;
                 drop(players_turn);
             });
         })
