@@ -173,7 +173,9 @@ export class Hoarder {
   }
 
   data(length) {
-    return unnamed(nbt.comp({ a: nbt.string(this.text(length / 2)), b: nbt.string(this.text(length / 2)) }));
+    return unnamed(
+      nbt.comp({ a: nbt.string(this.text(length / 2)), b: nbt.string(this.text(length / 2)) }),
+    );
   }
 
   /** Many values in few bytes. */
@@ -204,7 +206,12 @@ export class Hoarder {
   }
 
   act(status) {
-    this.player.write('block_dig', { status, location: { x: 0, y: 0, z: 0 }, face: 0, sequence: 0 });
+    this.player.write('block_dig', {
+      status,
+      location: { x: 0, y: 0, z: 0 },
+      face: 0,
+      sequence: 0,
+    });
   }
 
   times(count, make) {

@@ -43,7 +43,9 @@ test('a minute of hoarding drops nobody, and leaves a shard that is quick to joi
   const start = performance.now();
   const newcomer = await server.join('Newcomer', { port: line.port });
   const took = Math.round(performance.now() - start);
-  t.diagnostic(`joined in ${took} ms and ${line.bytes} bytes; saves: ${saveBytes(server) >> 20} MiB`);
+  t.diagnostic(
+    `joined in ${took} ms and ${line.bytes} bytes; saves: ${saveBytes(server) >> 20} MiB`,
+  );
   // The time depends on the machine, but what the line must carry first does not.
   assert.ok(line.bytes * 8 < BITS_PER_SECOND, `${line.bytes} bytes came before the player stood`);
   await newcomer.until('the signs', () => newcomer.packets('tile_entity_data').length > 0);

@@ -65,7 +65,7 @@ fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<Bloc
     tally.add(Topic::Imported, "filled containers", stacks.min(1));
     let (name, lock) = (saved.get("CustomName"), saved.any(&["lock", "Lock"]));
     let mut held = BlockEntity { content: BlockContent::Container(slots), ..Default::default() };
-    if name.has_content() || lock.has_content() {
+    if name.exists() || lock.exists() {
         held.components = upgrade::container_components((name, lock), version, tally);
     }
     (stacks > 0 || !held.components.is_empty()).then_some(held)

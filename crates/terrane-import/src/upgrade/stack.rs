@@ -32,7 +32,9 @@ pub(crate) fn container_components(
     version: i32,
     tally: &mut Tally,
 ) -> Components {
-    let is_usable = |tag: Tag<'_>| tag.has_content() && tag.bytes().len() <= MAX_SAVED_BYTES;
+    // A test with no values in it, such as an empty list of items, still locks. An empty key does not.
+    let is_given = |tag: Tag<'_>| tag.exists() && tag.str() != Some("");
+    let is_usable = |tag: Tag<'_>| is_given(tag) && tag.bytes().len() <= MAX_SAVED_BYTES;
     let given = [("custom_name", name), ("lock", lock)].into_iter().filter(|it| is_usable(it.1));
     let data: Compound = given.map(|(key, tag)| (key.into(), tag.tree())).collect();
     let data = Upgrade { version, tally, depth: 0 }.components(data);
@@ -42,9 +44,9 @@ pub(crate) fn container_components(
     tally.add(
         Topic::ChunkData,
         "names of containers",
-        (name.has_content() && is_lost("minecraft:custom_name")).into(),
+        (is_given(name) && is_lost("minecraft:custom_name")).into(),
     );
-    if lock.has_content() && is_lost("minecraft:lock") {
+    if is_given(lock) && is_lost("minecraft:lock") {
         tally.add(Topic::ChunkData, "keys of locked containers, which stay shut", 1);
         kept.insert("minecraft:lock".into(), compound([("items", Nbt::List(Vec::new()))]));
     }
