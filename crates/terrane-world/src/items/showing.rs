@@ -1,5 +1,5 @@
 //! Keeping the client's copy of its window right. The server remembers what the client has, and sends
-//! the difference. Large stacks follow one by one, as the client's reading allows.
+//! the difference. Stacks with much data follow one by one, as the client's reading allows.
 
 use terrane_data::{GameMode, ItemStack};
 use terrane_protocol::clientbound::{SetCursor, SetSlot, WindowItems};
@@ -13,6 +13,18 @@ use crate::view::Backlog;
 
 /// A larger stack goes in a packet of its own, so that a window of them does not overflow a frame.
 const LARGE_STACK_BYTES: usize = 8 << 10;
+
+/// So many bytes of smaller stacks go in a tick whatever the client's backlog. It is enough for an
+/// inventory of enchanted gear, and too little for another player to flood a client through a chest.
+const UNPACED_BYTES: usize = 16 << 10;
+
+/// What a window may still send in this tick.
+struct Budget<'a, 'r, 'e> {
+    unpaced_bytes: usize,
+    paced_bytes: usize,
+    /// Without a region to pay in, nothing that is paced is sent.
+    region: Option<&'a Region<'r, 'e>>,
+}
 
 /// What a client has.
 #[derive(Default)]
@@ -45,7 +57,9 @@ impl Menu {
 
     /// Whether the slot of the inventory that holds `stack` still looks empty to the client.
     pub(super) fn has_yet_to_send(&self, at: usize, stack: &ItemStack) -> bool {
-        self.window() == 0 && is_large(stack) && self.client.slots.get(at) == Some(&None)
+        self.window() == 0
+            && !stack.components.is_empty()
+            && self.client.slots.get(at) == Some(&None)
     }
 }
 
@@ -72,29 +86,31 @@ impl Player {
         }
     }
 
-    /// Without a region to pay in, it leaves every large stack for a later tick.
+    /// A new body has no `region`. It gets all its small stacks now, and the large ones in later ticks.
     pub(super) fn show_window(&mut self, container: Vec<Slot>, region: Option<&Region<'_, '_>>) {
         let copy = self.copy_window(container);
         let (window, shown) = (self.menu.window(), copy.shown());
         let actual = copy.slots.into_iter().take(shown).chain([copy.carried]);
         let actual: Vec<Slot> = actual.map(|slot| as_sent(slot, copy.is_creative)).collect();
         let mut sent = std::mem::take(&mut self.menu.client.slots);
+        let mut budget = Budget {
+            unpaced_bytes: if region.is_some() { UNPACED_BYTES } else { usize::MAX },
+            paced_bytes: Backlog(self.handle.sink.backlog_bytes()).room_for_stacks(),
+            region,
+        };
         if sent.is_empty() {
-            sent.extend(actual.iter().map(|slot| slot.clone().filter(|stack| !is_large(stack))));
+            for slot in &actual {
+                sent.push(slot.clone().filter(|it| !is_large(it) && self.spend(&mut budget, it)));
+            }
             let (state_id, slots, carried) =
                 (self.menu.client.next_state_id(), &sent[..shown], sent[shown].as_ref());
             self.send(&WindowItems { window, state_id, slots, carried });
         }
-        let mut room = Backlog(self.handle.sink.backlog_bytes()).room_for_stacks();
         for (at, mut slot) in actual.into_iter().enumerate() {
-            if let Some(stack) = slot.as_ref().filter(|stack| is_large(stack) && sent[at] != slot) {
-                let (bytes, payer) = (stack.encoded_len(), region.filter(|_| room > 0));
-                if payer.is_some_and(|region| self.pay_for_handling(region, bytes).is_ok()) {
-                    room = room.saturating_sub(bytes);
-                } else {
-                    slot = None;
-                    self.menu.may_differ = true;
-                }
+            if sent[at] != slot && slot.as_ref().is_some_and(|it| !self.spend(&mut budget, it)) {
+                // The slot looks empty until its turn comes.
+                slot = None;
+                self.menu.may_differ = true;
             }
             if sent[at] == slot {
                 continue;
@@ -109,6 +125,24 @@ impl Player {
         }
         self.menu.client.slots = sent;
         self.menu.client.is_creative = copy.is_creative;
+    }
+
+    /// Takes a stack's bytes from the budget, and says whether the stack may be sent now.
+    fn spend(&mut self, budget: &mut Budget<'_, '_, '_>, stack: &ItemStack) -> bool {
+        let bytes = stack.encoded_len();
+        if stack.components.is_empty() {
+            return true;
+        }
+        if !is_large(stack) && bytes <= budget.unpaced_bytes {
+            budget.unpaced_bytes -= bytes;
+            return true;
+        }
+        let payer = budget.region.filter(|_| budget.paced_bytes > 0);
+        let is_paid = payer.is_some_and(|region| self.pay_for_handling(region, bytes).is_ok());
+        if is_paid {
+            budget.paced_bytes = budget.paced_bytes.saturating_sub(bytes);
+        }
+        is_paid
     }
 }
 

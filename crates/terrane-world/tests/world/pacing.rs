@@ -3,7 +3,7 @@
 use serde_json::json;
 use terrane_data::{BlockPos, GameMode};
 use terrane_protocol::clientbound::{Chunk, DestroyEntities, ItemMetadata, SignText, SpawnEntity};
-use terrane_protocol::serverbound::{Hand, Play};
+use terrane_protocol::serverbound::{Hand, Play, WindowClick};
 
 use crate::actor::Who;
 use crate::kit::{Kit, at, on_ground, statue};
@@ -92,6 +92,29 @@ fn a_flood_of_sign_edits_waits_for_a_slow_client_who_ends_with_the_last_texts() 
     let is_told = |n| kit.seen(bob).was_told::<SignText<'_>>(&format!("<29.{n}>"));
     assert!((0..signs.len()).all(is_told));
     assert!(kit.seen(bob).count::<SignText<'_>>() < 30 * signs.len() / 2);
+}
+
+#[test]
+fn a_player_who_shuffles_a_chest_does_not_flood_a_slow_client_who_has_it_open() {
+    let mut kit = Kit::arena();
+    let (ann, bob) = (kit.join("ann"), kit.connect_slowly("bob"));
+    kit.drain(bob);
+    kit.set(at(2, 0, 0), "barrel");
+    [ann, bob].into_iter().for_each(|who| kit.touch(who, at(2, 0, 0)));
+    for mark in 0..28 {
+        kit.give_stack(ann, &stack("saddle", json!({ "lore": [format!("{mark:x<7000}")] })));
+        if mark < 27 {
+            kit.click(ann, 54, 0, 1);
+        }
+    }
+    let swap = |slot| WindowClick { window: 1, slot, mode: 2, ..Default::default() };
+    for _ in 0..60 {
+        kit.send(ann, (0..27).map(|slot| Play::WindowClick(Box::new(swap(slot)))));
+        assert!(kit.seen(bob).backlog() < MIB);
+    }
+    kit.drain(bob);
+    let anns = kit.seen(ann).stacks[..27].to_vec();
+    assert!(anns.iter().all(Option::is_some) && kit.seen(bob).stacks[..27] == anns);
 }
 
 #[test]

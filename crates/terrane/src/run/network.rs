@@ -43,11 +43,12 @@ pub(super) fn prepare(settings: &Settings) -> Result<(NetSettings, Option<Lookup
 
 pub(super) fn log_who_gets_in(settings: &Settings) {
     match settings.auth {
-        Auth::Online if is_loopback(settings.bind) => tracing::info!(
-            "Logins are checked with {}; for a local trial without accounts, start with --offline",
-            settings.session_url
-        ),
-        Auth::Online => tracing::info!("Logins are checked with {}", settings.session_url),
+        Auth::Online => {
+            tracing::info!("Logins are checked with {}", settings.session_url);
+            if is_loopback(settings.bind) {
+                tracing::info!("For a local trial without accounts, start with --offline");
+            }
+        }
         Auth::Velocity => tracing::info!("Logins must come through a Velocity proxy"),
         Auth::Offline if is_loopback(settings.bind) => {
             tracing::info!(
