@@ -11,7 +11,7 @@ use terrane_data::Text;
 
 use crate::arguments::Argument;
 use crate::feedback::Result;
-use crate::grammar::{Arguments, Parsed};
+use crate::grammar::{Arguments, Grammar};
 use crate::source::Source;
 
 /// The most sources that `execute` can have at once.
@@ -35,9 +35,15 @@ pub(crate) struct Modifier {
 pub(crate) struct Call {
     pub source: Source,
     arguments: Rc<Arguments>,
+    grammar: Rc<Grammar>,
 }
 
 impl Call {
+    /// The grammar that parsed the line, even if a reload has replaced it since.
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
     /// The value of an argument that is on every path to this handler.
     pub fn get<K: Key>(&self, argument: K) -> &K::Value {
         self.optional(argument.into_argument())
@@ -86,13 +92,20 @@ impl Deref for Call {
     }
 }
 
-/// Applies each subcommand to every source, then runs the command for one source after another.
-pub(crate) async fn run(parsed: Parsed, source: &Source) -> Result<()> {
+/// Parses `line`, applies each subcommand to every source, and then runs the command for one source
+/// after another.
+pub(crate) async fn run(grammar: &Rc<Grammar>, line: &str, source: &Source) -> Result<()> {
+    let parsed = grammar.parse(line, source.rights())?;
+    let call_with = |source, arguments: &Rc<Arguments>| Call {
+        source,
+        arguments: arguments.clone(),
+        grammar: grammar.clone(),
+    };
     let (mut sources, mut is_forked) = (vec![source.clone()], false);
     for stage in parsed.modifiers {
         is_forked |= stage.action.forks;
         let mut outcomes = stream::iter(std::mem::take(&mut sources))
-            .map(|source| (stage.action.apply)(Call { source, arguments: stage.arguments.clone() }))
+            .map(|source| (stage.action.apply)(call_with(source, &stage.arguments)))
             .buffered(FORKS_IN_FLIGHT);
         while let Some(outcome) = outcomes.next().await {
             match outcome {
@@ -110,7 +123,7 @@ pub(crate) async fn run(parsed: Parsed, source: &Source) -> Result<()> {
         if index > 0 {
             source.global().breathe().await;
         }
-        let call = Call { source: source.clone(), arguments: parsed.command.arguments.clone() };
+        let call = call_with(source.clone(), &parsed.command.arguments);
         let outcome = (parsed.command.action)(call).await;
         for store in &source.stores {
             store.write(&source, outcome.as_ref().ok().copied()).await?;

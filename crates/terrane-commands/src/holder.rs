@@ -1,13 +1,12 @@
-//! Holders, objectives and teams, as commands find and name them.
+//! Holders, objectives and teams, as commands name them.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use terrane_data::{HoverEvent, Text, Uuid};
+use terrane_data::{HoverEvent, Text};
 use terrane_scoreboard::{Error, Name, Objective, Team};
 use terrane_world::{EntityRef, Global};
 
-use crate::arguments::scoreboard::Holders;
 use crate::feedback::{Failure, Result};
 use crate::source::Source;
 
@@ -38,7 +37,7 @@ impl Holder {
         self.display_name.clone().unwrap_or_else(|| Text::literal(&*self.name))
     }
 
-    fn named(name: Name) -> Self {
+    pub fn named(name: Name) -> Self {
         Self { name, display_name: None, entity: None }
     }
 }
@@ -50,40 +49,6 @@ impl<'a> From<&'a Holder> for terrane_scoreboard::Holder<'a> {
 }
 
 impl Source {
-    /// At least one holder.
-    pub async fn holders(&self, holders: &Holders) -> Result<Vec<Holder>> {
-        match holders {
-            Holders::All => match self.board().holders() {
-                all if all.is_empty() => Err(tr!("argument.scoreHolder.empty").into()),
-                all => Ok(all.into_iter().map(Holder::named).collect()),
-            },
-            Holders::Named(name) => {
-                let live = match Uuid::try_parse(name) {
-                    Ok(uuid) => self.entity_by_uuid(uuid).await?,
-                    Err(_) => self.game().player(name).map(|player| player.entity()),
-                };
-                let named = || Holder::named(name.as_str().into());
-                Ok(vec![live.map_or_else(named, |entity| self.holder_of(&entity))])
-            }
-            Holders::Selected(selector) => {
-                let mut holders = Vec::new();
-                for entity in self.entities(selector).await? {
-                    holders.push(self.holder_of(&entity));
-                    self.pace().await;
-                }
-                Ok(holders)
-            }
-        }
-    }
-
-    /// One holder, which `*` cannot stand for.
-    pub async fn holder(&self, holder: &Holders) -> Result<Holder> {
-        match holder {
-            Holders::All => Err(tr!("argument.scoreHolder.empty").into()),
-            _ => Ok(self.holders(holder).await?.swap_remove(0)),
-        }
-    }
-
     pub fn holder_of(&self, entity: &EntityRef) -> Holder {
         let (name, display_name) = (entity.info.holder().into(), Some(self.name_of(entity)));
         Holder {

@@ -61,10 +61,9 @@ impl Commands for Dispatcher {
         line: String,
     ) -> LocalBoxFuture<'static, ()> {
         Box::pin(async move {
-            let source = Source::new(self.grammar.borrow().clone(), global, sender);
-            let run =
-                async { call::run(source.grammar().parse(&line, source.rights())?, &source).await };
-            if let Err(failure) = run.await {
+            let grammar = self.grammar.borrow().clone();
+            let source = Source::new(global, sender);
+            if let Err(failure) = call::run(&grammar, &line, &source).await {
                 failure.lines(&line).for_each(|line| source.insist(line));
             }
         })
@@ -79,8 +78,9 @@ impl Commands for Dispatcher {
 
     fn complete(&self, global: &Global, sender: &Sender, text: &str) -> Completions {
         let line = text.strip_prefix('/').unwrap_or(text);
-        let source = Source::new(self.grammar.borrow().clone(), global.clone(), sender.clone());
-        let (start, matches) = source.grammar().complete(line, &source);
+        let grammar = self.grammar.borrow().clone();
+        let source = Source::new(global.clone(), sender.clone());
+        let (start, matches) = grammar.complete(line, &source);
         let length = line[start..].encode_utf16().count();
         Completions { start: text.encode_utf16().count() - length, length, matches }
     }

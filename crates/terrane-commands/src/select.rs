@@ -1,4 +1,4 @@
-//! Finds a selector's entities, and acts on them where they are.
+//! Finds the entities and score holders that an argument means, and acts on entities where they are.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,8 +9,10 @@ use terrane_regions::Bounds;
 use terrane_scoreboard::Scoreboard;
 use terrane_world::{EntityContext, EntityInfo, EntityRef, PlayerHandle, TaskError, cell_of};
 
+use crate::arguments::scoreboard::Holders;
 use crate::arguments::selector::{Pool, Selector, Sort, Test};
 use crate::feedback::Result;
+use crate::holder::Holder;
 use crate::source::Source;
 
 /// How many steps one command has waiting on regions at a time.
@@ -150,6 +152,40 @@ impl Source {
             executor.info = info;
             executor
         }))
+    }
+
+    /// At least one holder.
+    pub async fn holders(&self, holders: &Holders) -> Result<Vec<Holder>> {
+        match holders {
+            Holders::All => match self.board().holders() {
+                all if all.is_empty() => Err(tr!("argument.scoreHolder.empty").into()),
+                all => Ok(all.into_iter().map(Holder::named).collect()),
+            },
+            Holders::Named(name) => {
+                let live = match Uuid::try_parse(name) {
+                    Ok(uuid) => self.entity_by_uuid(uuid).await?,
+                    Err(_) => self.game().player(name).map(|player| player.entity()),
+                };
+                let named = || Holder::named(name.as_str().into());
+                Ok(vec![live.map_or_else(named, |entity| self.holder_of(&entity))])
+            }
+            Holders::Selected(selector) => {
+                let mut holders = Vec::new();
+                for entity in self.entities(selector).await? {
+                    holders.push(self.holder_of(&entity));
+                    self.pace().await;
+                }
+                Ok(holders)
+            }
+        }
+    }
+
+    /// One holder, which `*` cannot stand for.
+    pub async fn holder(&self, holder: &Holders) -> Result<Holder> {
+        match holder {
+            Holders::All => Err(tr!("argument.scoreHolder.empty").into()),
+            _ => Ok(self.holders(holder).await?.swap_remove(0)),
+        }
     }
 }
 

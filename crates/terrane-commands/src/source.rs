@@ -10,9 +10,7 @@ use terrane_sync::GlobalToken;
 use terrane_world::access::Rights;
 use terrane_world::{EntityRef, Game, Global, Pose, Sender};
 
-use crate::arguments::coordinates::Coordinates;
 use crate::feedback::Result;
-use crate::grammar::Grammar;
 use crate::store::Store;
 
 /// A loop over holders ends its step after this many, so a small command is a single step.
@@ -31,7 +29,6 @@ pub(crate) struct Source {
 
 /// What all branches of one line share.
 pub(crate) struct Origin {
-    grammar: Rc<Grammar>,
     global: Global,
     sender: Sender,
     rights: Rights,
@@ -40,23 +37,14 @@ pub(crate) struct Origin {
 
 impl Source {
     /// A player's commands run as that player, and the console's at the spawn.
-    pub fn new(grammar: Rc<Grammar>, global: Global, sender: Sender) -> Self {
+    pub fn new(global: Global, sender: Sender) -> Self {
         let executor = sender.player().map(|player| player.entity());
         let at_spawn = || Pose::at(global.game().spawn().corner());
         let Pose { position, rotation, .. } =
             executor.as_ref().map_or_else(at_spawn, |it| it.info.pose);
         let rights = global.rights(&sender);
-        let origin = Rc::new(Origin { grammar, global, sender, rights, items: Cell::new(0) });
+        let origin = Rc::new(Origin { global, sender, rights, items: Cell::new(0) });
         Self { origin, executor, position, rotation, stores: Vec::new() }
-    }
-
-    /// A fresh source for another sender.
-    pub fn with_sender(&self, sender: Sender) -> Self {
-        Self::new(self.origin.grammar.clone(), self.global().clone(), sender)
-    }
-
-    pub fn grammar(&self) -> &Grammar {
-        &self.origin.grammar
     }
 
     pub fn global(&self) -> &Global {
@@ -87,10 +75,6 @@ impl Source {
         if items.get() == 0 {
             self.global().breathe().await;
         }
-    }
-
-    pub fn locate(&self, coordinates: &Coordinates) -> Vec3 {
-        coordinates.resolve(self.position, self.rotation)
     }
 
     pub fn executing_entity(&self) -> Result<&EntityRef> {

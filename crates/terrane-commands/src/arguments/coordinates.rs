@@ -6,6 +6,7 @@ use terrane_protocol::clientbound::Parser;
 use super::Argument;
 use crate::feedback::{Failure, Result};
 use crate::reader::Reader;
+use crate::source::Source;
 
 /// A position that may depend on where a command runs.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +61,13 @@ pub(crate) const fn angles(name: &'static str) -> Argument<Angles> {
         let incomplete = || tr!("argument.rotation.incomplete");
         spaced(reader, incomplete, |reader, _| Coordinate::read(reader, Form::Exact)).map(Angles)
     })
+}
+
+impl Source {
+    /// The position that `coordinates` mean where this source is.
+    pub fn locate(&self, coordinates: &Coordinates) -> Vec3 {
+        coordinates.resolve(self.position, self.rotation)
+    }
 }
 
 impl Coordinates {

@@ -12,12 +12,9 @@ pub(crate) mod selector;
 pub(crate) mod snbt;
 pub(crate) mod text;
 
-use std::sync::Arc;
-
 use terrane_protocol::clientbound::Parser;
 
 use crate::feedback::{Failure, Result};
-use crate::grammar::Suggester;
 use crate::reader::Reader;
 use crate::source::Source;
 
@@ -41,11 +38,6 @@ impl<T> Argument<T> {
 
     pub const fn suggesting(self, suggest: Suggest) -> Self {
         Self { suggest: Some(suggest), ..self }
-    }
-
-    pub fn suggester(&self) -> Option<Suggester> {
-        let suggest = self.suggest?;
-        Some(Arc::new(move |source, _| suggest(source)))
     }
 
     pub fn read(&self, reader: &mut Reader<'_>) -> Result<T> {

@@ -98,7 +98,10 @@ async fn sprint(call: Call) -> Result<i32> {
     }
     let ended = call.global().sprint(call.get(SPRINT).unsigned_abs());
     // The report is the server's: keeping the sender would keep its command from ending.
-    let server = call.with_sender(Sender::Console(Rc::new(|line| tracing::info!("{line}"))));
+    let server = Source::new(
+        call.global().clone(),
+        Sender::Console(Rc::new(|line| tracing::info!("{line}"))),
+    );
     call.global().spawn(async move {
         ended.await.inspect(|&sprint| report(&server, sprint));
     });

@@ -28,8 +28,9 @@ impl Grammar {
                         Some(Typed { parser: Parser::Entity { .. }, suggest: None, .. }) => {
                             matches.extend(source.player_names());
                         }
-                        Some(typed) => matches
-                            .extend(typed.suggest.iter().flat_map(|s| s(source, &line[start..]))),
+                        Some(typed) => matches.extend(
+                            typed.suggest.iter().flat_map(|s| s(self, source, &line[start..])),
+                        ),
                     }
                 }
                 continue;

@@ -19,7 +19,7 @@ use terrane_world::access::{NODE_LEVEL, Rights};
 pub(crate) use complete::MAX_SUGGESTIONS;
 use need::may_select;
 pub(crate) use need::{Need, level};
-pub(crate) use parse::{Arguments, Parsed};
+pub(crate) use parse::Arguments;
 
 use crate::arguments::Argument;
 use crate::call::{Call, Handler, Modifier};
@@ -46,7 +46,7 @@ impl Grammar {
     }
 
     /// The nodes that commands ask for.
-    pub fn permission_nodes(&self) -> Vec<String> {
+    fn permission_nodes(&self) -> Vec<String> {
         let needs = self.root.children.iter().flat_map(|command| &command.needs);
         needs.filter_map(|need| need.node.as_deref()).map(Into::into).collect()
     }
@@ -99,7 +99,19 @@ pub(crate) fn literal(word: &str) -> Node {
 
 /// A node that reads a value, which the handler gets by the same `argument`.
 pub(crate) fn argument<T: Any>(argument: Argument<T>) -> Node {
-    made_argument(argument.name, argument.parser, argument.suggester(), move |it| argument.read(it))
+    made_argument(argument.name, argument.parser, suggester(argument), move |it| argument.read(it))
+}
+
+/// The argument's own suggestions, in the form that a node holds.
+pub(crate) fn suggester<T>(argument: Argument<T>) -> Option<Suggester> {
+    let suggest = argument.suggest?;
+    Some(Arc::new(move |_, source, _| suggest(source)))
+}
+
+/// Like [`argument`], and suggests the permission nodes that commands ask for.
+pub(crate) fn permission_argument(argument: Argument<String>) -> Node {
+    let suggest: Suggester = Arc::new(|grammar, _, _| grammar.permission_nodes());
+    made_argument(argument.name, argument.parser, Some(suggest), move |it| argument.read(it))
 }
 
 /// An argument that is defined at run time. The handler gets its value from [`Call::each`].
@@ -240,7 +252,7 @@ impl Node {
 }
 
 /// Gives candidates for an argument, and may leave out those that do not start with what is typed.
-pub(crate) type Suggester = Arc<dyn Fn(&Source, &str) -> Vec<String> + Send + Sync>;
+pub(crate) type Suggester = Arc<dyn Fn(&Grammar, &Source, &str) -> Vec<String> + Send + Sync>;
 type Explain = fn(&str) -> Option<Text>;
 type Read = Arc<dyn Fn(&mut Reader<'_>) -> Result<Box<dyn Any>> + Send + Sync>;
 

@@ -12,7 +12,7 @@ use crate::arguments::item::read_item;
 use crate::arguments::selector::{Selector, player, players};
 use crate::arguments::{Argument, block, boolean, decimal, rest_of_line};
 use crate::feedback::{Failure, Result};
-use crate::grammar::{MAX_SUGGESTIONS, Node, Suggester, made_argument};
+use crate::grammar::{MAX_SUGGESTIONS, Node, Suggester, made_argument, suggester};
 use crate::reader::Reader;
 use crate::source::Source;
 
@@ -68,7 +68,7 @@ impl Given {
 
 /// Reads and completes as an argument of the built-in commands does.
 fn like<T: 'static>(label: &str, argument: Argument<T>, give: fn(T) -> Given) -> Node {
-    made_argument(label, argument.parser, argument.suggester(), move |it| {
+    made_argument(label, argument.parser, suggester(argument), move |it| {
         argument.read(it).map(give)
     })
 }
@@ -96,8 +96,10 @@ fn integer(label: &str, spec: &ArgumentSpec) -> Node {
 fn word(plugin: &Arc<str>, label: &str, spec: &ArgumentSpec) -> Node {
     let (plugin, choices) = (plugin.clone(), spec.choices.clone());
     let suggest: Option<Suggester> = match (choices.clone(), spec.suggest.clone()) {
-        (choices, _) if !choices.is_empty() => Some(Arc::new(move |_, _| choices.clone())),
-        (_, Some(prefix)) => Some(Arc::new(move |it, typed| stored(it, &plugin, &prefix, typed))),
+        (choices, _) if !choices.is_empty() => Some(Arc::new(move |_, _, _| choices.clone())),
+        (_, Some(prefix)) => {
+            Some(Arc::new(move |_, it, typed| stored(it, &plugin, &prefix, typed)))
+        }
         _ => None,
     };
     made_argument(label, Parser::Word, suggest, move |reader| {

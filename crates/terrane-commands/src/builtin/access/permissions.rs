@@ -8,7 +8,7 @@ use super::{TARGETS, changed, reload, report, targets};
 use crate::arguments::Argument;
 use crate::call::{Call, count};
 use crate::feedback::{Failure, Result};
-use crate::grammar::{Node, argument, level, literal};
+use crate::grammar::{Node, argument, level, literal, permission_argument};
 
 const GROUP: Argument<String> = group("group");
 const PARENT: Argument<String> = group("parent");
@@ -17,8 +17,7 @@ const NODE: Argument<String> = Argument::new("node", Parser::GreedyString, |read
     let (start, node) = (reader.cursor, reader.take_while(|_| true).trim_end().to_lowercase());
     let rule = "A node is words of a-z, 0-9, _ and - with dots between, and may end in .*";
     is_valid_node(&node).then_some(node).ok_or_else(|| Failure::at(start, rule.into()))
-})
-.suggesting(|source| source.grammar().permission_nodes());
+});
 
 /// What can be done to a player and to a group alike.
 #[derive(Clone, Copy)]
@@ -32,13 +31,16 @@ enum Edit {
 pub(super) fn grammar() -> Node {
     let edits = || {
         let nodes = [("grant", Some(true)), ("deny", Some(false)), ("unset", None)];
-        let nodes = nodes.map(|(word, value)| (word, NODE, Edit::Set(value)));
-        let groups = [("join", PARENT, Edit::Join), ("leave", PARENT, Edit::Leave)];
-        nodes.into_iter().chain(groups).map(|(word, what, edit)| {
-            literal(word).then(argument(what).runs(move |call| apply(call, edit, what)))
-        })
+        let nodes = nodes.map(|(word, value)| {
+            let edit = move |call| apply(call, Edit::Set(value), NODE);
+            literal(word).then(permission_argument(NODE).runs(edit))
+        });
+        let groups = [("join", Edit::Join), ("leave", Edit::Leave)].map(|(word, edit)| {
+            literal(word).then(argument(PARENT).runs(move |call| apply(call, edit, PARENT)))
+        });
+        nodes.into_iter().chain(groups)
     };
-    let check = literal("check").then(argument(NODE).runs(check));
+    let check = literal("check").then(permission_argument(NODE).runs(check));
     let delete = literal("delete").runs(delete);
     literal("permission").requires(level::OWNER).then_each([
         literal("group").then(argument(GROUP).then_each(edits()).then(delete)),
