@@ -34,7 +34,7 @@ pub struct Scoreboard {
     pub(crate) roster: Roster,
     pub(crate) shards: Shards,
     pub(crate) edits: Mutex<Edits>,
-    /// The cuts that wait for `pack`, oldest first.
+    /// The cuts that wait for `take_unsaved`, oldest first.
     pub(crate) frozen: Mutex<Vec<Frozen>>,
 }
 

@@ -1,6 +1,6 @@
 //! Why the scoreboard refused.
 
-use crate::{MAX_NAME_BYTES, Name};
+use crate::{MAX_NAME_BYTES, Name, PageKey};
 
 /// The result of a scoreboard operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -44,16 +44,19 @@ pub enum Error {
     Mismatch { found: Option<i32> },
 }
 
-/// Why a saved scoreboard was not loaded. The board is as it was.
+/// Why a board was not filled. The board is as it was.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant and fields")]
-pub enum LoadError {
-    #[error("the scoreboard can be loaded only at start-up, before its first use")]
+pub enum RestoreError {
+    #[error("the scoreboard can be filled only at start-up, before its first use")]
     AfterStartUp,
 
-    #[error("cannot load the saved scoreboard: {0}")]
-    Invalid(String),
+    #[error("a display slot shows the unknown objective '{0}'")]
+    UnknownObjective(Name),
 
-    #[error(transparent)]
-    Store(#[from] terrane_store::Error),
+    #[error("a holder is on the unknown team '{0}'")]
+    UnknownTeam(Name),
+
+    #[error("the page of scores {0:?} is empty, has no objective or holds another page's holders")]
+    MisplacedScores(PageKey),
 }

@@ -1,4 +1,4 @@
-//! Objectives, teams and scores that every thread can use. It knows no packet and no command.
+//! Objectives, teams and scores that every thread can use. It knows no packet, command or save.
 //!
 //! This crate is internal to Terrane and makes no stability promise. `docs/scoreboard.md` says
 //! which context may do what.
@@ -37,7 +37,6 @@ mod membership;
 mod objective;
 mod operation;
 mod page;
-mod records;
 mod save;
 mod scores;
 mod shard;
@@ -48,14 +47,17 @@ mod transaction;
 
 pub use board::{MAX_NAME_BYTES, Scoreboard};
 pub use criterion::{Criterion, CustomStatistic, Statistic};
-pub use error::{Error, LoadError, Result};
+pub use error::{Error, RestoreError, Result};
 pub use feed::{Change, LEADING_ROWS, MAX_HOLDERS_PER_CHANGE, MAX_SENT_ENTITIES};
-pub use membership::Membership;
+pub use membership::{MemberPage, Membership};
 pub use objective::{NumberFormat, Objective, ObjectiveOptions, RenderType};
 pub use operation::Operation;
+pub use page::PageNumber;
+pub use save::{Contents, Delta, Header};
 pub use scores::{Holder, Score};
+pub use shard::{PageKey, ScorePage};
 pub use slot::DisplaySlot;
-pub use structure::Structure;
+pub use structure::{Id, Structure};
 pub use team::{CollisionRule, Team, TeamOptions, Visibility};
 pub use transaction::{Action, Step};
 

@@ -16,7 +16,7 @@ use crate::{Name, Result, Scoreboard, Team};
 #[derive(Clone, Debug, Default)]
 pub struct Membership {
     /// No page and no set is empty.
-    pub(crate) by_holder: HashMap<PageNumber, MemberPage>,
+    pub(crate) by_holder: HashMap<PageNumber, HashMap<Name, Seat>>,
     by_team: HashMap<Name, HashSet<Name>>,
 }
 
@@ -101,7 +101,16 @@ impl Scoreboard {
     }
 }
 
-pub(crate) type MemberPage = HashMap<Name, Seat>;
+/// The teams of the holders on one page.
+#[derive(Clone, Debug)]
+pub struct MemberPage(pub(crate) HashMap<Name, Seat>);
+
+impl MemberPage {
+    /// Each holder with the name of its team, in no particular order.
+    pub fn members(&self) -> impl Iterator<Item = (&Name, &Name)> {
+        self.0.iter().map(|(holder, seat)| (holder, &seat.team))
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Seat {

@@ -16,7 +16,8 @@ pub struct Objective {
     pub criterion: Criterion,
     /// All that can be changed.
     pub options: ObjectiveOptions,
-    pub(crate) id: Id,
+    /// What tells it from other objectives that had this name.
+    pub id: Id,
 }
 
 /// What can be changed about an [`Objective`].

@@ -5,13 +5,13 @@
 
 /// Which page a holder is on. The hash and the count are part of the save format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct PageNumber(pub u16);
+pub struct PageNumber(pub u16);
 
 impl PageNumber {
-    pub const FIRST: Self = Self(0);
-    pub const LAST: Self = Self(4095);
+    pub(crate) const FIRST: Self = Self(0);
+    pub(crate) const LAST: Self = Self(4095);
 
-    pub fn of(holder: &str) -> Self {
+    pub(crate) fn of(holder: &str) -> Self {
         Self(crc32fast::hash(holder.as_bytes()) as u16 & Self::LAST.0)
     }
 }

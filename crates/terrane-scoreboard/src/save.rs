@@ -1,36 +1,69 @@
-//! Freezing the board at a cut, packing what changed, and loading it at start-up.
+//! The board as plain data for a save: what had changed at a cut, and what to start from.
 
 use std::collections::HashSet;
 use std::mem::take;
 use std::sync::Arc;
 
-use terrane_store::{Heap, Record, Registry, Store};
 use terrane_sync::{GlobalToken, Swmr};
 
 use crate::board::UnsavedStructure;
 use crate::membership::Roster;
-use crate::page::PageNumber;
-use crate::records::{HeaderV1, MembersV1, ObjectiveV1, ScoresV1, TeamV1, known};
-use crate::shard::{PageKey, Pages, Shards, shard_of};
-use crate::structure::Id;
-use crate::{DisplaySlot, LoadError, Membership, Scoreboard, Structure};
+use crate::shard::{Pages, Shards, shard_of};
+use crate::{
+    DisplaySlot, Id, MemberPage, Membership, Name, Objective, PageKey, PageNumber, RestoreError,
+    ScorePage, Scoreboard, Structure, Team,
+};
+
+/// The part of a board that belongs to no objective or team.
+#[derive(Debug, Default)]
+pub struct Header {
+    /// How many [`Id`]s have been given out.
+    pub ids_used: u64,
+    /// Each slot that shows something, with the name of its objective.
+    pub displays: Vec<(DisplaySlot, Name)>,
+}
+
+/// All that a board holds.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// The ids used and the display slots.
+    pub header: Header,
+    /// Every objective.
+    pub objectives: Vec<Objective>,
+    /// Every team.
+    pub teams: Vec<Team>,
+    /// Each holder that is on a team, with the name of that team.
+    pub members: Vec<(Name, Name)>,
+    /// Every page of scores. None may be empty.
+    pub scores: Vec<(PageKey, ScorePage)>,
+}
+
+/// The parts of a board that had changed by a cut, as they were at that cut. In the lists, `None`
+/// stands for a part that is gone.
+#[derive(Debug, Default)]
+pub struct Delta {
+    /// The header, if it changed.
+    pub header: Option<Header>,
+    /// The objectives that changed.
+    pub objectives: Vec<(Id, Option<Arc<Objective>>)>,
+    /// The teams that changed.
+    pub teams: Vec<(Id, Option<Arc<Team>>)>,
+    /// The pages of members that changed.
+    pub members: Vec<(PageNumber, Option<MemberPage>)>,
+    /// The pages of scores that changed.
+    pub scores: Vec<(PageKey, Option<ScorePage>)>,
+}
 
 impl Scoreboard {
-    /// Adds the scoreboard's record types.
-    pub fn register(registry: &mut Registry) {
-        registry.register::<HeaderV1>().register::<ObjectiveV1>().register::<TeamV1>();
-        registry.register::<ScoresV1>().register::<MembersV1>();
-    }
-
-    /// Fills a new board from the newest save. Once the board has been loaded, changed, sent or
-    /// frozen, this is an error.
-    pub fn load(&mut self, store: &Store) -> Result<(), LoadError> {
+    /// Fills a new board, and counts all of it as saved. Once the board has been filled, changed,
+    /// sent or frozen, this is an error.
+    pub fn restore_all(&mut self, contents: Contents) -> Result<(), RestoreError> {
         if self.edits.lock().in_use {
-            return Err(LoadError::AfterStartUp);
+            return Err(RestoreError::AfterStartUp);
         }
-        let structure = load_structure(store)?;
-        let membership = load_membership(store, &structure)?;
-        self.shards = load_scores(store, &structure)?;
+        let structure = restore_structure(contents.header, contents.objectives, contents.teams)?;
+        let membership = restore_membership(contents.members, &structure)?;
+        self.shards = restore_scores(contents.scores, &structure)?;
         // Clients have none of it yet.
         let members = membership.by_holder.values().flat_map(|page| page.keys().cloned()).collect();
         self.roster = Roster::new(membership);
@@ -42,8 +75,8 @@ impl Scoreboard {
         Ok(())
     }
 
-    /// Keeps this instant for [`pack`](Self::pack). Call it while the gate is shut. Its cost does
-    /// not depend on how much the board holds or how much has changed.
+    /// Keeps this instant for [`take_unsaved`](Self::take_unsaved). Call it while the gate is shut.
+    /// Its cost does not depend on how much the board holds or how much has changed.
     pub fn freeze(&self) {
         let mut roster = self.roster.lock();
         let (membership, member_pages) = (roster.current(), take(&mut roster.moves.unsaved));
@@ -58,22 +91,20 @@ impl Scoreboard {
         self.frozen.lock().push(Frozen { structure, membership, pages, unsaved });
     }
 
-    /// Writes what had changed by the latest [`freeze`](Self::freeze). Scores and members are
-    /// encoded at the commit, off the tick.
-    ///
-    /// Commit before packing again: within one commit, the store lets a put beat a later delete.
-    pub fn pack(&self, token: &GlobalToken, heap: &mut Heap) {
+    /// Takes what had changed by the latest [`freeze`](Self::freeze), and with `everything` also
+    /// what had not. It copies no page. Returns `None` if there was no freeze since the last call.
+    pub fn take_unsaved(&self, token: &GlobalToken, everything: bool) -> Option<Delta> {
         self.owner.assert(token);
         let mut cuts = take(&mut *self.frozen.lock());
-        let Some(mut latest) = cuts.pop() else { return };
-        // These cuts were never packed, because their saves were abandoned.
+        let mut latest = cuts.pop()?;
+        // These cuts were never taken, because their saves were abandoned.
         for earlier in cuts {
             latest.unsaved.absorb(earlier.unsaved);
         }
-        if heap.wants_everything() {
+        if everything {
             latest.mark_all_unsaved();
         }
-        latest.write(heap);
+        Some(latest.into_delta())
     }
 }
 
@@ -117,90 +148,80 @@ impl Frozen {
         }
     }
 
-    fn write(self, heap: &mut Heap) {
+    fn into_delta(self) -> Delta {
         let Self { structure, membership, pages, unsaved } = self;
+        let mut delta = Delta::default();
         if unsaved.structure.header {
-            heap.put(&[], &HeaderV1::of(&structure));
+            let displays = DisplaySlot::all()
+                .filter_map(|slot| Some((slot, structure.displayed(slot)?.name.clone())));
+            delta.header =
+                Some(Header { ids_used: structure.ids_used, displays: displays.collect() });
         }
         for (id, name) in unsaved.structure.objectives {
             let objective = structure.objective(&name).ok().filter(|it| it.id == id);
-            defer_or_delete(heap, &id.0.to_be_bytes(), objective, |it| ObjectiveV1::of(it));
+            delta.objectives.push((id, objective.cloned()));
         }
         for (id, name) in unsaved.structure.teams {
             let team = structure.teams.get(&name).filter(|it| it.id == id);
-            defer_or_delete(heap, &id.0.to_be_bytes(), team, |it| TeamV1::of(it));
+            delta.teams.push((id, team.cloned()));
         }
         for number in unsaved.member_pages {
-            let page = membership.by_holder.get(&number);
-            defer_or_delete(heap, &number.0.to_be_bytes(), page, MembersV1::of);
+            delta
+                .members
+                .push((number, membership.by_holder.get(&number).cloned().map(MemberPage)));
         }
+        delta.scores.reserve(unsaved.score_pages.iter().map(HashSet::len).sum());
         for key in unsaved.score_pages.into_iter().flatten() {
-            let page = pages[shard_of(key.1)].0.get(&key);
-            defer_or_delete(heap, &score_key(key), page, ScoresV1::of);
+            delta.scores.push((key, pages[shard_of(key.1)].0.get(&key).cloned()));
         }
+        delta
     }
 }
 
-fn defer_or_delete<T: Clone + Send + Sync + 'static, R: Record>(
-    heap: &mut Heap,
-    key: &[u8],
-    live: Option<&T>,
-    record: fn(&T) -> R,
-) {
-    match live.cloned() {
-        Some(live) => heap.defer(key, move || record(&live)),
-        None => heap.delete::<R>(key),
-    }
-}
-
-fn score_key((id, page): PageKey) -> [u8; 10] {
-    let mut key = [0; 10];
-    key[..8].copy_from_slice(&id.0.to_be_bytes());
-    key[8..].copy_from_slice(&page.0.to_be_bytes());
-    key
-}
-
-fn id_in(key: &[u8]) -> Result<Id, LoadError> {
-    let id = key.first_chunk().map(|bytes| Id(u64::from_be_bytes(*bytes)));
-    id.ok_or_else(|| LoadError::Invalid(format!("the key {key:02x?} is too short")))
-}
-
-fn load_structure(store: &Store) -> Result<Structure, LoadError> {
-    let header = store.get::<HeaderV1>(&[])?.unwrap_or_default();
+fn restore_structure(
+    header: Header,
+    objectives: Vec<Objective>,
+    teams: Vec<Team>,
+) -> Result<Structure, RestoreError> {
     let mut structure = Structure::default();
     structure.ids_used = header.ids_used;
-    for (key, saved) in store.load_all::<ObjectiveV1>()? {
-        structure.put_objective(Arc::new(saved.restore(id_in(&key)?)?));
+    for objective in objectives {
+        structure.put_objective(Arc::new(objective));
     }
-    for (key, saved) in store.load_all::<TeamV1>()? {
-        let team = saved.restore(id_in(&key)?)?;
+    for team in teams {
         structure.teams.insert(team.name.clone(), Arc::new(team));
     }
     for (slot, objective) in header.displays {
-        let slot = known("display slot", &slot, DisplaySlot::from_name)?;
-        known("objective", &objective, |name| structure.set_slot(slot, Some(name)).ok())?;
+        if structure.set_slot(slot, Some(&objective)).is_err() {
+            return Err(RestoreError::UnknownObjective(objective));
+        }
     }
     Ok(structure)
 }
 
-fn load_membership(store: &Store, structure: &Structure) -> Result<Membership, LoadError> {
+fn restore_membership(
+    members: Vec<(Name, Name)>,
+    structure: &Structure,
+) -> Result<Membership, RestoreError> {
     let mut membership = Membership::default();
-    for (holder, team) in store.load_all::<MembersV1>()?.into_iter().flat_map(|(_, page)| page.0) {
-        membership.insert(holder, known("team", &team, |name| structure.teams.get(name))?);
+    for (holder, team) in members {
+        let team = structure.teams.get(&team).ok_or(RestoreError::UnknownTeam(team))?;
+        membership.insert(holder, team);
     }
     Ok(membership)
 }
 
-fn load_scores(store: &Store, structure: &Structure) -> Result<Shards, LoadError> {
+fn restore_scores(
+    pages: Vec<(PageKey, ScorePage)>,
+    structure: &Structure,
+) -> Result<Shards, RestoreError> {
     let live: HashSet<_> = structure.objectives().map(|objective| objective.id).collect();
     let shards = Shards::new();
-    for (key, saved) in store.load_all::<ScoresV1>()? {
-        let (id, page) = (id_in(&key)?, saved.restore());
-        let number = page.keys().next().map(|holder| PageNumber::of(holder));
-        let Some(number) = number.filter(|&it| live.contains(&id) && key == score_key((id, it)))
-        else {
-            return Err(LoadError::Invalid(format!("the scores at {key:02x?} are out of place")));
-        };
+    for ((id, number), page) in pages {
+        let found = page.keys().next().map(|holder| PageNumber::of(holder));
+        if !live.contains(&id) || found != Some(number) {
+            return Err(RestoreError::MisplacedScores((id, number)));
+        }
         shards.insert_loaded((id, number), page);
     }
     Ok(shards)

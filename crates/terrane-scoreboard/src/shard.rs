@@ -17,8 +17,10 @@ use crate::{Name, Score};
 /// Loom explores every lock, so its models get the fewest shards that can be locked out of order.
 const SHARDS: usize = if cfg!(loom) { 2 } else { 64 };
 
-pub(crate) type PageKey = (Id, PageNumber);
-pub(crate) type ScorePage = Arc<HashMap<Name, Score>>;
+/// An objective's id and one of its pages.
+pub type PageKey = (Id, PageNumber);
+/// One objective's scores of the holders on one page, by holder.
+pub type ScorePage = Arc<HashMap<Name, Score>>;
 
 pub(crate) struct Shards(Box<[CachePadded<Mutex<Shard>>]>);
 

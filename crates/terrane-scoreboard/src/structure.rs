@@ -18,7 +18,7 @@ pub struct Structure {
 
 /// Tells an objective or a team from every other that had or will have its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Id(pub u64);
+pub struct Id(pub u64);
 
 impl Structure {
     /// The objective of this name.

@@ -12,7 +12,8 @@ pub struct Team {
     pub name: Name,
     /// All that can be changed.
     pub options: TeamOptions,
-    pub(crate) id: Id,
+    /// What tells it from other teams that had this name.
+    pub id: Id,
 }
 
 /// What can be changed about a [`Team`].

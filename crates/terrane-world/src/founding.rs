@@ -140,7 +140,7 @@ impl Founder {
         self.mend_terrain(wilderness, charter.needs_platform.then_some(charter.spawn))?;
         scoreboard.freeze();
         self.store.capture(|heap| {
-            scoreboard.pack(token, heap);
+            terrane_records::scoreboard::save(scoreboard, token, heap);
             charter.save(heap, wilderness);
         });
         self.commit()?;

@@ -53,7 +53,7 @@ pub enum OpenError {
     #[error(transparent)]
     Load(#[from] LoadError),
     #[error(transparent)]
-    Scoreboard(#[from] terrane_scoreboard::LoadError),
+    Scoreboard(#[from] terrane_records::scoreboard::LoadError),
     #[error(transparent)]
     Access(#[from] AccessError),
     #[error(transparent)]
@@ -91,7 +91,7 @@ impl World {
         access::check_lists(&store, &settings.folder)?;
         let (owner, gate) = (GlobalOwner::new(), Arc::new(Gate::new()));
         let mut scoreboard = Scoreboard::new(&owner, gate.clone());
-        scoreboard.load(&store)?;
+        terrane_records::scoreboard::load(&mut scoreboard, &store)?;
         let saved_level = records::load_level(&store)?;
         let (level, generator) = level_and_generator(saved_level, &store, &settings);
         let calendar = records::load_calendar(&store)?.unwrap_or(FIRST_MORNING);

@@ -3,28 +3,27 @@
 mod behaviour;
 mod client;
 mod large;
-mod model;
-mod saves;
 mod stream;
 mod threads;
 
 use std::sync::Arc;
 
 use terrane_scoreboard::{Criterion, Scoreboard};
-use terrane_store::{CommitStats, Options, Registry, Store};
-use terrane_sync::{Epoch, Gate, GlobalOwner, GlobalToken, Patience};
+use terrane_sync::{Gate, GlobalOwner, GlobalToken};
 
 /// A board whose global tick is the test's thread.
 struct World {
     board: Scoreboard,
     token: GlobalToken,
-    gate: Arc<Gate>,
 }
 
 impl World {
     fn new() -> Self {
-        let (owner, gate) = (GlobalOwner::new(), Arc::new(Gate::new()));
-        Self { board: Scoreboard::new(&owner, gate.clone()), token: owner.claim().unwrap(), gate }
+        let owner = GlobalOwner::new();
+        Self {
+            board: Scoreboard::new(&owner, Arc::new(Gate::new())),
+            token: owner.claim().unwrap(),
+        }
     }
 
     fn with(objectives: &[(&str, Criterion)]) -> Self {
@@ -34,35 +33,4 @@ impl World {
         }
         world
     }
-
-    fn loaded(store: &Store) -> Self {
-        let mut world = Self::new();
-        world.board.load(store).unwrap();
-        world
-    }
-
-    fn cut(&self) -> Epoch {
-        let patience =
-            Patience { total: std::time::Duration::from_secs(60), ..Patience::default() };
-        self.gate.cut(patience, |_| self.board.freeze()).unwrap().epoch
-    }
-
-    fn commit(&self, store: &Store, epoch: Epoch) -> CommitStats {
-        store.capture(|heap| self.board.pack(&self.token, heap));
-        store.commit(epoch).unwrap()
-    }
-
-    fn save(&self, store: &Store) -> CommitStats {
-        self.commit(store, self.cut())
-    }
-}
-
-fn registry() -> Registry {
-    let mut registry = Registry::new();
-    Scoreboard::register(&mut registry);
-    registry
-}
-
-fn open(disk: &terrane_store::sim::SimDisk) -> Store {
-    Store::open_on(Arc::new(disk.clone()), registry(), Options::default()).unwrap()
 }

@@ -6,11 +6,10 @@ use std::thread;
 use fastrand::Rng;
 use terrane_scoreboard::Criterion::Dummy;
 use terrane_scoreboard::*;
-use terrane_store::sim::SimDisk;
 use terrane_sync::GlobalOwner;
 
+use crate::World;
 use crate::client::Client;
-use crate::{World, open};
 
 const THREADS: i32 = 6;
 const ROUNDS: i32 = 3000;
@@ -59,24 +58,6 @@ fn totals_from_six_threads_are_exact_on_the_board_and_on_clients() {
 }
 
 #[test]
-fn no_save_holds_half_a_swap() {
-    let (world, store) = (World::with(&[("n", Dummy)]), open(&SimDisk::default()));
-    let board = &world.board;
-    (0..20).for_each(|holder| board.set(&holder.to_string(), "n", holder).unwrap());
-    let swap = |rng: &mut Rng| {
-        let (a, b) = (rng.u8(..20).to_string(), rng.u8(..20).to_string());
-        board.operate(&a, "n", Operation::Swap, &b, "n").unwrap();
-    };
-    race(swap, || {
-        world.save(&store);
-        let scores = World::loaded(&store).board.scores_in("n").unwrap();
-        let mut values: Vec<_> = scores.values().map(|score| score.value).collect();
-        values.sort_unstable();
-        assert!(values.into_iter().eq(0..20), "{scores:?}");
-    });
-}
-
-#[test]
 fn clients_and_indexes_stay_right_while_teams_and_objectives_come_and_go() {
     let World { board, token, .. } = World::new();
     let work = |rng: &mut Rng| {
@@ -112,7 +93,7 @@ fn clients_and_indexes_stay_right_while_teams_and_objectives_come_and_go() {
 
 #[test]
 fn another_threads_token_is_refused_at_run_time() {
-    let (world, store) = (World::with(&[("n", Dummy)]), open(&SimDisk::default()));
+    let world = World::with(&[("n", Dummy)]);
     let board = &world.board;
     board.add_team(&world.token, "red", None).unwrap();
     board.join("a", "red").unwrap();
@@ -128,7 +109,7 @@ fn another_threads_token_is_refused_at_run_time() {
             &|| drop(board.modify_team(token, "red", |_| ())),
             &|| drop(board.changes(token)),
             &|| drop(board.client_state(token)),
-            &|| store.capture(|heap| board.pack(token, heap)),
+            &|| drop(board.take_unsaved(token, false)),
         ];
         for attempt in attempts {
             let panic = catch_unwind(AssertUnwindSafe(attempt)).unwrap_err();

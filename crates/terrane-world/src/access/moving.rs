@@ -79,7 +79,7 @@ impl Roster {
     fn move_scores(&self, store: &Store, moves: &Moves) -> Result<(), OpenError> {
         let owner = GlobalOwner::new();
         let mut board = Scoreboard::new(&owner, Arc::new(Gate::new()));
-        board.load(store)?;
+        terrane_records::scoreboard::load(&mut board, store)?;
         for (&old, new) in moves {
             rename_holder(&board, &old.to_string(), &new.uuid.to_string());
             if let Some(player) = self.get(old).filter(|player| player.name != new.name) {
@@ -88,7 +88,7 @@ impl Roster {
         }
         let token = owner.claim().expect("nobody else has this owner");
         board.freeze();
-        store.capture(|heap| board.pack(&token, heap));
+        store.capture(|heap| terrane_records::scoreboard::save(&board, &token, heap));
         Ok(())
     }
 }

@@ -239,7 +239,7 @@ impl GlobalTick<Game> for GlobalState {
         records::save_plugin_state(heap, game, self.global.desk().unsaved_keys.take());
         self.global.0.forced.borrow_mut().capture(heap);
         self.systems.iter_mut().for_each(|system| system.capture(heap));
-        game.scoreboard.pack(self.global.token(), heap);
+        terrane_records::scoreboard::save(&game.scoreboard, self.global.token(), heap);
     }
 }
 

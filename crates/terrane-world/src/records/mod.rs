@@ -16,7 +16,6 @@ mod stacks;
 mod worldwide;
 
 use terrane_data::{ChunkPos, WorldId};
-use terrane_scoreboard::Scoreboard;
 use terrane_store::Registry;
 
 pub(crate) use self::block_entity::{load_block_entities, save_block_entity};
@@ -62,7 +61,7 @@ pub fn registry() -> Registry {
     folder::register(&mut registry);
     worldwide::register(&mut registry);
     plugin::register(&mut registry);
-    Scoreboard::register(&mut registry);
+    terrane_records::scoreboard::register(&mut registry);
     registry
 }
 

@@ -6,14 +6,15 @@ use serde::de::{SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use terrane_data::{NamedColor, Style, Text};
+use terrane_records::scoreboard::{LoadError, load};
 use terrane_scoreboard::Criterion::{Dummy, Trigger};
 use terrane_scoreboard::*;
 use terrane_store::sim::SimDisk;
 use terrane_store::{Options, Record, Registry, Store};
 use terrane_sync::Epoch;
 
-use crate::client::Client;
-use crate::{World, open, registry};
+use super::client::Client;
+use super::{World, open, registry};
 
 #[test]
 fn a_save_writes_only_what_changed() {
@@ -81,7 +82,7 @@ fn loading_after_start_up_is_an_error() {
     ticked.board.changes(&ticked.token);
     frozen.cut();
     for mut world in [ticked, frozen, World::loaded(&store), World::with(&[("n", Dummy)])] {
-        assert!(matches!(world.board.load(&store), Err(LoadError::AfterStartUp)));
+        assert!(matches!(load(&mut world.board, &store), Err(LoadError::AfterStartUp)));
     }
 }
 
@@ -142,7 +143,7 @@ fn a_save_that_makes_no_sense_is_refused_by_cause_and_loads_nothing() {
     for (kind, key, bytes, cause) in faults {
         let (mut records, mut world) = (GOLDEN, World::new());
         records[kind] = (key, bytes);
-        let error = world.board.load(&open(&disk_with(records))).unwrap_err().to_string();
+        let error = load(&mut world.board, &open(&disk_with(records))).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
         assert_eq!(world.board.structure().objectives().count(), 0);
     }

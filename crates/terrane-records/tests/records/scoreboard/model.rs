@@ -8,8 +8,8 @@ use terrane_scoreboard::Criterion::{DeathCount, Dummy, Health, Trigger};
 use terrane_scoreboard::*;
 use terrane_store::sim::SimDisk;
 
-use crate::client::Client;
-use crate::{World, open};
+use super::client::Client;
+use super::{World, open};
 
 const OBJECTIVES: [&str; 3] = ["x", "y", "z"];
 const TEAMS: [&str; 3] = ["red", "blue", "x"];

@@ -1,38 +1,29 @@
-//! The scoreboard on disk.
+//! Version 1 of the scoreboard's records.
 //!
 //! These structs are frozen: to change one, add the next version and a migration. They hold no
 //! live type but names. Choices are stored by name and text as JSON, so both can grow.
-//!
-//! | Record | Key, big-endian |
-//! |---|---|
-//! | header | empty |
-//! | objective, team | id |
-//! | scores | objective's id, page |
-//! | members | page |
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{NamedColor, Style, Text};
+use terrane_scoreboard::{
+    CollisionRule, Criterion, DisplaySlot, Header, Id, MemberPage, Name, NumberFormat, Objective,
+    ObjectiveOptions, RenderType, Score, ScorePage, Team, TeamOptions, Visibility,
+};
 use terrane_store::Record;
 
-use crate::membership::MemberPage;
-use crate::shard::ScorePage;
-use crate::structure::Id;
-use crate::{
-    CollisionRule, Criterion, DisplaySlot, LoadError, Name, NumberFormat, Objective,
-    ObjectiveOptions, RenderType, Score, Structure, Team, TeamOptions, Visibility,
-};
+use super::LoadError;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct HeaderV1 {
-    pub ids_used: u64,
+pub(super) struct HeaderV1 {
+    ids_used: u64,
     /// Slot and objective.
-    pub displays: Vec<(String, Name)>,
+    displays: Vec<(String, Name)>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ObjectiveV1 {
+pub(super) struct ObjectiveV1 {
     name: Name,
     criterion: String,
     display_name: JsonV1,
@@ -42,7 +33,7 @@ pub(crate) struct ObjectiveV1 {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct TeamV1 {
+pub(super) struct TeamV1 {
     name: Name,
     display_name: JsonV1,
     color: Option<String>,
@@ -57,11 +48,11 @@ pub(crate) struct TeamV1 {
 
 /// Sorted by holder.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct ScoresV1(Vec<ScoreV1>);
+pub(super) struct ScoresV1(Vec<ScoreV1>);
 
 /// Holder and team, sorted.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct MembersV1(pub Vec<(Name, Name)>);
+pub(super) struct MembersV1(pub Vec<(Name, Name)>);
 
 #[derive(Serialize, Deserialize)]
 struct ScoreV1 {
@@ -108,10 +99,17 @@ impl Record for MembersV1 {
 }
 
 impl HeaderV1 {
-    pub fn of(structure: &Structure) -> Self {
-        let displays = DisplaySlot::all()
-            .filter_map(|slot| Some((slot.to_string(), structure.displayed(slot)?.name.clone())));
-        Self { ids_used: structure.ids_used, displays: displays.collect() }
+    pub fn of(header: Header) -> Self {
+        let displays = header.displays.into_iter().map(|(slot, name)| (slot.to_string(), name));
+        Self { ids_used: header.ids_used, displays: displays.collect() }
+    }
+
+    pub fn restore(self) -> Result<Header, LoadError> {
+        let mut displays = Vec::new();
+        for (slot, objective) in self.displays {
+            displays.push((known("display slot", &slot, DisplaySlot::from_name)?, objective));
+        }
+        Ok(Header { ids_used: self.ids_used, displays })
     }
 }
 
@@ -203,7 +201,7 @@ impl ScoresV1 {
 
 impl MembersV1 {
     pub fn of(page: &MemberPage) -> Self {
-        let members = page.iter().map(|(holder, seat)| (holder.clone(), seat.team.clone()));
+        let members = page.members().map(|(holder, team)| (holder.clone(), team.clone()));
         let mut members: Vec<_> = members.collect();
         members.sort_unstable();
         Self(members)
@@ -249,10 +247,6 @@ impl JsonV1 {
     }
 }
 
-pub(crate) fn known<T>(
-    what: &str,
-    name: &str,
-    find: impl FnOnce(&str) -> Option<T>,
-) -> Result<T, LoadError> {
-    find(name).ok_or_else(|| LoadError::Invalid(format!("it has the unknown {what} {name:?}")))
+fn known<T>(what: &str, name: &str, find: impl FnOnce(&str) -> Option<T>) -> Result<T, LoadError> {
+    find(name).ok_or_else(|| LoadError::unknown(what, name))
 }

@@ -1,0 +1,3 @@
+//! What reaches a save, and what comes back from it.
+
+mod scoreboard;

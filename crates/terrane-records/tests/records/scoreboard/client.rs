@@ -1,0 +1,1 @@
+../../../../terrane-scoreboard/tests/board/client.rs
