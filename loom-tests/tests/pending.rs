@@ -1,4 +1,5 @@
-//! The store's pending table: a load races a departure and a commit, over a disk in memory.
+//! The store's pending table: a load races a departure, a stage and a commit, over a disk in
+//! memory.
 
 #![cfg(loom)]
 
@@ -54,6 +55,31 @@ fn a_departure_during_a_commit_waits_for_the_next_and_loads_never_go_back() {
             assert_eq!(store.pending_bytes(), 0);
         });
     }
+}
+
+#[test]
+fn a_stage_beats_the_departure_before_it_and_not_the_one_that_races_it() {
+    model(|| {
+        let disk = SimDisk::default();
+        let store = open(&disk);
+        depart(&store, 1, 10);
+        store.capture(|heap| heap.put(b"alice", &Coins(20)));
+        let saver = spawn(&store, |store| {
+            store.stage(Epoch(1)).unwrap();
+            assert!(get(store) >= Some(20));
+            store.commit(Epoch(1)).unwrap();
+        });
+        let region = spawn(&store, |store| depart(store, 2, 30));
+        let seen = (get(&store), scan(&store));
+        assert!(Some(10) <= seen.0 && seen.0 <= seen.1, "{seen:?}");
+        region.join().unwrap();
+        saver.join().unwrap();
+        assert_eq!(get(&store), Some(30));
+        assert_eq!(get(&open(&disk.crash(0))), Some(20));
+
+        store.commit(Epoch(2)).unwrap();
+        assert_eq!(store.pending_bytes(), 0);
+    });
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl<Bytes> Value<Bytes> {
         }
     }
 
-    fn is_tombstone(&self) -> bool {
+    pub fn is_tombstone(&self) -> bool {
         matches!(self, Self::Tombstone)
     }
 }

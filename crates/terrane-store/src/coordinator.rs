@@ -33,9 +33,15 @@ pub struct Saves {
 pub struct Coordinator {
     requests: flume::Receiver<Request>,
     _keeps_open: flume::Sender<Request>,
+    /// The requests that [`take_settle_requests`](Self::take_settle_requests) has passed over.
+    passed_over: Mutex<Vec<Request>>,
     status: Arc<Mutex<SaveStatus>>,
     durable_epoch: Arc<AtomicU64>,
 }
+
+/// Calls of [`Saves::settle`] that one cut can answer. Dropping it answers [`SaveError::Stopped`].
+#[must_use]
+pub struct SettleRequests(Vec<SettleAnswer>);
 
 /// What the coordinator has been doing.
 #[derive(Clone, Debug, Default)]
@@ -95,9 +101,11 @@ impl SaveError {
 }
 
 type Answer = flume::Sender<Result<SaveReport, SaveError>>;
+type SettleAnswer = flume::Sender<Result<(), SaveError>>;
 
 enum Request {
     Save(Answer),
+    Settle(SettleAnswer),
     /// Answers whether that was a change.
     Switch {
         on: bool,
@@ -117,12 +125,20 @@ impl Saves {
             status: status.clone(),
             durable_epoch: durable_epoch.clone(),
         };
-        (saves, Coordinator { requests, _keeps_open: sender, status, durable_epoch })
+        let passed_over = Mutex::new(Vec::new());
+        (saves, Coordinator { requests, _keeps_open: sender, passed_over, status, durable_epoch })
     }
 
     /// Ends when a save that began after this call is on disk, even if saving is switched off.
     pub async fn save(&self) -> Result<SaveReport, SaveError> {
         self.ask(Request::Save).await?
+    }
+
+    /// Ends when loads see every change from before this call: a cut that began after it has been
+    /// [staged](Store::stage). It writes nothing, so it works while saving is off or the disk is
+    /// full, and it does not count as a save.
+    pub async fn settle(&self) -> Result<(), SaveError> {
+        self.ask(Request::Settle).await?
     }
 
     /// Switches autosave, compaction and retention on or off, and says whether that was a change.
@@ -162,7 +178,31 @@ impl Saves {
     }
 }
 
+impl SettleRequests {
+    /// Ends each of the calls with `result`.
+    pub fn answer(self, result: Result<(), SaveError>) {
+        for answer in self.0 {
+            // The caller may have stopped waiting.
+            let _ = answer.send(result.clone());
+        }
+    }
+}
+
 impl Coordinator {
+    /// Takes the calls of [`Saves::settle`] that are waiting, for a caller that cuts and stages by
+    /// itself. Its cut must begin after this call, and it must keep that cut until it has staged,
+    /// so that no cell unloads meanwhile. Other requests go on waiting for [`run`](Self::run).
+    pub fn take_settle_requests(&self) -> Option<SettleRequests> {
+        let mut answers = Vec::new();
+        for request in self.requests.try_iter() {
+            match request {
+                Request::Settle(answer) => answers.push(answer),
+                other => self.passed_over.lock().push(other),
+            }
+        }
+        (!answers.is_empty()).then_some(SettleRequests(answers))
+    }
+
     /// Saves on request, and every `interval` if there is one, until [`Saves::end`].
     pub fn run<S: Simulation<Journal = Store>>(
         self,
@@ -171,32 +211,40 @@ impl Coordinator {
     ) {
         let (mut last_save, mut last_warning) = (Instant::now(), None::<Instant>);
         let mut back_off = Duration::ZERO;
+        let mut next_reminder = Instant::now() + REMINDER_INTERVAL;
         let store = engine.simulation().journal();
         store.keep_spares(SPARE_BYTES);
         loop {
             let off_since = self.status.lock().off_since;
             let autosave = interval.filter(|_| off_since.is_none());
             let due = autosave.map(|interval| last_save + interval.max(back_off));
-            let first =
-                self.requests.recv_deadline(due.unwrap_or(Instant::now() + REMINDER_INTERVAL));
-            // Everybody who has asked by now is answered by one save.
-            let mut answers = Vec::new();
-            let requests: Vec<_> = match first {
-                Ok(first) => [first].into_iter().chain(self.requests.drain()).collect(),
-                Err(_) if due.is_some() => Vec::new(),
-                Err(_) => {
-                    off_since.inspect(|since| warn_that_saving_is_off(since.elapsed()));
-                    continue;
-                }
-            };
-            let (is_autosave, mut ending) = (requests.is_empty(), false);
-            for request in requests {
+            // Everybody who has asked by now is answered by one save or one stage.
+            let (mut answers, mut settles, mut ending) = (Vec::new(), Vec::new(), false);
+            for request in self.wait_for_requests(due.unwrap_or(next_reminder)) {
                 match request {
                     Request::Save(answer) => answers.push(answer),
-                    Request::Switch { on, changed } => _ = changed.send(self.switch(engine, on)),
+                    Request::Settle(answer) => settles.push(answer),
+                    Request::Switch { on, changed } => {
+                        next_reminder = Instant::now() + REMINDER_INTERVAL;
+                        let _ = changed.send(self.switch(engine, on));
+                    }
                     Request::End => ending = true,
                 }
             }
+            // These get a cut of their own, so that they need not wait for a save's disk.
+            if !settles.is_empty() {
+                SettleRequests(settles).answer(settle(engine));
+            }
+            // The clock decides what is due, since a stream of requests may never let a wait time
+            // out.
+            let (now, off_since) = (Instant::now(), self.status.lock().off_since);
+            if now >= next_reminder {
+                next_reminder = now + REMINDER_INTERVAL;
+                if let Some(since) = off_since {
+                    warn_that_saving_is_off(since.elapsed());
+                }
+            }
+            let is_autosave = !ending && off_since.is_none() && due.is_some_and(|due| now >= due);
             if is_autosave || !answers.is_empty() {
                 let started = Instant::now();
                 let mut outcome = save(engine);
@@ -219,6 +267,16 @@ impl Coordinator {
                 return;
             }
         }
+    }
+
+    /// Returns all requests that are waiting, or none at `deadline`.
+    fn wait_for_requests(&self, deadline: Instant) -> Vec<Request> {
+        let mut requests = std::mem::take(&mut *self.passed_over.lock());
+        if requests.is_empty() {
+            requests.extend(self.requests.recv_deadline(deadline).ok());
+        }
+        requests.extend(self.requests.drain());
+        requests
     }
 
     fn switch<S: Simulation<Journal = Store>>(&self, engine: &Engine<S>, on: bool) -> bool {
@@ -296,6 +354,16 @@ fn save<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<SaveReport
         write,
         stats,
     })
+}
+
+fn settle<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<(), SaveError> {
+    // While the cut lives no cell unloads, so no load misses what is captured and not yet staged.
+    let cut = engine.cut(Patience::default())?;
+    if !cut.wait() {
+        return Err(SaveError::Stopped);
+    }
+    engine.simulation().journal().stage(cut.report.epoch).map_err(Arc::new)?;
+    Ok(())
 }
 
 fn warn_that_saving_is_off(since: Duration) {

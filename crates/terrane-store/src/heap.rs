@@ -101,6 +101,7 @@ impl Heap {
     pub(crate) fn clear(&mut self) {
         self.buffer.0.clear();
         self.entries.clear();
+        self.wants_everything = false;
     }
 
     #[inline]

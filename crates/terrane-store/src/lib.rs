@@ -33,7 +33,7 @@ pub mod tools;
 mod upkeep;
 
 pub use bulk::Encoded;
-pub use coordinator::{Coordinator, SaveError, SaveReport, SaveStatus, Saves};
+pub use coordinator::{Coordinator, SaveError, SaveReport, SaveStatus, Saves, SettleRequests};
 pub use disk::{Disk, FileState, FolderLock, Map, NewFile, StoredFile};
 pub use error::{Error, Result};
 pub use heap::Heap;

@@ -42,6 +42,29 @@ impl Store {
         self.load(prefix, Access::Live)
     }
 
+    /// Lists the keys that [`scan`](Self::scan) would give, in order. It reads only indexes, so it
+    /// also lists records that are corrupt or cannot be decoded. It may wait for the disk.
+    pub fn keys<R: Record>(&self, prefix: &[u8]) -> Result<Vec<Vec<u8>>> {
+        let ty = self.type_index::<R>()?;
+        let pending = self.pending.scan(ty, prefix);
+        let save = self.folder.current();
+        let readers = Vec::from_iter(save.segments.iter().map(|segment| segment.live()));
+        let mut merge = Merge::new(&readers, self.types.0[ty].hash, Keys::Prefixed(prefix))?;
+        let mut keys = Vec::new();
+        while let Some(entry) = merge.next()? {
+            if !entry.is_tombstone() && !pending.contains_key(entry.key()) {
+                keys.push(entry.key().to_vec());
+            }
+        }
+        for (key, value) in &pending {
+            if !value.is_tombstone() {
+                keys.push(key.to_vec());
+            }
+        }
+        keys.sort();
+        Ok(keys)
+    }
+
     /// Loads every record of a type, in key order. It reads maps and decodes on the rayon pool,
     /// so it is for start-up only.
     pub fn load_all<R: Record>(&self) -> Result<Vec<(Vec<u8>, R)>> {

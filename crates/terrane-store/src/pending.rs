@@ -1,4 +1,5 @@
-//! Departures, and the captures of failed saves, until a commit has made them durable.
+//! Departures, staged captures and the captures of failed saves, until a commit has made them
+//! durable.
 //!
 //! Tick threads only push a heap onto `inbox`, whose lock is held for a push or a swap. Every
 //! other user locks `table` and first moves the inbox into it, so a departure that has returned is
@@ -6,6 +7,10 @@
 //!
 //! Invariant: a change is always in this table or in a published segment. A commit publishes
 //! before it calls `retire`, and a load reads the table before it takes the segments.
+//!
+//! Invariant: a key has at most one version up to the last stage before that key's latest change.
+//! Every later commit includes what was staged, so none could want an older version, and the table
+//! does not grow with the number of stages.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -43,6 +48,8 @@ struct Table {
     /// The versions of each key, oldest first and never empty.
     records: BTreeMap<(TypeIndex, Bytes), Vec<Version>>,
     arrivals: u64,
+    /// The highest epoch that was staged.
+    staged_epoch: u64,
     fault: Option<String>,
 }
 
@@ -96,10 +103,26 @@ impl Pending {
         })
     }
 
-    /// Copies the newest version up to `epoch` of each key.
+    /// Puts `changes` in the place of their keys' versions up to `epoch`. A load sees all of them
+    /// or none. Returns the fault of any departure so far.
+    pub fn stage(&self, epoch: Epoch, changes: &[Change<'_>]) -> Option<String> {
+        self.bytes.fetch_add(changes.iter().map(|it| weigh(it.key, &it.value)).sum(), Relaxed);
+        self.with_table(|table| {
+            table.arrivals += 1;
+            table.staged_epoch = table.staged_epoch.max(epoch.0);
+            let stamp = Stamp { epoch: table.staged_epoch, arrival: table.arrivals };
+            for change in changes {
+                self.insert(table, change, stamp, |older| older.is_within(stamp));
+            }
+            table.fault.clone()
+        })
+    }
+
+    /// Copies the newest version of each key up to `epoch`, or up to the last stage if that is
+    /// later.
     pub fn select(&self, epoch: Epoch) -> Selection {
         self.with_table(|table| {
-            let limit = Stamp { epoch: epoch.0, arrival: table.arrivals };
+            let limit = Stamp { epoch: epoch.0.max(table.staged_epoch), arrival: table.arrivals };
             let records = table.records.iter().filter_map(|((ty, key), versions)| {
                 let (_, value) = versions.iter().rfind(|(stamp, _)| stamp.is_within(limit))?;
                 Some((*ty, key.clone(), value.clone()))
@@ -165,6 +188,10 @@ impl Pending {
         let at = versions.partition_point(|(other, _)| *other < stamp);
         versions.reserve_exact(1);
         versions.insert(at, (stamp, change.value.map(|&bytes| bytes.into())));
+        let last_staged = versions.iter().rfind(|(it, _)| it.epoch <= table.staged_epoch);
+        if let Some(&(last_staged, _)) = last_staged {
+            self.discard(change.key, versions, |older| older < last_staged);
+        }
     }
 
     fn discard(&self, key: &[u8], versions: &mut Vec<Version>, unwanted: impl Fn(Stamp) -> bool) {

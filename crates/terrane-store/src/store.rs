@@ -16,7 +16,7 @@ use crate::os::{self, OsDisk};
 use crate::pending::Pending;
 use crate::registry::Types;
 use crate::segment::Segment;
-use crate::{Disk, Error, FallBack, Heap, Options, Registry, Result, recovery};
+use crate::{Disk, Error, FallBack, Heap, Options, Registry, Result, changes, recovery};
 
 const FIRST_HEAP_BYTES: usize = 1 << 20;
 
@@ -28,7 +28,7 @@ pub struct Store {
     pub(crate) parallel: bool,
     /// The lock is held for a push, a pop or a swap.
     pub(crate) captures: Mutex<Captures>,
-    /// Held by a commit, a freeze or a thaw.
+    /// Held by a commit, a stage, a freeze or a thaw.
     coordinating: Mutex<()>,
     pub(crate) compactor: Arc<Compactor>,
     compaction_thread: Option<JoinHandle<()>>,
@@ -39,7 +39,8 @@ pub struct Store {
 pub(crate) struct Captures {
     /// The heaps that are not checked out.
     heaps: Vec<Heap>,
-    /// Set from a commit that found a file lost until the next one.
+    /// Set from a commit that found a file lost until the next one, or until the captures that were
+    /// asked for everything are staged.
     pub wants_everything: bool,
 }
 
@@ -103,8 +104,8 @@ impl Store {
         })
     }
 
-    /// Collects changes for the next commit. Loads see them once that commit has returned.
-    /// It never waits for the disk.
+    /// Collects changes for the next commit. Loads see them once that commit, or a
+    /// [`stage`](Self::stage), has returned. It never waits for the disk.
     ///
     /// If `work` panics or uses an unregistered type, every later commit fails.
     pub fn capture<T>(&self, work: impl FnOnce(&mut Heap) -> T) -> T {
@@ -149,6 +150,34 @@ impl Store {
         result
     }
 
+    /// Makes the captures pending under `epoch`: loads see them at once, and the next commit writes
+    /// them. All captures, and the departures up to `epoch`, must have returned.
+    ///
+    /// The same change of a key wins as in a [`commit`](Self::commit), and any later capture beats
+    /// it. A stage touches no disk and encodes no deferred record, but waits for a running commit.
+    ///
+    /// It fails only if a capture or a departure has lost changes, as every commit then does.
+    pub fn stage(&self, epoch: Epoch) -> Result<()> {
+        let _coordinating = self.coordinating.lock();
+        let mut heaps = std::mem::take(&mut self.captures.lock().heaps);
+        let winners = changes::resolve(&heaps, std::iter::empty(), self.parallel);
+        let departure_fault = self.pending.stage(epoch, &winners);
+        let fault = heaps.iter().find_map(|heap| heap.fault.clone()).or(departure_fault);
+        let holds_everything = heaps.iter().any(Heap::wants_everything);
+        // A heap keeps its fault, so the next commit fails too.
+        heaps.iter_mut().for_each(Heap::clear);
+        let mut captures = self.captures.lock();
+        captures.heaps.append(&mut heaps);
+        if holds_everything {
+            // All that was in memory now waits for the next commit, and need not be captured again.
+            captures.wants_everything = false;
+        }
+        match fault {
+            Some(problem) => Err(Error::Incomplete { problem }),
+            None => Ok(()),
+        }
+    }
+
     /// Whether the last commit found a file lost, so that the next captures are asked for
     /// [everything](Heap::wants_everything).
     pub fn wants_everything(&self) -> bool {
@@ -163,7 +192,7 @@ impl Store {
         self.folder.keep_spares(limit_bytes);
     }
 
-    /// Estimates the memory held by changes that wait for a commit, captures aside.
+    /// Estimates the memory held by changes that wait for a commit, unstaged captures aside.
     pub fn pending_bytes(&self) -> usize {
         self.pending.bytes()
     }

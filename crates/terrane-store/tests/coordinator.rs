@@ -164,6 +164,89 @@ fn a_request_that_is_waiting_when_the_coordinator_goes_is_refused() {
     assert!(matches!(poll(&mut save), Poll::Ready(Err(SaveError::Stopped))));
 }
 
+#[test]
+fn settling_shows_changes_to_loads_and_is_no_save_even_with_saving_off_and_a_failing_disk() {
+    let rig = Rig::start(SystemClock::default(), None);
+    rig.save().unwrap();
+    finish(rig.saves.switch(false)).unwrap();
+    rig.disk.set_fault(Fault::From(0));
+    let (files, durable) = (rig.disk.files(), rig.saves.durable_epoch());
+    for number in 1..=3 {
+        rig.set(WEST, number);
+        finish(rig.saves.settle()).unwrap();
+        assert_eq!(rig.load(WEST), Some(number));
+    }
+    let status = rig.saves.status();
+    assert_eq!((status.successes, status.failures), (1, 0));
+    assert_eq!((rig.disk.files(), rig.saves.durable_epoch()), (files, durable));
+
+    rig.disk.set_fault(Fault::None);
+    rig.save().unwrap();
+    assert_eq!(rig.after_a_crash(WEST), Some(3));
+}
+
+#[test]
+fn requests_to_settle_that_wait_together_share_one_later_cut() {
+    let rig = Rig::start(SystemClock::default(), None);
+    rig.set(WEST, 1);
+    let ((entered, is_writing), (resume, paused)) = (flume::unbounded(), flume::bounded::<()>(0));
+    rig.disk.observe(move || _ = (entered.send(()), paused.recv()));
+    let mut save = pin!(rig.saves.save());
+    assert!(poll(&mut save).is_pending());
+    is_writing.recv().unwrap();
+
+    rig.set(WEST, 2);
+    let (mut first, mut second) = (pin!(rig.saves.settle()), pin!(rig.saves.settle()));
+    assert!(poll(&mut first).is_pending() && poll(&mut second).is_pending());
+    drop(resume);
+    finish(first).unwrap();
+    finish(second).unwrap();
+    assert_eq!(rig.load(WEST), Some(2));
+    assert_eq!(rig.save().unwrap().epoch.0, finish(save).unwrap().epoch.0 + 2);
+}
+
+#[test]
+fn a_stream_of_requests_to_settle_does_not_hold_off_autosave() {
+    let rig = Rig::start(SystemClock::default(), Some(Duration::from_millis(20)));
+    let successes = rig.saves.status().successes;
+    let started = Instant::now();
+    while rig.saves.status().successes < successes + 3 {
+        assert!(started.elapsed() < Duration::from_secs(30), "waited in vain");
+        // One poll queues the request, so the coordinator always finds one waiting.
+        let _ = poll(&mut pin!(rig.saves.settle()));
+        thread::yield_now();
+    }
+}
+
+#[test]
+fn settling_after_a_halt_is_refused() {
+    let rig = Rig::start(SystemClock::default(), None);
+    rig.set(WEST, 1);
+    let _turn_that_outlasts_it = rig.occupy(WEST, |region| region.safepoint());
+    rig.engine.halt();
+    assert!(matches!(finish(rig.saves.settle()), Err(SaveError::Stopped)));
+}
+
+#[test]
+fn a_caller_can_take_the_requests_to_settle_and_leaves_the_others_waiting() {
+    let (saves, coordinator) = Saves::new();
+    assert!(coordinator.take_settle_requests().is_none());
+    let (mut first, mut second) = (pin!(saves.settle()), pin!(saves.settle()));
+    let mut switch = pin!(saves.switch(false));
+    assert!(poll(&mut switch).is_pending() && poll(&mut first).is_pending());
+    let taken = coordinator.take_settle_requests().unwrap();
+    assert!(poll(&mut first).is_pending() && poll(&mut second).is_pending());
+    taken.answer(Ok(()));
+    assert!(matches!(poll(&mut first), Poll::Ready(Ok(()))));
+    assert!(poll(&mut second).is_pending() && poll(&mut switch).is_pending());
+    drop(coordinator.take_settle_requests());
+    assert!(matches!(poll(&mut second), Poll::Ready(Err(SaveError::Stopped))));
+
+    saves.end();
+    coordinator.run(&new_engine(&SimDisk::default(), ManualClock::default()), None);
+    assert!(finish(switch).unwrap());
+}
+
 struct Game(Store);
 
 #[derive(Serialize, Deserialize)]
@@ -254,6 +337,11 @@ impl Rig {
 
     fn save(&self) -> Result<SaveReport, SaveError> {
         finish(self.saves.save())
+    }
+
+    fn load(&self, x: i32) -> Option<u32> {
+        let store = self.engine.simulation().journal();
+        store.get::<Number>(&x.to_be_bytes()).unwrap().map(|number| number.0)
     }
 
     fn after_a_crash(&self, x: i32) -> Option<u32> {
