@@ -96,6 +96,8 @@ impl Store {
         let mut stats = CommitStats { save: self.summary().save, records: 0, bytes: 0 };
         let mut left_out = Vec::new();
         if changes.is_empty() {
+            // A merge may be due from before a restart.
+            self.compactor.wake();
             return Ok((stats, left_out));
         }
         let now = self.folder.disk.now();

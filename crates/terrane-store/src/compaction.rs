@@ -12,13 +12,15 @@ use terrane_sync::shim::atomic::{AtomicBool, Ordering::Relaxed};
 use terrane_sync::shim::{Condvar, Mutex};
 
 use crate::folder::{Folder, Save};
-use crate::segment::{Entry, Keys, Merge, Segment, SegmentWriter};
+use crate::segment::{Entry, Keys, Merge, Reader, Segment, SegmentWriter};
 use crate::{Error, Result};
 
 /// A tier is merged once it has about this many segments of one size.
 const TIER_SEGMENTS: usize = 4;
 /// A save smaller than this is not worth merging for space alone.
 const SMALL_SAVE_BYTES: u64 = 1 << 20;
+/// Everything is merged once deletions would free one part in this many, and [`SMALL_SAVE_BYTES`].
+const DELETED_SHARE: u64 = 5;
 /// After this much output a long merge attends to the segments that came meanwhile.
 const SLICE_BYTES: u64 = 8 << 20;
 /// Room for a segment's directory and a manifest, in whole blocks of the disk.
@@ -142,7 +144,11 @@ impl Compactor {
             // A file that somebody has written to is left for the next commit to look at.
             let touched = save.segments.iter().rposition(|segment| !segment.is_untouched());
             let floor = touched.map_or(floor, |at| floor.max(at + 1));
-            let Some(start) = choose_run(&save.segments[floor..]) else { break };
+            let mut start = choose_run(&save.segments[floor..]);
+            if floor == 0 && start != Some(0) && self.is_much_deleted(&save.segments)? {
+                start = Some(0);
+            }
+            let Some(start) = start else { break };
             let start = floor + start;
             let run = &save.segments[start..];
             if !self.make_room_for(run)? {
@@ -163,6 +169,76 @@ impl Compactor {
             )?;
         }
         Ok(())
+    }
+
+    /// Whether deletions alone make it worth merging all of `segments`.
+    fn is_much_deleted(&self, segments: &[Arc<Segment>]) -> Result<bool, Stopped> {
+        let total: u64 = segments.iter().map(|segment| segment.id.bytes).sum();
+        if total < SMALL_SAVE_BYTES {
+            return Ok(false);
+        }
+        let mut deleted = 0;
+        for (at, segment) in segments.iter().enumerate().skip(1) {
+            deleted += self.deleted_bytes(segment, &segments[..at])?;
+        }
+        Ok(deleted >= SMALL_SAVE_BYTES.max(total / DELETED_SHARE))
+    }
+
+    /// How much the deletions in `segment` would free. It is measured once, because a merge of the
+    /// `older` segments keeps the records that they show.
+    fn deleted_bytes(&self, segment: &Segment, older: &[Arc<Segment>]) -> Result<u64, Stopped> {
+        if let Some(&bytes) = segment.deleted_bytes.get() {
+            return Ok(bytes);
+        }
+        // A map keeps the walk out of the cache of nodes, which the lookups and the loads need.
+        let reader = [segment.mapped()?];
+        let older = Vec::from_iter(older.iter().map(|segment| segment.live()));
+        let mut bytes = 0;
+        for section in &segment.sections {
+            match self.deleted_bytes_of_type(&reader, &older, section.hash) {
+                Ok(of_type) => bytes += of_type,
+                // No merge gets past a corrupt index, so it would free nothing.
+                Err(Stopped::Failed(Error::Damaged { .. })) => {}
+                Err(stopped) => return Err(stopped),
+            }
+        }
+        Ok(*segment.deleted_bytes.get_or_init(|| bytes))
+    }
+
+    /// Adds up the tombstones of one type and the records that they hide, less the records under
+    /// new keys. A mob that walks is deleted under one key and put under another, which leaves no
+    /// more dead than an overwrite does, so it must not count as a deletion.
+    fn deleted_bytes_of_type(
+        &self,
+        reader: &[Reader<'_>],
+        older: &[Reader<'_>],
+        hash: u64,
+    ) -> Result<u64, Stopped> {
+        let weigh = |record: &Entry<'_>| record.stored_bytes() + record.tombstone_bytes();
+        let mut bytes = 0;
+        let mut entries = Merge::new(reader, hash, Keys::ALL)?;
+        while let Some(entry) = entries.next()? {
+            self.stop_if_paused()?;
+            if entry.is_tombstone()
+                && let Some(hidden) = find_record(older, hash, entry.key())?
+            {
+                bytes += weigh(&hidden);
+            }
+        }
+        let mut entries = Merge::new(reader, hash, Keys::ALL)?;
+        while bytes > 0
+            && let Some(entry) = entries.next()?
+        {
+            self.stop_if_paused()?;
+            if !entry.is_tombstone() && find_record(older, hash, entry.key())?.is_none() {
+                bytes = bytes.saturating_sub(weigh(&entry));
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn stop_if_paused(&self) -> Result<(), Stopped> {
+        if self.paused.load(Relaxed) { Err(Stopped::Paused) } else { Ok(()) }
     }
 
     /// Lets earlier saves give way to the output of a merge, and says whether that now fits.
@@ -200,9 +276,7 @@ impl Compactor {
             writer.begin_section(hash, name)?;
             let mut entries = Merge::new(&readers, hash, Keys::ALL)?;
             while let Some(entry) = entries.next()? {
-                if self.paused.load(Relaxed) {
-                    return Err(Stopped::Paused);
-                }
+                self.stop_if_paused()?;
                 let lacks_key = |older: &Arc<Segment>| {
                     matches!(Entry::find(&older.live(), hash, entry.key()), Ok(None))
                 };
@@ -222,6 +296,16 @@ impl Compactor {
 fn position(save: &Save, number: u64) -> usize {
     let found = save.segments.iter().position(|segment| segment.id.number == number);
     found.expect("only later segments are merged while this one is fixed")
+}
+
+/// Finds the record that a load would, among `readers`, which are oldest first.
+fn find_record<'a>(readers: &'a [Reader<'a>], hash: u64, key: &[u8]) -> Result<Option<Entry<'a>>> {
+    for reader in readers.iter().rev() {
+        if let Some(entry) = Entry::find(reader, hash, key)? {
+            return Ok((!entry.is_tombstone()).then_some(entry));
+        }
+    }
+    Ok(None)
 }
 
 /// Returns where the run to merge starts. It ends with the newest segment.

@@ -45,8 +45,13 @@ impl<'a> Entry<'a> {
 
     /// Includes the entry's share of the index.
     pub fn stored_bytes(&self) -> u64 {
+        self.tombstone_bytes() + u64::from(self.leaf.slots[self.at].span.len)
+    }
+
+    /// What a tombstone for this key takes, which is its share of the index.
+    pub fn tombstone_bytes(&self) -> u64 {
         const SLOT_BYTES: u64 = 12;
-        SLOT_BYTES + self.key().len() as u64 + u64::from(self.leaf.slots[self.at].span.len)
+        SLOT_BYTES + self.key().len() as u64
     }
 
     pub fn is_tombstone(&self) -> bool {

@@ -32,6 +32,8 @@ pub(crate) struct Segment {
     pub sections: Vec<Section>,
     /// The file as it was when it was opened.
     pub state: FileState,
+    /// How much this segment's deletions would free, once compaction has measured that.
+    pub deleted_bytes: OnceLock<u64>,
     file: Box<dyn StoredFile>,
     /// A copy of the whole file, in case that is overwritten.
     spare: OnceLock<Vec<u8>>,
@@ -62,7 +64,9 @@ impl Segment {
         })?;
         let state = file.state().map_err(|cause| Error::io("open", &path, cause))?;
         let (spare, cache) = (OnceLock::new(), Mutex::new(vec![]));
-        let mut segment = Self { id, path, sections: vec![], state, file, spare, cache };
+        let deleted_bytes = OnceLock::new();
+        let mut segment =
+            Self { id, path, sections: vec![], state, deleted_bytes, file, spare, cache };
         let directory = segment.mapped()?.directory();
         segment.sections = directory.ok_or_else(|| segment.damaged("its directory is corrupt"))?;
         Ok(segment)

@@ -6,6 +6,7 @@ mod commits;
 mod compaction;
 mod costs;
 mod damage;
+mod deletions;
 mod faults;
 mod format;
 mod keys;
