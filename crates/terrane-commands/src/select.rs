@@ -1,4 +1,5 @@
-//! Finds the entities and score holders that an argument means, and acts on entities where they are.
+//! Finds the entities and score holders that an argument means, and acts on entities where they
+//! are.
 
 use std::collections::HashMap;
 use std::sync::Arc;
