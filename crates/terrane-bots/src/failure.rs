@@ -1,6 +1,6 @@
 //! Why a bot left early.
 
-use terrane_data::Text;
+use terrane_data::{Nbt, Text};
 use terrane_protocol::{DecodeError, FrameError};
 
 #[derive(Debug, thiserror::Error)]
@@ -35,14 +35,10 @@ impl Failure {
 
     /// A later disconnection, whose reason is NBT.
     pub fn kicked_nbt(reason: &[u8]) -> Self {
-        const STRING_TAG: u8 = 8;
-        // The parser recurses, so this also bounds the stack that a server can make it use.
-        const MAX_BYTES: usize = 2048;
-        Self::kicked(match reason {
-            [STRING_TAG, _, _, text @ ..] => Some(String::from_utf8_lossy(text).into()),
-            _ if reason.len() > MAX_BYTES => None,
-            _ => fastnbt::from_bytes_with_opts(reason, fastnbt::DeOpts::network_nbt()).ok(),
-        })
+        // This holds the longest string, and bounds the memory that a server can make a bot use.
+        const MAX_BYTES: usize = 3 + u16::MAX as usize;
+        let mut bytes = &reason[..reason.len().min(MAX_BYTES)];
+        Self::kicked(Nbt::read(&mut bytes).ok().map(|reason| reason.to_json()))
     }
 
     fn kicked(reason: Option<serde_json::Value>) -> Self {
@@ -51,5 +47,20 @@ impl Failure {
             Some(text) => format!("{text:.300}").replace(char::is_control, " "),
             None => "(unreadable reason)".into(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reason_is_read_from_a_string_or_a_component() {
+        let styled = Text::from_json(&serde_json::json!({ "text": "bye 🌍", "bold": true }));
+        for reason in [Text::from("bye 🌍"), styled.unwrap()] {
+            let mut bytes = Vec::new();
+            reason.write_nbt(&mut bytes);
+            assert_eq!(Failure::kicked_nbt(&bytes).to_string(), "disconnected: bye 🌍");
+        }
     }
 }

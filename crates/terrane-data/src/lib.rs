@@ -19,7 +19,7 @@ mod loot;
 mod mining;
 mod motion;
 mod names;
-mod nbt;
+pub mod nbt;
 mod position;
 pub mod registry;
 mod sound;

@@ -7,7 +7,6 @@ mod anvil;
 mod error;
 mod footing;
 mod level;
-mod nbt;
 mod players;
 mod report;
 mod scoreboard;
@@ -21,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use terrane_data::nbt;
 use terrane_scoreboard::Scoreboard;
 use terrane_store::tools::Progress;
 use terrane_sync::{Gate, GlobalOwner};

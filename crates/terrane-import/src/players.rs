@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
+use terrane_data::nbt::{self, Fields, Tag};
 use terrane_data::{BlockPos, GameMode, ItemStack, Rotation, Uuid, Vec3};
 use terrane_world::founding::{Arrival, Settler, SpawnPoint, Vitals};
 use terrane_world::{Experience, Pose, is_in_world};
@@ -10,7 +11,6 @@ use terrane_world::{Experience, Pose, is_in_world};
 use crate::anvil::{add_entity, pose, tags};
 use crate::footing::{Need, ProbeId, Probes};
 use crate::level::{Level, game_mode, is_overworld, rotation};
-use crate::nbt::{self, Fields, Tag};
 use crate::source::{Source, join};
 use crate::tally::{Tally, Topic};
 use crate::{Options, Report, Result, upgrade};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use terrane_data::nbt::Tag;
 use terrane_data::{NamedColor, Nbt, Text};
 use terrane_scoreboard::{
     CollisionRule, Criterion, DisplaySlot, MAX_NAME_BYTES, NumberFormat, RenderType, Score,
@@ -9,7 +10,6 @@ use terrane_scoreboard::{
 };
 use terrane_sync::GlobalToken;
 
-use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
 use crate::upgrade::{self, excerpt, flag, list, names, since};
 
@@ -240,7 +240,7 @@ mod tests {
         let mut bytes = Vec::new();
         file.write(&mut bytes);
         bytes.splice(1..1, [0, 0]); // A file's root has a name.
-        fill(&board, &owner.claim().unwrap(), crate::nbt::root(&bytes), 4786, &mut tally);
+        fill(&board, &owner.claim().unwrap(), terrane_data::nbt::root(&bytes), 4786, &mut tally);
         (board, tally)
     }
 

@@ -43,7 +43,7 @@ impl Tally {
             return;
         }
         let names = self.0.entry(topic).or_default();
-        let name = crate::nbt::without_namespace(name);
+        let name = crate::upgrade::names::short(name);
         let name = name.char_indices().nth(MAX_NAME_CHARS).map_or(name, |(end, _)| &name[..end]);
         match names.get_mut(name) {
             Some(sum) => *sum = sum.saturating_add(count),

@@ -1,18 +1,27 @@
-//! Network NBT (an unnamed root tag): as a tree, or written straight into a packet.
+//! NBT, the game's binary format: read in place or as a tree, and written from a tree or straight
+//! into a packet. The root tag has a name in a file, and none on the network.
 
 mod read;
+mod tag;
 mod value;
 
-pub use read::NbtError;
+pub use read::{Cursor, NbtError};
+pub use tag::{Fields, Tag, root};
 pub use value::{Compound, Nbt};
 
 pub(crate) const END: u8 = 0;
 pub(crate) const BYTE: u8 = 1;
+const SHORT: u8 = 2;
 pub(crate) const INT: u8 = 3;
+const LONG: u8 = 4;
+const FLOAT: u8 = 5;
+const DOUBLE: u8 = 6;
+const BYTE_ARRAY: u8 = 7;
 pub(crate) const STRING: u8 = 8;
 pub(crate) const LIST: u8 = 9;
 pub(crate) const COMPOUND: u8 = 10;
 pub(crate) const INT_ARRAY: u8 = 11;
+const LONG_ARRAY: u8 = 12;
 
 const MAX_STRING_BYTES: usize = u16::MAX as usize;
 

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Number, Value};
 
-use super::{COMPOUND, END, field, string};
+use super::{
+    BYTE, BYTE_ARRAY, COMPOUND, DOUBLE, END, FLOAT, INT, INT_ARRAY, LIST, LONG, LONG_ARRAY, SHORT,
+    STRING, field, string,
+};
 
 /// A value of NBT. A list may mix types, as it may in the game.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,18 +103,18 @@ impl Nbt {
 
     fn tag(&self) -> u8 {
         match self {
-            Self::Byte(_) => 1,
-            Self::Short(_) => 2,
-            Self::Int(_) => 3,
-            Self::Long(_) => 4,
-            Self::Float(_) => 5,
-            Self::Double(_) => 6,
-            Self::ByteArray(_) => 7,
-            Self::String(_) => 8,
-            Self::List(_) => 9,
-            Self::Compound(_) => 10,
-            Self::IntArray(_) => 11,
-            Self::LongArray(_) => 12,
+            Self::Byte(_) => BYTE,
+            Self::Short(_) => SHORT,
+            Self::Int(_) => INT,
+            Self::Long(_) => LONG,
+            Self::Float(_) => FLOAT,
+            Self::Double(_) => DOUBLE,
+            Self::ByteArray(_) => BYTE_ARRAY,
+            Self::String(_) => STRING,
+            Self::List(_) => LIST,
+            Self::Compound(_) => COMPOUND,
+            Self::IntArray(_) => INT_ARRAY,
+            Self::LongArray(_) => LONG_ARRAY,
         }
     }
 

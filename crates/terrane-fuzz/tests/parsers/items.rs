@@ -53,6 +53,19 @@ fn nbt_that_is_read_is_written_in_a_form_that_reads_the_same() {
 }
 
 #[test]
+fn nbt_that_is_read_as_a_tree_is_the_same_in_place() {
+    let samples = data_of_stacks();
+    terrane_fuzz::run(10_000, |case| {
+        let bytes = case.bytes(&samples);
+        let Ok(tree @ Nbt::Compound(_)) = Nbt::read(&mut &bytes[..]) else { return false };
+        // In a file the root has a name, which is empty here.
+        let file = [&bytes[..1], &[0, 0], &bytes[1..]].concat();
+        assert_eq!(written(&terrane_data::nbt::root(&file).tree()), written(&tree));
+        true
+    });
+}
+
+#[test]
 fn components_as_data_are_refused_or_usable() {
     let samples = data_of_stacks();
     terrane_fuzz::run(10_000, |case| {

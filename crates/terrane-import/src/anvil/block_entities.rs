@@ -1,6 +1,7 @@
 //! What chests hold and signs say.
 
 use rustc_hash::FxHashSet;
+use terrane_data::nbt::{Fields, Tag};
 use terrane_data::{BlockPos, BlockState, ChunkPos, Item, Text};
 use terrane_world::founding::{
     Arrival, BlockContent, BlockEntity, CONTAINER_SLOTS, MAX_SIGNS_PER_CHUNK, Side, Sign,
@@ -8,7 +9,6 @@ use terrane_world::founding::{
 };
 
 use super::count_held_items;
-use crate::nbt::{Fields, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 

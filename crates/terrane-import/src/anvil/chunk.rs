@@ -1,11 +1,11 @@
 //! One chunk of terrain, as the game has saved it since 1.18.
 
+use terrane_data::nbt::{Cursor, Fields};
 use terrane_data::{BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
 use terrane_world::founding::{PackedSection, encode_chunk};
 
 use super::palettes::Palettes;
 use super::{Harvest, Job, block_entities, check_position, entities, not_nbt};
-use crate::nbt::{Fields, Passing};
 use crate::tally::{Tally, Topic};
 
 const TOO_OLD: &str =
@@ -21,7 +21,7 @@ pub(super) fn convert(
 ) -> Result<bool, String> {
     // What a skipped or damaged chunk would have lost is not counted.
     let (mut found, mut losses) = (None, Tally::default());
-    let saved = Fields::of_file_passing(nbt, |name, value| match name {
+    let saved = Fields::of_file_with(nbt, |name, value| match name {
         b"sections" => {
             found = Some(sections(value, palettes, &mut losses));
             None
@@ -79,7 +79,7 @@ fn unfinished(saved: &Fields<'_>) -> Result<Option<&'static str>, String> {
 
 /// Every section of the world's height, from the bottom up.
 fn sections<'a>(
-    saved: Passing<'_, 'a>,
+    saved: Cursor<'_, 'a>,
     palettes: &mut Palettes,
     tally: &mut Tally,
 ) -> Result<Vec<PackedSection<'a>>, String> {
@@ -87,7 +87,7 @@ fn sections<'a>(
         let (blocks, biomes) = palettes.blank();
         PackedSection { y, blocks, biomes }
     }));
-    let mut add = |section: Passing<'_, 'a>| {
+    let mut add = |section: Cursor<'_, 'a>| {
         let (mut y, (blocks, biomes)) = (None, palettes.blank());
         let (mut blocks, mut biomes) = (Some(blocks), Some(biomes));
         section.each_field(|name, value| match name {

@@ -1,12 +1,12 @@
 //! Creatures and dropped items, and what they share with players.
 
 use rustc_hash::FxHashSet;
+use terrane_data::nbt::{Fields, Tag};
 use terrane_data::{ChunkPos, EntityType, Nbt, Rotation, Uuid, Vec3};
 use terrane_world::founding::Arrival;
 use terrane_world::{MobSpec, Pose, Tags, is_in_world};
 
 use super::{Harvest, check_position};
-use crate::nbt::{Fields, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 

@@ -17,6 +17,7 @@ use std::thread;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
+use terrane_data::nbt::Fields;
 use terrane_data::{ChunkPos, NbtError};
 use terrane_store::Encoded;
 use terrane_world::WORLD_RADIUS;
@@ -26,7 +27,6 @@ pub(crate) use self::entities::{EntityIds, add_entity, count_held_items, pose, t
 use self::palettes::Palettes;
 use self::region::{Buffers, RegionFile, SIDE};
 use crate::footing::Probes;
-use crate::nbt::Fields;
 use crate::source::{Entry, Source, join};
 use crate::tally::Topic;
 use crate::{Error, Options, Report, Result};

@@ -1,10 +1,10 @@
 //! A section's blocks and biomes. Their indexes stay packed; only the palettes are translated.
 
 use rustc_hash::FxHashMap;
+use terrane_data::nbt::{Cursor, Tag};
 use terrane_data::{Biome, BlockState};
 use terrane_world::founding::{Palette, Paletted};
 
-use crate::nbt::{Passing, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 
@@ -39,7 +39,7 @@ impl Palettes {
     /// `None` if they are malformed.
     pub(super) fn blocks<'a>(
         &mut self,
-        saved: Passing<'_, 'a>,
+        saved: Cursor<'_, 'a>,
         tally: &mut Tally,
     ) -> Option<Blocks<'a>> {
         let mut losses = Vec::new();
@@ -61,7 +61,7 @@ impl Palettes {
     /// `None` if they are malformed.
     pub(super) fn biomes<'a>(
         &mut self,
-        saved: Passing<'_, 'a>,
+        saved: Cursor<'_, 'a>,
         tally: &mut Tally,
     ) -> Option<Biomes<'a>> {
         read(saved, 0, |_, entry| {
@@ -75,7 +75,7 @@ impl Palettes {
 
 /// `translate` is given each entry of the palette, with its place.
 fn read<'a, T: Copy, const N: usize>(
-    saved: Passing<'_, 'a>,
+    saved: Cursor<'_, 'a>,
     least_bits: u8,
     mut translate: impl FnMut(usize, Tag<'a>) -> T,
 ) -> Option<Paletted<'a, T, N>> {

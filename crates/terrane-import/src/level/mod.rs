@@ -3,11 +3,11 @@
 mod rules;
 mod worldwide;
 
+use terrane_data::nbt::{self, Fields, Tag};
 use terrane_data::{BlockPos, GameMode, Rotation, Vec3};
 use terrane_world::founding::Charter;
 use terrane_world::{Calendar, is_in_world};
 
-use crate::nbt::{self, Fields, Tag};
 use crate::source::{Source, join};
 use crate::tally::{Tally, Topic};
 use crate::{Error, Report, Result};

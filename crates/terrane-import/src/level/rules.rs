@@ -1,9 +1,10 @@
 //! Game rules. They were strings under other names until 1.21.11.
 
+use terrane_data::nbt::Tag;
 use terrane_world::{GameRules, Rule, RuleValue};
 
-use crate::nbt::{Tag, without_namespace};
 use crate::tally::{Tally, Topic};
+use crate::upgrade::names::short;
 
 /// Any other rule only changed from `camelCase` to `snake_case`.
 const RENAMED: [(&str, &str); 6] = [
@@ -39,7 +40,7 @@ pub(super) fn convert(saved: Tag<'_>, tally: &mut Tally) -> GameRules {
 
 fn current_name(name: &str) -> String {
     let renamed = RENAMED.iter().find(|(old, _)| *old == name);
-    let letters = renamed.map_or(without_namespace(name), |(_, new)| new).chars();
+    let letters = renamed.map_or(short(name), |(_, new)| new).chars();
     letters
         .flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain(it.to_lowercase()))
         .collect()

@@ -1,11 +1,11 @@
 //! The border, the weather, boss bars and forced chunks.
 
+use terrane_data::nbt::{Fields, Tag};
 use terrane_data::{ChunkPos, Text};
 use terrane_protocol::clientbound::{BarColor, BarStyle};
 use terrane_world::founding::Spell;
 use terrane_world::{Border, BossBar, is_in_world};
 
-use crate::nbt::{Fields, Tag};
 use crate::tally::{Tally, Topic};
 use crate::upgrade;
 

@@ -7,9 +7,9 @@ mod search;
 use std::path::Path;
 
 use flate2::read::GzDecoder;
+use terrane_data::nbt::Fields;
 
 pub(crate) use self::files::{Entry, Files, MAX_FILE_BYTES, copy_within, join};
-use crate::nbt::Fields;
 use crate::server::Properties;
 use crate::{Error, Report, Result};
 

@@ -1,10 +1,10 @@
 //! A stack's item and count, and the way that its components take.
 
+use terrane_data::nbt::Tag;
 use terrane_data::{Components, Compound, Item, ItemStack, Nbt};
 
 use super::fields::{compound, excerpt, int, list};
 use super::{names, since, tag};
-use crate::nbt::Tag;
 use crate::tally::{Tally, Topic};
 
 /// How deeply stacks may lie in stacks: the game's 16 bundles, in a shulker box.
