@@ -121,6 +121,38 @@ test('a list that cannot be read keeps the server from starting', async (t) => {
   }
 });
 
+test('a file that is not UTF-8 is named, stops the start, and is left as it is', async (t) => {
+  const rcon = ['--set', 'rcon.bind=127.0.0.1:0', '--set', 'rcon.password_file=password.txt'];
+  for (const [name, text, named = name, flags = []] of [
+    ['banned-players.json', JSON.stringify([{ ...NOTCH, reason: 'café' }])],
+    ['ops.json', '\xa0'],
+    ['terrane.toml', '# café\nformat = 2'],
+    ['plugins/menu.luau', 'print("café")', 'menu.luau'],
+    ['password.txt', 'café', 'rcon.password_file', rcon],
+  ]) {
+    const folder = temporaryFolder();
+    const bytes = Buffer.from(text, 'latin1');
+    mkdirSync(join(folder, 'plugins'));
+    writeFileSync(join(folder, name), bytes);
+    const program = await runProgram(t, ['--dir', folder, '--bind', '127.0.0.1:0', ...flags]);
+    assert.notEqual(program.status, 0);
+    assert.match(program.stderr.join('\n'), new RegExp(`${named}.*save it as UTF-8`));
+    assert.deepEqual(readFileSync(join(folder, name)), bytes);
+  }
+});
+
+test('a list that stops being UTF-8 stays in force, and is not overwritten', async (t) => {
+  const server = await startServer(t);
+  await server.run('ban Notch café');
+  const file = join(server.folder, 'banned-players.json');
+  const text = readFileSync(file, 'utf8');
+  writeFileSync(file, text, 'latin1');
+  await server.command('whitelist reload', /^Nothing changed: .*banned-players.json.*as UTF-8/);
+  await server.command('ban Bob', /^The change is not saved: .*banned-players.json.*as UTF-8/);
+  await assert.rejects(server.join('Notch'), /café/);
+  assert.equal(readFileSync(file, 'latin1'), text);
+});
+
 test("a node opens a plugin's command to a group, at once and after a restart", async (t) => {
   const plugin = `local terrane = require("@terrane")
     terrane.command("bank pay", { permission = "bank.pay" }, function(ctx, call)

@@ -143,3 +143,10 @@ test('a piped line that is too long is refused whole, and the next one runs', as
     '[Server] next',
   ]);
 });
+
+test('a piped line may have a byte-order mark, and is refused if it is not UTF-8', async (t) => {
+  const server = await startServer(t);
+  assert.deepEqual(await server.run('\ufeffsay café'), ['[Server] café']);
+  server.program.child.stdin.write(Buffer.from('say café\n', 'latin1'));
+  await server.logged(/was not run; send it as UTF-8/);
+});

@@ -54,6 +54,18 @@ for (const [which, properties] of [
   });
 }
 
+test("a list or a proxy's settings that are not UTF-8 stop the import", async (t) => {
+  for (const [name, text] of [
+    ['banned-players.json', list({ ...account('Eve'), reason: 'café' })],
+    ['spigot.yml', '# café'],
+  ]) {
+    const files = { 'server.properties': 'online-mode=false', [name]: Buffer.from(text, 'latin1') };
+    const { status, error } = await tryImport(t, { ...SERVER, ...files });
+    assert.equal(status, 1);
+    assert.match(error, new RegExp(`${name}: .*save it as UTF-8`));
+  }
+});
+
 test('a list that cannot be read stops the import', async (t) => {
   for (const name of Object.keys(LISTS)) {
     const { status, error } = await tryImport(t, { ...SERVER, [name]: LISTS[name].slice(0, -2) });

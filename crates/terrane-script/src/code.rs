@@ -42,14 +42,12 @@ impl Code {
 
     fn compile_here(sources: &Sources) -> Result<Self, ScriptError> {
         let (mut modules, mut config) = (BTreeMap::new(), None);
-        for (path, bytes) in &sources.files {
-            let bytes = bytes.as_deref().map_err(|why| ScriptError::at(path, why));
+        for (path, text) in &sources.files {
+            let text = text.as_deref().map_err(|why| ScriptError::at(path, why));
             if path.ends_with(".luau") {
-                modules.insert(path.clone(), bytes.and_then(|bytes| Module::compile(path, bytes)));
+                modules.insert(path.clone(), text.and_then(|text| Module::compile(path, text)));
             } else {
-                let text = str::from_utf8(bytes?)
-                    .map_err(|_| ScriptError::at(path, "the file is not UTF-8"))?;
-                config = Some(ConfigFile { path: path.clone(), text: text.to_owned() });
+                config = Some(ConfigFile { path: path.clone(), text: text?.to_owned() });
             }
         }
         Ok(Self { name: sources.name.clone(), main: sources.main.clone(), modules, config })
@@ -57,7 +55,7 @@ impl Code {
 }
 
 impl Module {
-    fn compile(path: &str, source: &[u8]) -> Result<Self, ScriptError> {
+    fn compile(path: &str, source: &str) -> Result<Self, ScriptError> {
         // Level 2 would inline functions, which blurs lines. Debug level 2 keeps variables' names.
         let compiler = Compiler::new().set_optimization_level(1).set_debug_level(2);
         let bytecode = compiler.compile(source).map_err(|error| match error {

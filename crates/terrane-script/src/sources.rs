@@ -8,6 +8,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use terrane_data::decode_edited;
+
 use crate::error::ScriptError;
 
 const MAX_NAME_CHARS: usize = 64;
@@ -105,7 +107,7 @@ pub(crate) struct Listing {
 pub(crate) struct Sources {
     pub(crate) name: String,
     pub(crate) main: String,
-    pub(crate) files: BTreeMap<String, Result<Vec<u8>, String>>,
+    pub(crate) files: BTreeMap<String, Result<String, String>>,
 }
 
 impl Listing {
@@ -151,13 +153,13 @@ impl Listing {
     pub(crate) fn read(&self) -> Result<Sources, ScriptError> {
         let (mut files, mut total) = (BTreeMap::new(), 0);
         for (key, path) in &self.files {
-            let bytes = path.clone().and_then(|path| read(&path).map_err(|why| why.to_string()));
-            total += bytes.as_ref().map_or(0, Vec::len);
+            let text = path.clone().and_then(|path| read(&path).map_err(|why| why.to_string()));
+            total += text.as_ref().map_or(0, String::len);
             if total > MAX_PLUGIN_BYTES {
                 let rule = format!("a plugin may have {} MiB of code", MAX_PLUGIN_BYTES >> 20);
                 return Err(ScriptError::at(key, &rule));
             }
-            files.insert(key.clone(), bytes);
+            files.insert(key.clone(), text);
         }
         Ok(Sources { name: self.name.clone(), main: self.main.clone(), files })
     }
@@ -203,7 +205,7 @@ fn follow(link: &Path, root: &Path) -> Result<PathBuf, String> {
     }
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn read(path: &Path) -> io::Result<String> {
     // Opening a pipe would wait for a writer.
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("this is not an ordinary file"));
@@ -213,6 +215,5 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("a file may have {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    // Some editors start a file with a byte order mark.
-    Ok(bytes.strip_prefix("\u{feff}".as_bytes()).map(<[u8]>::to_vec).unwrap_or(bytes))
+    decode_edited(&bytes)
 }

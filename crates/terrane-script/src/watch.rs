@@ -112,7 +112,7 @@ impl Snapshot {
 
     fn has_text_in(&self, path: &str) -> bool {
         let Some(Ok(sources)) = &self.contents else { return false };
-        matches!(sources.files.get(path), Some(Ok(bytes)) if !bytes.is_empty())
+        matches!(sources.files.get(path), Some(Ok(text)) if !text.is_empty())
     }
 }
 

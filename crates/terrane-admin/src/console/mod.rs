@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, thread};
 
+use terrane_data::decode_edited;
 use terrane_world::Console;
 
 use self::editor::{Editor, Outcome};
@@ -88,9 +89,10 @@ fn run(console: &Console, line: &[u8]) {
     if line.len() > MAX_LINE_BYTES {
         return log::reply(format_args!("A line of over {MAX_LINE_BYTES} bytes was not run"));
     }
-    let line = String::from_utf8_lossy(line);
-    // A script saved on Windows may start with a byte-order mark.
-    let line = line.trim_start_matches('\u{feff}').trim();
+    let Ok(line) = decode_edited(line) else {
+        return log::reply("A line that is not valid text was not run; send it as UTF-8");
+    };
+    let line = line.trim();
     if !line.is_empty() {
         console.submit(line, |reply| log::reply(reply));
     }

@@ -34,7 +34,14 @@ pub(super) fn read(
     let (mut copies, mut names) = (Vec::new(), HashMap::new());
     for (name, what, check) in LISTS {
         let path = join(server, name);
-        let text = decode_edited(&files.read(&path)?.unwrap_or_default());
+        let text = match decode_edited(&files.read(&path)?.unwrap_or_default()) {
+            Ok(text) => text,
+            Err(why) if name == NAMES => {
+                report.damaged(path, why);
+                continue;
+            }
+            Err(why) => return Err(Error::io("read", files.path_of(&path))(why)),
+        };
         let mut entries: Vec<Value> = match serde_json::from_str(&text) {
             Ok(entries) => entries,
             Err(_) if text.trim().is_empty() => continue,

@@ -10,7 +10,7 @@ mod proxy;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use terrane_data::{GameMode, Uuid, decode_edited};
+use terrane_data::{GameMode, Uuid};
 
 pub(crate) use self::properties::Properties;
 use self::proxy::Proxy;
@@ -65,11 +65,10 @@ struct Unread<'a> {
     report: &'a mut Report,
 }
 
-/// Whether the bytes of a `server.properties` turn the whitelist on.
+/// Whether the bytes of a `server.properties` turn the whitelist on, or may if they are damaged.
 pub fn has_whitelist_on(properties: &[u8]) -> bool {
-    let (properties, report) =
-        (Properties::parse(&decode_edited(properties)), &mut Report::default());
-    Unread { properties, report }.guard("white-list", false)
+    let Ok(properties) = Properties::read(properties) else { return true };
+    Unread { properties, report: &mut Report::default() }.guard("white-list", false)
 }
 
 impl Server {

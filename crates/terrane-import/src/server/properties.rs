@@ -1,6 +1,13 @@
 //! Java's properties files.
+//!
+//! The parser is our own because the crates refuse files that Java reads: `java-properties` an
+//! emoji written as two `\u` escapes, and `jprop` an unknown escape, as in `C:\srv`.
 
 use std::collections::BTreeMap;
+use std::io;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+use terrane_data::decode_edited;
 
 const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
 
@@ -9,6 +16,17 @@ const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
 pub(crate) struct Properties(BTreeMap<String, String>);
 
 impl Properties {
+    /// Reads a file. The format itself has two encodings, since Java writes Latin-1 to a stream of
+    /// bytes, so a file that has no byte-order mark and is not UTF-8 is that.
+    pub(crate) fn read(bytes: &[u8]) -> io::Result<Self> {
+        match decode_edited(bytes) {
+            Ok(text) => Ok(Self::parse(&text)),
+            Err(error) if Encoding::for_bom(bytes).is_some() => Err(error),
+            // Windows-1252 is Latin-1 with printable characters in place of unused controls.
+            Err(_) => Ok(Self::parse(&WINDOWS_1252.decode(bytes).0)),
+        }
+    }
+
     pub(crate) fn parse(text: &str) -> Self {
         let text = text.replace("\r\n", "\n");
         let mut lines = text.split(['\n', '\r']).map(|line| line.trim_start_matches(BLANKS));
@@ -108,5 +126,13 @@ mod tests {
             assert_eq!(Properties::parse(text).get("k"), Some(value), "{text:?}");
         }
         assert_eq!(Properties::parse("a\\=b\\ c=d").get("a=b c"), Some("d"));
+    }
+
+    #[test]
+    fn a_file_may_be_latin_1_unless_its_mark_says_otherwise() {
+        for file in ["k=é".as_bytes(), b"k=\xe9"] {
+            assert_eq!(Properties::read(file).unwrap().get("k"), Some("é"));
+        }
+        assert!(Properties::read(b"\xef\xbb\xbfk=\xe9").is_err());
     }
 }

@@ -4,8 +4,8 @@ use terrane_data::decode_edited;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::Properties;
-use crate::Result;
 use crate::source::{Files, join};
+use crate::{Error, Result};
 
 /// Paper's settings for Velocity, since 1.19 and before.
 const PAPER: [(&str, [&str; 2]); 2] = [
@@ -21,8 +21,11 @@ pub(super) enum Proxy {
 }
 
 pub(super) fn find(files: &Files, server: &str, is_online: bool) -> Result<Option<Proxy>> {
-    let read =
-        |path| Ok::<_, crate::Error>(files.read(&join(server, path))?.map(|it| decode_edited(&it)));
+    let read = |path| -> Result<Option<String>> {
+        let path = join(server, path);
+        let Some(bytes) = files.read(&path)? else { return Ok(None) };
+        decode_edited(&bytes).map(Some).map_err(Error::io("read", files.path_of(&path)))
+    };
     let parse = |text: String| {
         YamlLoader::load_from_str(&text).map(|all| all.into_iter().next().unwrap_or(Yaml::Null))
     };

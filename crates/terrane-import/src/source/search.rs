@@ -1,7 +1,5 @@
 //! Finding the server and its world, which a zip or a host's download wraps in further folders.
 
-use terrane_data::decode_edited;
-
 use super::{Files, join};
 use crate::server::Properties;
 use crate::{Error, Result};
@@ -19,8 +17,9 @@ pub(super) fn server_and_world(files: &Files) -> Result<(Option<(String, Propert
         return Ok((None, only_world(files, worlds)?));
     }
     let server = only(files, servers, "servers")?;
-    let text = files.read(&join(&server, PROPERTIES))?.unwrap_or_default();
-    let properties = Properties::parse(&decode_edited(&text));
+    let path = join(&server, PROPERTIES);
+    let bytes = files.read(&path)?.unwrap_or_default();
+    let properties = Properties::read(&bytes).map_err(Error::io("read", files.path_of(&path)))?;
     let world = named_world(files, &server, properties.get("level-name").unwrap_or("world"))?;
     Ok((Some((server, properties)), world))
 }

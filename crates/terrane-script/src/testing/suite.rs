@@ -79,7 +79,7 @@ impl Suite {
     fn try_run(&self, Case { place, options, body, .. }: &Case) -> Vec<String> {
         let (mut sources, key) = (self.sources.clone(), config_key(&self.sources.name));
         if let Some(config) = &options.config {
-            let text = toml::to_string(config).map(String::into_bytes).map_err(say);
+            let text = toml::to_string(config).map_err(say);
             sources.files.insert(key.clone(), text);
         }
         let stage = match Stage::open(&self.harness, sources) {

@@ -37,7 +37,7 @@ impl Watcher {
                     Some(Err(error)) => error.to_string(),
                     Some(Ok(sources)) => {
                         let texts = sources.files.values().flatten();
-                        let texts: Vec<_> = texts.map(|it| str::from_utf8(it).unwrap()).collect();
+                        let texts: Vec<_> = texts.map(String::as_str).collect();
                         format!("{name}: {}", texts.join(" + ").replace(HEADER, "old"))
                     }
                 }));

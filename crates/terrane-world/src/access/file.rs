@@ -79,7 +79,7 @@ pub trait Stored: Clone + Default + Serialize + DeserializeOwned + Send + Sync +
     /// A file that is missing or blank gives the default.
     fn read(folder: &Path) -> Result<Self, AccessError> {
         let path = folder.join(Self::FILE_NAME);
-        let parse = |bytes: Vec<u8>| match decode_edited(&bytes).trim_end() {
+        let parse = |bytes: Vec<u8>| match decode_edited(&bytes)?.trim_end() {
             "" => Ok(Self::default()),
             json => {
                 let value: Self = serde_json::from_str(json)?;

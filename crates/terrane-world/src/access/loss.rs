@@ -39,7 +39,7 @@ impl Absence {
     /// `None` if the file has text, or cannot be read, which its reader reports.
     pub fn of(path: &Path) -> Option<Self> {
         match fs::read(path) {
-            Ok(bytes) => decode_edited(&bytes).trim().is_empty().then_some(Self::Empty),
+            Ok(bytes) => decode_edited(&bytes).ok()?.trim().is_empty().then_some(Self::Empty),
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 Some(Self::Missing)
             }

@@ -60,7 +60,7 @@ impl Settings {
         if let Some(absence) = Absence::of(&path) {
             return Err(io::Error::other(format!("it is {absence}")));
         }
-        let text = with_whitelist(&decode_edited(&fs::read(&path)?), is_on);
+        let text = with_whitelist(&decode_edited(&fs::read(&path)?)?, is_on);
         replace(&path, &text.ok_or_else(|| io::Error::other("it is not valid now"))?)
     }
 

@@ -81,8 +81,8 @@ impl Settings {
         bind: Option<&str>,
     ) -> Result<Self, SettingsError> {
         let (mut settings, path) = (Self::default(), Self::path(folder));
-        let file = match fs::read(&path) {
-            Ok(bytes) => settings.apply_file(&decode_edited(&bytes)),
+        let file = match fs::read(&path).and_then(|bytes| decode_edited(&bytes)) {
+            Ok(text) => settings.apply_file(&text),
             Err(_) if path.symlink_metadata().is_err() => Ok(()),
             Err(error) => Err(error.to_string()),
         };

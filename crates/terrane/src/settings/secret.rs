@@ -35,8 +35,8 @@ impl Secret {
                     folder.display()
                 )
             };
-            let bytes = fs::read(folder.join(file)).map_err(unreadable)?;
-            self.text = Some(decode_edited(&bytes).trim().to_owned());
+            let text = fs::read(folder.join(file)).and_then(|bytes| decode_edited(&bytes));
+            self.text = Some(text.map_err(unreadable)?.trim().to_owned());
         }
         Ok(())
     }

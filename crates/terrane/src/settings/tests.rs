@@ -17,7 +17,8 @@ fn the_template_shows_every_key_with_its_default() {
 #[test]
 fn a_file_from_a_windows_editor_loads() {
     let settings =
-        from_file(&decode_edited(b"\xef\xbb\xbf[world]\r\nview_distance = 4 \r\n")).unwrap();
+        from_file(&decode_edited(b"\xef\xbb\xbf[world]\r\nview_distance = 4 \r\n").unwrap())
+            .unwrap();
     assert_eq!(settings.view_distance, 4);
 }
 

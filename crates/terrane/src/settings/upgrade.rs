@@ -105,7 +105,11 @@ fn read_unless_lost(folder: &Path, store: &Store, is_old_save: bool) -> anyhow::
             ))
             .into());
     }
-    Ok(if is_missing { String::new() } else { decode_edited(&fs::read(&path)?) })
+    if is_missing {
+        return Ok(String::new());
+    }
+    let text = fs::read(&path).and_then(|bytes| decode_edited(&bytes));
+    Ok(text.map_err(|error| SettingsError(format!("{}: {error}", path.display())))?)
 }
 
 /// Tells the operator, and says whether the file has the values now.

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use terrane_data::decode_edited;
 use terrane_store::tools::{Files, ServerFiles};
 use terrane_world::access::FILE_NAMES as LISTS;
 
@@ -42,7 +43,8 @@ impl ServerFiles for ShardFiles {
             if !is_blank(&folder.join(SETTINGS)) {
                 let path = folder.join(SETTINGS);
                 let problem = "is not valid, so the secret files that it names are unknown";
-                files.problems.push(format!("{} {problem}", path.display()));
+                let advice = encoding_advice(&path);
+                files.problems.push(format!("{}{advice} {problem}", path.display()));
             }
             SettingsFile::default()
         });
@@ -62,7 +64,8 @@ impl ServerFiles for ShardFiles {
         let today = SettingsFile::read(shard);
         if today.is_none() && !is_blank(&shard.join(SETTINGS)) && !self.with_access {
             // Nobody knows which doors that file shuts.
-            files.problems.push(kept_note(&format!("{SETTINGS}, which is not valid")));
+            let advice = encoding_advice(&shard.join(SETTINGS));
+            files.problems.push(kept_note(&format!("{SETTINGS}, which is not valid{advice}")));
             return files;
         }
         let Some(mut settings) = theirs.clone().or_else(|| today.clone()) else {
@@ -78,7 +81,10 @@ impl ServerFiles for ShardFiles {
             return files;
         };
         if theirs.is_none() {
-            files.notes.push(format!("The backup has no valid {SETTINGS}, so today's stays"));
+            let advice = encoding_advice(&backup.join(SETTINGS));
+            files
+                .notes
+                .push(format!("The backup has no valid {SETTINGS}{advice}, so today's stays"));
         }
         if let Some(today) = today.as_ref().filter(|_| !self.with_access) {
             let kept = settings.keep_doors_of(today, is_another_world);
@@ -151,10 +157,18 @@ fn restore_folder(backup: &Path, shard: &Path, name: &str, files: &mut Files) {
     }
 }
 
+/// Returns a remark to follow a file's name if its encoding is at fault, and else nothing.
+fn encoding_advice(path: &Path) -> String {
+    match decode_edited(&fs::read(path).unwrap_or_default()) {
+        Ok(_) => String::new(),
+        Err(advice) => format!(" ({advice})"),
+    }
+}
+
 /// Whether a file is missing or has no text.
 fn is_blank(path: &Path) -> bool {
     match fs::read(path) {
-        Ok(bytes) => terrane_data::decode_edited(&bytes).trim().is_empty(),
+        Ok(bytes) => decode_edited(&bytes).is_ok_and(|text| text.trim().is_empty()),
         Err(_) => path.symlink_metadata().is_err(),
     }
 }

@@ -34,9 +34,9 @@ const DOORS: [&str; 18] = [
 pub(super) struct SettingsFile(DocumentMut);
 
 impl SettingsFile {
-    /// Returns `None` if the folder's file is missing, empty or no TOML.
+    /// Returns `None` if the folder's file is missing, empty, not text or not TOML.
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        let text = decode_edited(&fs::read(folder.join(SETTINGS)).ok()?);
+        let text = decode_edited(&fs::read(folder.join(SETTINGS)).ok()?).ok()?;
         text.parse().ok().filter(|_| !text.trim().is_empty()).map(Self)
     }
 
