@@ -1,45 +1,45 @@
 //! The limits on each address.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use governor::{DefaultKeyedRateLimiter, RateLimiter};
 use ipnet::IpNet;
 use parking_lot::Mutex;
 use terrane_world::access::household;
-use tokio::time::Instant;
 
-use crate::allowance::Allowance;
 use crate::ending::Ending;
+use crate::quota::quota;
 
 /// After a burst as large as its limit of connections, an address may start this many logins.
 const LOGINS_PER_SECOND: u32 = 1;
-/// The table is not swept while it is smaller.
+/// The table of logins is not swept while it is smaller.
 const SMALL_TABLE: usize = 1024;
 
 pub(crate) struct Addresses {
     max_connections: usize,
     exempt: Vec<IpNet>,
-    table: Mutex<Table>,
+    /// An address is here only while it has a connection.
+    connections: Mutex<HashMap<IpAddr, usize>>,
+    logins: DefaultKeyedRateLimiter<IpAddr>,
+    /// How many addresses the last sweep left in `logins`.
+    size_after_sweep: Mutex<usize>,
 }
 
 /// One connection's share of its address's limit.
 pub(crate) struct Lease(Option<(Arc<Addresses>, IpAddr)>);
 
-#[derive(Default)]
-struct Table {
-    users: HashMap<IpAddr, Usage>,
-    size_after_sweep: usize,
-}
-
-struct Usage {
-    connections: usize,
-    logins: Allowance,
-}
-
 impl Addresses {
     pub(crate) fn new(max_connections: usize, exempt: Vec<IpNet>) -> Arc<Self> {
-        Arc::new(Self { max_connections, exempt, table: Mutex::default() })
+        Arc::new(Self {
+            max_connections,
+            exempt,
+            connections: Mutex::default(),
+            logins: RateLimiter::keyed(quota(LOGINS_PER_SECOND, max_connections as u32)),
+            size_after_sweep: Mutex::default(),
+        })
     }
 
     pub(crate) fn lease(self: &Arc<Self>, address: IpAddr) -> Result<Lease, Ending> {
@@ -47,15 +47,23 @@ impl Addresses {
         if self.exempt.iter().any(|network| network.contains(&address)) {
             return Ok(Lease::EXEMPT);
         }
-        let (key, mut table) = (household(address), self.table.lock());
-        table.sweep();
-        let logins = Allowance::new(LOGINS_PER_SECOND, self.max_connections as u32);
-        let usage = table.users.entry(key).or_insert(Usage { connections: 0, logins });
-        if usage.connections >= self.max_connections {
+        let key = household(address);
+        let mut connections = self.connections.lock();
+        let count = connections.entry(key).or_default();
+        if *count >= self.max_connections {
             return Err(Ending::Refused("Too many connections from your address".into()));
         }
-        usage.connections += 1;
+        *count += 1;
         Ok(Lease(Some((self.clone(), key))))
+    }
+
+    /// Forgets the addresses that have earned back all their logins, each time the table has doubled.
+    fn sweep_logins(&self) {
+        let mut size_after_sweep = self.size_after_sweep.lock();
+        if self.logins.len() >= SMALL_TABLE.max(2 * *size_after_sweep) {
+            self.logins.retain_recent();
+            *size_after_sweep = self.logins.len();
+        }
     }
 }
 
@@ -63,30 +71,22 @@ impl Lease {
     pub(crate) const EXEMPT: Self = Self(None);
 
     pub(crate) fn count_login(&self) -> Result<(), Ending> {
-        let taken = self.with_usage(|usage| usage.logins.take(Instant::now())).unwrap_or(Ok(()));
-        taken
-            .map_err(|_| Ending::Refused("Too many logins from your address; wait a moment".into()))
-    }
-
-    fn with_usage<R>(&self, change: impl FnOnce(&mut Usage) -> R) -> Option<R> {
-        let (addresses, key) = self.0.as_ref()?;
-        addresses.table.lock().users.get_mut(key).map(change)
+        let Some((addresses, key)) = &self.0 else { return Ok(()) };
+        addresses.sweep_logins();
+        let too_many =
+            |_| Ending::Refused("Too many logins from your address; wait a moment".into());
+        addresses.logins.check_key(key).map_err(too_many)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.with_usage(|usage| usage.connections -= 1);
-    }
-}
-
-impl Table {
-    /// Forgets the addresses that are as good as new, each time the table has doubled.
-    fn sweep(&mut self) {
-        if self.users.len() >= SMALL_TABLE.max(2 * self.size_after_sweep) {
-            let now = Instant::now();
-            self.users.retain(|_, usage| usage.connections > 0 || !usage.logins.is_whole(now));
-            self.size_after_sweep = self.users.len();
+        let Some((addresses, key)) = &self.0 else { return };
+        if let Entry::Occupied(mut count) = addresses.connections.lock().entry(*key) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
         }
     }
 }
@@ -110,6 +110,19 @@ mod tests {
     fn addresses_that_have_left_are_forgotten() {
         let addresses = Addresses::new(1, Vec::new());
         (0..10_000_u32).for_each(|bits| drop(addresses.lease(bits.to_be_bytes().into())));
-        assert!(addresses.table.lock().users.len() <= SMALL_TABLE);
+        assert!(addresses.connections.lock().is_empty() && addresses.logins.is_empty());
+    }
+
+    #[test]
+    fn a_sweep_keeps_an_address_that_has_used_its_logins() {
+        let addresses = Addresses::new(100, Vec::new());
+        let log_in = |bits: u32| {
+            let lease = addresses.lease(bits.to_be_bytes().into());
+            lease.and_then(|lease| lease.count_login()).is_ok()
+        };
+        assert!((0..100).all(|_| log_in(0)));
+        assert!((1..=2 * SMALL_TABLE as u32).all(log_in));
+        // However slowly this test runs, the address has not earned back a whole burst.
+        assert!(!(0..100).all(|_| log_in(0)));
     }
 }

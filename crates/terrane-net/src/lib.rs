@@ -4,7 +4,6 @@
 //! This crate is internal to Terrane and makes no stability promise.
 
 mod addresses;
-mod allowance;
 mod auth;
 mod configuring;
 mod ending;
@@ -12,6 +11,7 @@ mod joining;
 mod lobby;
 mod playing;
 mod queue;
+mod quota;
 mod runtime;
 mod sink;
 mod status;

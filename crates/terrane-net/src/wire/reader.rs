@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use cfb8::cipher::KeyIvInit;
+use governor::{DefaultDirectRateLimiter, RateLimiter};
 use terrane_data::Text;
 use terrane_protocol::{FrameDecoder, Framing, LegacyPing, Opening};
 use tokio::io::AsyncReadExt;
@@ -12,8 +13,8 @@ use tokio::net::tcp::OwnedReadHalf;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::allowance::Allowance;
 use crate::ending::Ending;
+use crate::quota::quota;
 
 const READ_BYTES: usize = 1024;
 /// After a stall, a client sends at once all that it has held back.
@@ -51,7 +52,7 @@ pub(crate) struct Reader {
     /// Decrypted.
     buffer: BytesMut,
     pub(super) decoder: FrameDecoder,
-    packets: Allowance,
+    packets: DefaultDirectRateLimiter,
     paused_until: Option<Instant>,
     long_reads: LongReads,
     /// A turn, and its deadline.
@@ -82,7 +83,7 @@ impl Reader {
                 max_frame_bytes: max_bytes,
                 max_packet_bytes: max_bytes,
             },
-            packets: Allowance::new(rate, rate * BURST_SECONDS),
+            packets: RateLimiter::direct(quota(rate, rate * BURST_SECONDS)),
             paused_until: None,
             long_reads: limits.joining.clone(),
             long_read: None,
@@ -178,7 +179,7 @@ impl Reader {
         }
         self.paused_until = pause_after(packet.len()).map(|pause| now + pause);
         let too_many = |_| Ending::Refused(Text::translate("disconnect.exceeded_packet_rate", []));
-        self.packets.take(now).map_err(too_many)
+        self.packets.check().map_err(too_many)
     }
 }
 
