@@ -1,4 +1,7 @@
 //! A password or a token, and the limit on wrong guesses at it from one address.
+//!
+//! The limit is our own because `governor` cannot check an allowance without spending it, which a
+//! right password needs, nor cap the number of addresses that it remembers.
 
 use std::collections::HashMap;
 use std::net::IpAddr;

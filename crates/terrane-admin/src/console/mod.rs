@@ -1,7 +1,7 @@
 //! Standard input as commands: edited at a prompt on a terminal, and plain lines otherwise.
 //!
-//! The editor is our own because it shares its row with the log's thread, in a process with
-//! thousands of open files, and must lose neither a log line nor a line that was typed ahead.
+//! The editor is our own because `rustyline` and `reedline` can neither bound a line's length nor
+//! scroll it sideways, so they would redraw a paste of any size under each line of the log.
 
 mod editor;
 mod history;

@@ -2,6 +2,9 @@
 //!
 //! Setting a log aside is only a rename, to `YYYY-MM-DD-N.log.plain`. Another thread compresses
 //! every such file, so one that a crash left behind is finished by the next run.
+//!
+//! The rotation is our own because `file-rotate` and `logroller` go by size or by day but not by
+//! both, and `flexi_logger` cannot give the game's file names, which operators' tools expect.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
