@@ -205,3 +205,21 @@ test('restore --at changes nothing over a gap of more than a minute until that i
   await tool(t, 0, ...restore(61), '--yes');
   await tool(t, 0, ...restore(60));
 });
+
+test('a backup and a restore say so if the settings are not UTF-8, and lose no list', async (t) => {
+  const server = await startServer(t);
+  await server.run('ban Notch café');
+  await server.stop();
+  const { folder } = server;
+  const bans = Buffer.from(read(folder, 'banned-players.json'), 'latin1');
+  const settings = Buffer.from('format = 2 # café\n', 'latin1');
+  write({ 'banned-players.json': bans, 'terrane.toml': settings }, folder);
+  const backup = join(temporaryFolder(), 'backup');
+  const advice = /terrane\.toml.*save it as UTF-8/;
+  assert.match(await tool(t, 1, 'backup', '--dir', folder, '--to', backup), advice);
+  assert.match(await tool(t, 1, 'restore', '--dir', folder, '--from', backup), advice);
+
+  const fresh = write({ 'terrane.toml': 'format = 2\n' });
+  assert.match(await tool(t, 0, 'restore', '--dir', fresh, '--from', backup), advice);
+  assert.deepEqual(fs.readFileSync(join(fresh, 'banned-players.json')), bans);
+});
