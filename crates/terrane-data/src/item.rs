@@ -11,8 +11,6 @@ impl Item {
     pub const AIR: Self = Self(0);
     /// A bow.
     pub const BOW: Self = Self(BOW_ID);
-    /// A plain arrow.
-    pub const ARROW: Self = Self(ARROW_ID);
     /// A shield.
     pub const SHIELD: Self = Self(SHIELD_ID);
 

@@ -165,7 +165,7 @@ fn weapons_have_their_damage_speed_and_wear() {
     }
     let durability = ["diamond_sword", "bow", "stick"].map(|name| item(name).durability());
     assert_eq!(durability, [Some(1561), Some(384), None]);
-    assert_eq!([Item::BOW, Item::ARROW, Item::SHIELD].map(Item::name), ["bow", "arrow", "shield"]);
+    assert_eq!([Item::BOW, Item::SHIELD].map(Item::name), ["bow", "shield"]);
     assert_eq!(items().filter(|item| item.is_arrow()).count(), 3);
 }
 

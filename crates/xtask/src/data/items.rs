@@ -80,7 +80,7 @@ pub fn write(out: &Output, sources: &Sources, items: &[Item], block_names: &[&st
         array(rows),
         name_index("ITEMS", items.iter().map(|item| &item.name)),
     );
-    for name in ["bow", "arrow", "shield"] {
+    for name in ["bow", "shield"] {
         let id = items.iter().position(|item| item.name == name).context(name)?;
         code += &format!("const {}_ID: u16 = {id};\n", name.to_uppercase());
     }
