@@ -12,7 +12,7 @@ use loom::thread;
 use loom_tests::model;
 use terrane_regions::{
     Bounds, Cell, CellPos, Engine, EngineSettings, GlobalLoop, GlobalTick, Inbox, Journal, Load,
-    ManualClock, RegionContext, Simulation, Survey, TICK, Tick, Tickets, TimerWheel,
+    ManualClock, RegionContext, Simulation, Survey, TICK, Tick, Tickets,
 };
 use terrane_sync::{Epoch, Gate, Patience};
 
@@ -285,7 +285,7 @@ impl Simulation for Game {
     }
 
     fn load(&self, load: Load<Self>) {
-        load.finish(Field { tokens: UnsafeCell::new(0), inbox: None }, TimerWheel::default());
+        load.finish(Field { tokens: UnsafeCell::new(0), inbox: None });
     }
 
     fn tick(&self, region: &mut RegionContext<'_, Self>, tick: Tick) -> (usize, u32) {
@@ -317,11 +317,11 @@ impl Simulation for Game {
         *self.letters_read.lock().unwrap() += u32::from(letter.is_some());
     }
 
-    fn capture_cell(&self, cell: &mut Cell<Self>, heap: &mut u32) {
+    fn capture_cell(&self, cell: &mut Cell<Self>, _: Epoch, heap: &mut u32) {
         *heap += cell.state.tokens(|count| *count);
     }
 
-    fn capture_message(&self, _: CellPos, message: &mut Message, heap: &mut u32) {
+    fn capture_message(&self, _: CellPos, message: &mut Message, _: Epoch, heap: &mut u32) {
         *heap += u32::from(matches!(message, Message::Token));
     }
 }

@@ -7,7 +7,7 @@ use std::thread::sleep;
 use anyhow::Result;
 use terrane_regions::{
     Cell, CellPos, Engine, EngineSettings, Journal, Load, RegionContext, Simulation, SystemClock,
-    Threads, Tick, Tickets, TimerWheel,
+    Threads, Tick, Tickets,
 };
 use terrane_sync::{Epoch, Gate};
 
@@ -73,16 +73,16 @@ impl Simulation for Nothing {
     }
 
     fn load(&self, load: Load<Self>) {
-        load.finish((), TimerWheel::default());
+        load.finish(());
     }
 
     fn tick(&self, _: &mut RegionContext<'_, Self>, _: Tick) {}
 
     fn handle(&self, _: &mut RegionContext<'_, Self>, _: CellPos, (): ()) {}
 
-    fn capture_cell(&self, _: &mut Cell<Self>, (): &mut ()) {}
+    fn capture_cell(&self, _: &mut Cell<Self>, _: Epoch, (): &mut ()) {}
 
-    fn capture_message(&self, _: CellPos, (): &mut (), (): &mut ()) {}
+    fn capture_message(&self, _: CellPos, (): &mut (), _: Epoch, (): &mut ()) {}
 }
 
 impl Journal for Nothing {

@@ -103,15 +103,23 @@ impl BlockState {
 
     /// This state with one property changed.
     pub fn with(self, property: &str, value: &str) -> Result<Self, BlockStateError> {
-        let block = self.block();
-        let Some(digit) = self.digits().find(|digit| digit.property.name == property) else {
-            return Err(BlockStateError::UnknownProperty { block, property: property.into() });
-        };
-        let Some(index) = digit.property.values.iter().position(|&known| known == value) else {
-            let (property, value) = (property.into(), value.into());
-            return Err(BlockStateError::UnknownValue { block, property, value });
-        };
-        Ok(Self((usize::from(self.0) - digit.index * digit.stride + index * digit.stride) as u16))
+        self.changed(property, value).ok_or_else(|| {
+            let block = self.block();
+            match self.get(property) {
+                None => BlockStateError::UnknownProperty { block, property: property.into() },
+                Some(_) => BlockStateError::UnknownValue {
+                    block,
+                    property: property.into(),
+                    value: value.into(),
+                },
+            }
+        })
+    }
+
+    pub(crate) fn changed(self, property: &str, value: &str) -> Option<Self> {
+        let digit = self.digits().find(|digit| digit.property.name == property)?;
+        let index = digit.property.values.iter().position(|&known| known == value)?;
+        Some(Self((usize::from(self.0) - digit.index * digit.stride + index * digit.stride) as u16))
     }
 
     /// Each property's name and value.

@@ -8,7 +8,11 @@
 mod armour;
 mod block;
 mod block_entity;
+mod body;
+mod boss_bar;
 mod boxes;
+mod clicks;
+mod dimension;
 mod edited;
 mod entity;
 mod food;
@@ -21,6 +25,7 @@ mod motion;
 mod names;
 mod nbt;
 mod position;
+pub mod properties;
 pub mod registry;
 mod sound;
 mod stack;
@@ -29,18 +34,23 @@ mod tool;
 
 pub use armour::{Armour, BodyPart};
 pub use block::{Block, BlockState, BlockStateError, Collision, CollisionBox, Property};
+pub use body::{EquipmentSlot, Hand, MainHand};
+pub use boss_bar::{BarColor, BarStyle};
+pub use clicks::{BookEdit, Prediction, WindowClick};
+pub use dimension::{DimensionType, Height, LIGHT_BYTES, SECTION_BIOMES, SECTION_BLOCKS};
 pub use edited::decode_edited;
 pub use entity::{EntityType, player_metadata};
 pub use food::Food;
 pub use ids::{EntityId, GameMode, WorldId, offline_uuid};
 pub use item::Item;
 pub use light::Optics;
+pub use names::is_identifier;
 pub use nbt::{Compound, Nbt, NbtError};
 pub use position::{
-    BlockPos, ChunkPos, Direction, MAX_Y, MIN_Y, Rotation, SECTION_COUNT, Vec3, WORLD_HEIGHT,
+    Angle, BlockPos, ChunkPos, Direction, MAX_Y, MIN_Y, Rotation, SECTION_COUNT, Vec3, WORLD_HEIGHT,
 };
 pub use registry::Biome;
-pub use sound::Sound;
+pub use sound::{Sound, SoundCategory};
 pub use stack::{
     ComponentError, Components, ItemStack, MAX_COMPONENT_BYTES, MAX_SHOWN_BYTES, PackedComponents,
     Salvaged,

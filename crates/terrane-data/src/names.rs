@@ -12,7 +12,7 @@ pub(crate) fn without_namespace(name: &str) -> &str {
 }
 
 /// Whether a client accepts `name` as an identifier.
-pub(crate) fn is_identifier(name: &str) -> bool {
+pub fn is_identifier(name: &str) -> bool {
     let plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.');
     let (namespace, path) = name.split_once(':').unwrap_or(("", name));
     namespace != ".."

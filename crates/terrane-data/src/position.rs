@@ -4,13 +4,15 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 use serde::{Deserialize, Serialize};
 
-/// The lowest block's y.
+use crate::properties::Axis;
+
+/// The lowest block's y in the overworld.
 pub const MIN_Y: i32 = -64;
-/// Blocks from the bottom of the world to its top.
+/// Blocks from the bottom of the overworld to its top.
 pub const WORLD_HEIGHT: i32 = 384;
-/// The highest block's y.
+/// The highest block's y in the overworld.
 pub const MAX_Y: i32 = MIN_Y + WORLD_HEIGHT - 1;
-/// Sections of 16×16×16 blocks in a chunk.
+/// Sections of 16×16×16 blocks in a chunk of the overworld.
 pub const SECTION_COUNT: usize = WORLD_HEIGHT as usize / 16;
 
 /// A block's coordinates.
@@ -260,6 +262,9 @@ impl Direction {
     pub const ALL: [Self; 6] =
         [Self::Down, Self::Up, Self::North, Self::South, Self::West, Self::East];
 
+    /// The four compass directions, clockwise.
+    pub const HORIZONTAL: [Self; 4] = [Self::North, Self::East, Self::South, Self::West];
+
     /// One step in this direction, as x, y and z.
     #[inline]
     pub const fn offset(self) -> (i32, i32, i32) {
@@ -276,8 +281,31 @@ impl Direction {
         ["down", "up", "north", "south", "west", "east"][self as usize]
     }
 
-    /// The value of a block's `axis` property.
-    pub const fn axis(self) -> &'static str {
-        ["y", "z", "x"][self as usize / 2]
+    /// The axis that it lies on.
+    pub const fn axis(self) -> Axis {
+        [Axis::Y, Axis::Z, Axis::X][self as usize / 2]
+    }
+
+    /// A quarter turn to the right, seen from above. Up and down stay as they are.
+    pub const fn clockwise(self) -> Self {
+        match self {
+            Self::North => Self::East,
+            Self::East => Self::South,
+            Self::South => Self::West,
+            Self::West => Self::North,
+            Self::Up | Self::Down => self,
+        }
+    }
+}
+
+/// An angle in 256ths of a turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Angle(pub u8);
+
+impl Angle {
+    /// Rounds down, and wraps around.
+    #[inline]
+    pub fn from_degrees(degrees: f32) -> Self {
+        Self((degrees * (256.0 / 360.0)).floor() as i64 as u8)
     }
 }

@@ -36,3 +36,45 @@ impl Sound {
 names::display_by_name!(Sound);
 
 include!("../generated/sounds.rs");
+
+/// The volume slider that governs a sound. The discriminant is its protocol id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum SoundCategory {
+    Master,
+    Music,
+    Record,
+    Weather,
+    Block,
+    Hostile,
+    Neutral,
+    Player,
+    Ambient,
+    Voice,
+    Ui,
+}
+
+impl SoundCategory {
+    /// Every one, in id order.
+    pub const ALL: [Self; 11] = [
+        Self::Master,
+        Self::Music,
+        Self::Record,
+        Self::Weather,
+        Self::Block,
+        Self::Hostile,
+        Self::Neutral,
+        Self::Player,
+        Self::Ambient,
+        Self::Voice,
+        Self::Ui,
+    ];
+
+    /// The name used in commands.
+    pub fn name(self) -> &'static str {
+        [
+            "master", "music", "record", "weather", "block", "hostile", "neutral", "player",
+            "ambient", "voice", "ui",
+        ][self as usize]
+    }
+}

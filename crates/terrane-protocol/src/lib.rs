@@ -16,6 +16,7 @@ pub use frame::{Frame, FrameDecoder, FrameError, Framing, MAX_FRAME_BYTES};
 pub use legacy_ping::{LegacyPing, Opening};
 pub use profile::{Forwarded, Property};
 pub use reader::{DecodeError, Reader};
+pub use terrane_data::MainHand;
 
 /// The version number that clients send in their handshake.
 pub const PROTOCOL_VERSION: i32 = 775;
@@ -26,13 +27,4 @@ pub const GAME_VERSION: &str = "26.1";
 pub trait Packet {
     /// Appends the packet's id and fields.
     fn encode(&self, out: &mut Vec<u8>);
-}
-
-/// The hand that a player prefers. The discriminant is its protocol id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum MainHand {
-    Left,
-    #[default]
-    Right,
 }

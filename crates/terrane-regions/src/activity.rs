@@ -76,7 +76,7 @@ thread_local! {
 }
 
 impl Phase {
-    /// Mail, timers and the global tick's steps.
+    /// Mail and the global tick's steps.
     pub const MAIL: Self = Self(0);
     /// The tick, until the game says more.
     pub const TICK: Self = Self(1);

@@ -28,7 +28,9 @@ impl<S: Simulation> Engine<S> {
             atlas.longest_capture = Duration::ZERO;
             self.saving.store(true, Ordering::Relaxed);
             simulation.journal().capture(|heap| {
-                atlas.for_each_message(|to, message| simulation.capture_message(to, message, heap));
+                atlas.for_each_message(|to, message| {
+                    simulation.capture_message(to, message, ended, heap)
+                });
             });
             drop(atlas);
             simulation.freeze();
@@ -58,7 +60,10 @@ impl<S: Simulation> Engine<S> {
     pub(crate) fn capture_region(&self, region: &mut Region<S>, new_epoch: Epoch) {
         let (simulation, started) = (self.simulation(), self.now());
         simulation.journal().capture(|heap| {
-            region.cells.iter_mut().for_each(|cell| simulation.capture_cell(cell, heap));
+            region
+                .cells
+                .iter_mut()
+                .for_each(|cell| simulation.capture_cell(cell, region.epoch, heap));
         });
         region.epoch = new_epoch;
         self.count_capture(started);

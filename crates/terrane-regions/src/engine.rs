@@ -14,7 +14,7 @@ use crate::doorbell::Doorbell;
 use crate::stats::TickLog;
 use crate::{
     CellPos, Clock, Crew, RegionId, RegionReport, Simulation, Survey, Tempo, TickRate, Tickets,
-    TimerWheel, lower_own_priority, turn,
+    lower_own_priority, turn,
 };
 
 /// How many regions a report looks at before it lets the tick threads have the atlas.
@@ -249,10 +249,10 @@ impl<S: Simulation> Load<S> {
     }
 
     /// Gives the cell its contents, and to a region.
-    pub fn finish(self, state: S::Cell, timers: TimerWheel<S::Message>) {
+    pub fn finish(self, state: S::Cell) {
         if let Some(engine) = self.engine() {
             let now = engine.now();
-            engine.atlas.lock().finish_load(self.cell, state, timers, now);
+            engine.atlas.lock().finish_load(self.cell, state, now);
         }
     }
 }

@@ -5,14 +5,12 @@ use terrane_sync::shim::Arc;
 use terrane_sync::shim::atomic::AtomicUsize;
 use terrane_sync::{Epoch, Mailbox};
 
-use crate::{Bounds, CellPos, Simulation, TimerWheel};
+use crate::{Bounds, CellPos, Simulation};
 
 /// One loaded cell. A merge or split moves this value and touches nothing inside it.
 pub struct Cell<S: Simulation> {
     /// The game's state.
     pub state: S::Cell,
-    /// Messages to this cell, due on its own clock. A pending one keeps the cell loaded.
-    pub timers: TimerWheel<S::Message>,
     pub(crate) pos: CellPos,
     pub(crate) mooring: Mooring<S::Message>,
     /// For how many sweeps in a row nobody has needed the cell.

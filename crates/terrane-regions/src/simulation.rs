@@ -8,7 +8,7 @@ use crate::{Bounds, Cell, CellPos, Load, RegionContext, Tick};
 pub trait Simulation: Sized + Send + Sync + 'static {
     /// All that lives in one loaded cell.
     type Cell: Send;
-    /// What cells send each other, entities in transit included, and what their timers hold.
+    /// What cells send each other, entities in transit included.
     type Message: Send;
     /// What a region reports about itself.
     type Census: Clone + Default + Send;
@@ -24,18 +24,25 @@ pub trait Simulation: Sized + Send + Sync + 'static {
     /// One tick of a region. Call [`RegionContext::safepoint`] between steps.
     fn tick(&self, region: &mut RegionContext<'_, Self>, tick: Tick) -> Self::Census;
 
-    /// A message reached `cell`, or one of the cell's timers fired.
+    /// A message reached `cell`.
     fn handle(&self, region: &mut RegionContext<'_, Self>, cell: CellPos, message: Self::Message);
 
     /// An [`Inbox`](crate::Inbox) in `cell` may have mail.
     fn knock(&self, _region: &mut RegionContext<'_, Self>, _cell: CellPos) {}
 
     /// Writes what has changed in `cell` since its last capture, for a save or before it unloads.
-    fn capture_cell(&self, cell: &mut Cell<Self>, heap: &mut Heap<Self>);
+    /// The changes belong to `epoch`, though a later one may have begun.
+    fn capture_cell(&self, cell: &mut Cell<Self>, epoch: Epoch, heap: &mut Heap<Self>);
 
     /// Writes the saved state, if any, that a message on its way to `cell` carries. Runs while the
     /// gate is shut and must not call the engine.
-    fn capture_message(&self, cell: CellPos, message: &mut Self::Message, heap: &mut Heap<Self>);
+    fn capture_message(
+        &self,
+        cell: CellPos,
+        message: &mut Self::Message,
+        epoch: Epoch,
+        heap: &mut Heap<Self>,
+    );
 
     /// Snapshots state that belongs to no thread. Runs while the gate is shut, so it must be quick.
     fn freeze(&self) {}

@@ -26,7 +26,7 @@ pub struct Tempo {
 pub struct Tick {
     /// 50 ms have passed on the clock.
     pub is_beat: bool,
-    /// The game moves on, and timers with it.
+    /// The game moves on.
     pub plays: bool,
 }
 

@@ -31,9 +31,7 @@ pub(crate) fn run<S: Simulation>(
     let mut outcome = Outcome { census: None, shrunk_to: None };
     if tick.is_due() {
         let _span = tracing::debug_span!("tick", region = id.0).entered();
-        if tick.plays {
-            context.fire_timers();
-        }
+
         activity::enter(Phase::TICK);
         outcome.census = Some(engine.simulation().tick(&mut context, tick));
         context.safepoint();
@@ -89,19 +87,6 @@ impl<S: Simulation> RegionContext<'_, S> {
         self.safepoint();
     }
 
-    fn fire_timers(&mut self) {
-        // All clocks move before any timer fires, so a delay means the same in every cell.
-        self.region.cells.iter_mut().for_each(|cell| cell.timers.advance());
-        for at in 0..self.region.cells.len() {
-            while let Some(message) = self.region.cells[at].timers.pop_due() {
-                let pos = self.region.cells[at].pos;
-                activity::visit(pos, 0);
-                self.engine.simulation().handle(self, pos, message);
-                self.safepoint();
-            }
-        }
-    }
-
     /// Returns whether the region lost cells.
     fn tidy_up(&mut self) -> bool {
         let before = self.region.cells.len();
@@ -119,8 +104,7 @@ impl<S: Simulation> RegionContext<'_, S> {
     fn unload_idle_cells(&mut self) {
         let mut idle = Vec::new();
         for cell in &mut self.region.cells {
-            let needed =
-                cell.mooring.tickets.load(Ordering::Relaxed) > 0 || !cell.timers.is_empty();
+            let needed = cell.mooring.tickets.load(Ordering::Relaxed) > 0;
             cell.idle_sweeps = if needed { 0 } else { cell.idle_sweeps.saturating_add(1) };
             idle.extend((cell.idle_sweeps >= SWEEPS_BEFORE_UNLOAD).then_some(cell.pos));
         }
@@ -132,7 +116,7 @@ impl<S: Simulation> RegionContext<'_, S> {
             }
             let epoch = self.pass.epoch();
             let cell = self.cell(pos).expect("an idle cell is still here");
-            simulation.journal().depart(epoch, |heap| simulation.capture_cell(cell, heap));
+            simulation.journal().depart(epoch, |heap| simulation.capture_cell(cell, epoch, heap));
             let mut atlas = engine.atlas.lock();
             if atlas.try_unlist(pos) {
                 atlas.settle(engine.now());

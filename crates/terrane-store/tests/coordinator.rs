@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use terrane_regions::{
     Cell, CellPos, Clock, Engine, EngineSettings, Load, ManualClock, RegionContext, Simulation,
-    SystemClock, Threads, Tick, Tickets, TimerWheel,
+    SystemClock, Threads, Tick, Tickets,
 };
 use terrane_store::sim::{Fault, SimDisk};
 use terrane_store::{Heap, Options, Record, Registry, SaveError, SaveReport, Saves, Store};
@@ -197,7 +197,7 @@ impl Simulation for Game {
     }
 
     fn load(&self, load: Load<Self>) {
-        load.finish(None, TimerWheel::default());
+        load.finish(None);
     }
 
     fn tick(&self, _: &mut RegionContext<'_, Self>, _: Tick) {}
@@ -206,13 +206,13 @@ impl Simulation for Game {
         step(region);
     }
 
-    fn capture_cell(&self, cell: &mut Cell<Self>, heap: &mut Heap) {
+    fn capture_cell(&self, cell: &mut Cell<Self>, _: Epoch, heap: &mut Heap) {
         if let Some(number) = cell.state.take() {
             heap.put(&cell.pos().x.to_be_bytes(), &Number(number));
         }
     }
 
-    fn capture_message(&self, _: CellPos, _: &mut Step, _: &mut Heap) {}
+    fn capture_message(&self, _: CellPos, _: &mut Step, _: Epoch, _: &mut Heap) {}
 }
 
 impl Rig {

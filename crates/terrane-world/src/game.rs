@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use terrane_data::{ClickEvent, EntityId, GameMode, HoverEvent, Text, Uuid};
 use terrane_protocol::clientbound::Respawn;
-use terrane_regions::{Cell, CellPos, Load, RegionContext, Simulation, Tick, TimerWheel};
+use terrane_regions::{Cell, CellPos, Load, RegionContext, Simulation, Tick};
 use terrane_scoreboard::Scoreboard;
 use terrane_store::{Heap, Saves, Store};
 use terrane_sync::{Epoch, Swmr};
@@ -155,8 +155,10 @@ impl Game {
         EntityId(self.last_entity_id.fetch_add(1, Ordering::Relaxed).wrapping_add(1) & i32::MAX)
     }
 
-    pub(crate) fn respawn_packet(&self, game_mode: GameMode) -> Respawn {
+    pub(crate) fn respawn_packet(&self, game_mode: GameMode) -> Respawn<'static> {
         Respawn {
+            world: "minecraft:overworld",
+            dimension: terrane_data::DimensionType::OVERWORLD,
             game_mode,
             // Clients use it only to blur the borders between biomes.
             hashed_seed: 0,
@@ -201,7 +203,7 @@ impl Simulation for Game {
         self.background.spawn(move || {
             if let Some(engine) = load.engine() {
                 let (game, cell) = (engine.simulation(), load.cell());
-                load.finish(Contents::load(game, cell), TimerWheel::default());
+                load.finish(Contents::load(game, cell));
                 game.plugins.note_loaded(cell);
             }
         });
@@ -222,11 +224,11 @@ impl Simulation for Game {
         read_mail(&mut Region(region), cell);
     }
 
-    fn capture_cell(&self, cell: &mut Cell<Self>, heap: &mut Heap) {
+    fn capture_cell(&self, cell: &mut Cell<Self>, _: Epoch, heap: &mut Heap) {
         cell.state.capture(heap);
     }
 
-    fn capture_message(&self, _: CellPos, message: &mut Message, heap: &mut Heap) {
+    fn capture_message(&self, _: CellPos, message: &mut Message, _: Epoch, heap: &mut Heap) {
         match message.traveller() {
             Some(Entity::Player(player)) => {
                 if heap.wants_everything() {

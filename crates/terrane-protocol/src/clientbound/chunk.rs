@@ -4,26 +4,19 @@
 
 mod blocks;
 
-use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, SECTION_COUNT, WORLD_HEIGHT};
+use terrane_data::{
+    Biome, BlockPos, BlockState, ChunkPos, LIGHT_BYTES, SECTION_BIOMES, SECTION_BLOCKS,
+};
 
 pub use self::blocks::ChunkBlocks;
 use super::Clientbound;
 use crate::writer::{Writer, patch_length};
 
-/// Blocks in a section.
-pub const SECTION_BLOCKS: usize = 4096;
-/// Biomes in a section: one for every 4×4×4 blocks.
-pub const SECTION_BIOMES: usize = 64;
-/// Light has one more section below the world and one more above it.
-pub const LIGHT_SECTIONS: usize = SECTION_COUNT + 2;
-/// Bytes of light for a section: four bits a block, with the even index in the low bits.
-pub const LIGHT_BYTES: usize = SECTION_BLOCKS / 2;
-
 /// A whole chunk. Sections go from the bottom up.
 #[derive(Clone, Copy, Debug)]
 pub struct Chunk<'a> {
     pub position: ChunkPos,
-    pub sections: &'a [Section<'a>; SECTION_COUNT],
+    pub sections: &'a [Section<'a>],
     /// For the column at `z << 4 | x`, the distance from the bottom of the world to the top of its
     /// highest block; 0 if it is empty. It serves for all of the client's heightmaps.
     pub heights: &'a [u16; 256],
@@ -64,11 +57,12 @@ pub enum Blocks<'a> {
     Direct(&'a [BlockState; SECTION_BLOCKS]),
 }
 
-/// A chunk's light, from the section below the world up.
-#[derive(Clone, Copy, Debug)]
+/// A chunk's light, from the section below the world to the one above it. A world with no sky has no
+/// sky light.
+#[derive(Clone, Debug)]
 pub struct Light<'a> {
-    pub sky: [SectionLight<'a>; LIGHT_SECTIONS],
-    pub block: [SectionLight<'a>; LIGHT_SECTIONS],
+    pub sky: Vec<SectionLight<'a>>,
+    pub block: Vec<SectionLight<'a>>,
 }
 
 /// One kind of light in one section.
@@ -90,7 +84,7 @@ impl Clientbound for Chunk<'_> {
 
     fn write_fields(&self, out: &mut Vec<u8>) {
         out.i32(self.position.x).i32(self.position.z);
-        write_heightmaps(out, self.heights);
+        write_heightmaps(out, self.heights, 16 * self.sections.len());
         let length_at = out.len();
         out.push(0);
         for section in self.sections {
@@ -116,7 +110,6 @@ impl Clientbound for UpdateLight<'_> {
 const DIRECT_BITS: usize = BlockState::COUNT.next_power_of_two().ilog2() as usize;
 /// With more biomes than this can tell apart, a section has their ids and no palette.
 const MAX_BIOME_PALETTE_BITS: usize = 3;
-const HEIGHT_BITS: usize = WORLD_HEIGHT.ilog2() as usize + 1;
 /// World surface, motion blocking, and motion blocking without leaves.
 const HEIGHTMAP_KINDS: [u8; 3] = [1, 4, 5];
 
@@ -161,31 +154,43 @@ fn write_biomes(out: &mut Vec<u8>, biomes: &[Biome; SECTION_BIOMES]) {
     }
 }
 
-fn write_heightmaps(out: &mut Vec<u8>, heights: &[u16; 256]) {
+fn write_heightmaps(out: &mut Vec<u8>, heights: &[u16; 256], world_height: usize) {
+    let bits = world_height.ilog2() as usize + 1;
     out.count(HEIGHTMAP_KINDS.len());
     for kind in HEIGHTMAP_KINDS {
-        out.u8(kind).count(heights.len().div_ceil(64 / HEIGHT_BITS));
-        pack(out, heights, HEIGHT_BITS, |height| height);
+        out.u8(kind).count(heights.len().div_ceil(64 / bits));
+        pack(out, heights, bits, |height| height);
     }
 }
 
 impl Light<'_> {
     fn write(&self, out: &mut Vec<u8>) {
         let kinds = [&self.sky, &self.block];
-        let masks = |wanted: fn(&SectionLight<'_>) -> bool| {
-            kinds.map(|kind| kind.iter().rfold(0, |mask, it| mask << 1 | i64::from(wanted(it))))
-        };
-        let with_array = masks(|light| light.array().is_some());
-        let dark = masks(|light| matches!(light, SectionLight::Dark));
-        for mask in with_array.into_iter().chain(dark) {
-            out.count(1).i64(mask);
+        for kind in kinds {
+            write_mask(out, kind, |light| light.array().is_some());
         }
-        for (kind, mask) in kinds.into_iter().zip(with_array) {
-            out.count(mask.count_ones() as usize);
-            for array in kind.iter().filter_map(SectionLight::array) {
+        for kind in kinds {
+            write_mask(out, kind, |light| matches!(light, SectionLight::Dark));
+        }
+        for kind in kinds {
+            let arrays = kind.iter().filter_map(SectionLight::array);
+            out.count(arrays.clone().count());
+            for array in arrays {
                 out.count(LIGHT_BYTES).raw(array);
             }
         }
+    }
+}
+
+/// Writes a bit for each section.
+fn write_mask(
+    out: &mut Vec<u8>,
+    sections: &[SectionLight<'_>],
+    is_set: fn(&SectionLight<'_>) -> bool,
+) {
+    out.count(sections.len().div_ceil(64));
+    for group in sections.chunks(64) {
+        out.i64(group.iter().rfold(0, |mask, light| mask << 1 | i64::from(is_set(light))));
     }
 }
 

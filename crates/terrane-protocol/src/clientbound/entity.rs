@@ -1,22 +1,10 @@
 //! Entities that a client sees.
 
-use terrane_data::{EntityId, EntityType, ItemStack, Rotation, Uuid, Vec3};
+use terrane_data::{Angle, EntityId, EntityType, EquipmentSlot, ItemStack, Rotation, Uuid, Vec3};
 
 use super::Clientbound;
 use crate::serverbound::Hand;
 use crate::writer::Writer;
-
-/// An angle in 256ths of a turn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Angle(pub u8);
-
-impl Angle {
-    /// Rounds down, and wraps around.
-    #[inline]
-    pub fn from_degrees(degrees: f32) -> Self {
-        Self((degrees * (256.0 / 360.0)).floor() as i64 as u8)
-    }
-}
 
 /// A short move, in 4096ths of a block along x, y and z.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -278,15 +266,4 @@ impl Clientbound for Equipment<'_> {
         }
         out.u8(*last_slot as u8).shown_slot(last_stack.as_ref());
     }
-}
-
-/// A place on a body for an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EquipmentSlot {
-    MainHand,
-    OffHand,
-    Feet,
-    Legs,
-    Chest,
-    Head,
 }

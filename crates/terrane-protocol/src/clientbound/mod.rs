@@ -33,6 +33,7 @@ pub use player::*;
 pub use player_list::*;
 pub use scoreboard::*;
 pub use screens::*;
+pub use terrane_data::{Angle, BarColor, BarStyle, EquipmentSlot, SoundCategory};
 pub use ticking::*;
 pub use window::*;
 pub use world::*;

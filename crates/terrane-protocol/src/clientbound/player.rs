@@ -1,47 +1,53 @@
 //! A client's own connection, body and inventory.
 
-use terrane_data::{EntityId, GameMode, Rotation, Text, Vec3, registry};
+use terrane_data::{DimensionType, EntityId, GameMode, Rotation, Text, Vec3, registry};
 
 use super::Clientbound;
-use super::world::OVERWORLD;
 use crate::writer::Writer;
 
-/// The first packet of the play state. It puts the player in the overworld.
+/// The first packet of the play state.
 #[derive(Clone, Copy, Debug)]
-pub struct Login {
+pub struct Login<'a> {
     pub entity: EntityId,
     pub max_players: i32,
     pub view_distance: i32,
     pub simulation_distance: i32,
     pub reduced_debug_info: bool,
     pub immediate_respawn: bool,
-    pub spawn: Respawn,
+    pub spawn: Respawn<'a>,
 }
 
-impl Clientbound for Login {
+impl Clientbound for Login<'_> {
     const ID: i32 = 0x31;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
         let (hardcore, limited_crafting, secure_chat) = (false, false, false);
-        out.i32(self.entity.0).bool(hardcore).count(1).string(OVERWORLD).var_int(self.max_players);
+        out.i32(self.entity.0)
+            .bool(hardcore)
+            .count(1)
+            .string(self.spawn.world)
+            .var_int(self.max_players);
         out.var_int(self.view_distance).var_int(self.simulation_distance);
         out.bool(self.reduced_debug_info).bool(!self.immediate_respawn).bool(limited_crafting);
         self.spawn.write(out).bool(secure_chat);
     }
 }
 
-/// Gives the client a new body in the overworld, with no inventory, abilities or permissions.
+/// Gives the client a new body in a world, with no inventory, abilities or permissions.
 ///
 /// `is_flat` lowers the horizon to the bottom of the world.
 #[derive(Clone, Copy, Debug)]
-pub struct Respawn {
+pub struct Respawn<'a> {
+    /// If it differs from the last, the client drops its chunks and entities.
+    pub world: &'a str,
+    pub dimension: &'a DimensionType,
     pub game_mode: GameMode,
     pub hashed_seed: i64,
     pub is_flat: bool,
     pub sea_level: i32,
 }
 
-impl Clientbound for Respawn {
+impl Clientbound for Respawn<'_> {
     const ID: i32 = 0x52;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
@@ -50,11 +56,12 @@ impl Clientbound for Respawn {
     }
 }
 
-impl Respawn {
+impl Respawn<'_> {
     fn write<'w>(&self, out: &'w mut Vec<u8>) -> &'w mut Vec<u8> {
-        let dimension = registry::id_of("dimension_type", OVERWORLD).expect("it is in the tables");
+        let dimension =
+            registry::id_of("dimension_type", self.dimension.name).expect("it is in the tables");
         let (previous_mode, is_debug, has_died, portal_cooldown) = (u8::MAX, false, false, 0);
-        out.var_int(dimension).string(OVERWORLD).i64(self.hashed_seed);
+        out.var_int(dimension).string(self.world).i64(self.hashed_seed);
         out.u8(self.game_mode as u8).u8(previous_mode).bool(is_debug).bool(self.is_flat);
         out.bool(has_died).var_int(portal_cooldown).var_int(self.sea_level)
     }

@@ -5,30 +5,31 @@ use terrane_data::{BlockPos, BlockState, ChunkPos, Rotation, registry};
 use super::Clientbound;
 use crate::writer::Writer;
 
-pub(super) const OVERWORLD: &str = "minecraft:overworld";
-
 /// Where compasses point.
 #[derive(Clone, Copy, Debug)]
-pub struct SpawnPosition {
+pub struct SpawnPosition<'a> {
+    pub world: &'a str,
     pub position: BlockPos,
     pub rotation: Rotation,
 }
 
-impl Clientbound for SpawnPosition {
+impl Clientbound for SpawnPosition<'_> {
     const ID: i32 = 0x61;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        out.string(OVERWORLD).block_pos(self.position).rotation(self.rotation);
+        out.string(self.world).block_pos(self.position).rotation(self.rotation);
     }
 }
 
-/// The world's age and the overworld's clock, in ticks.
+/// The world's age and its clock, in ticks.
 ///
 /// The clock counts whole days too, which gives the moon's phase. The client advances it by `rate`
 /// each tick: 1 as a rule, and 0 to stop the sun.
 #[derive(Clone, Copy, Debug)]
 pub struct Time {
     pub world_age: i64,
+    /// The clock's entry in the `world_clock` registry.
+    pub clock: &'static str,
     pub day_time: i64,
     pub rate: f32,
 }
@@ -37,7 +38,7 @@ impl Clientbound for Time {
     const ID: i32 = 0x71;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        let clock = registry::id_of("world_clock", OVERWORLD).expect("it is in the tables");
+        let clock = registry::id_of("world_clock", self.clock).expect("it is in the tables");
         let partial_tick = 0.0;
         out.i64(self.world_age).count(1);
         out.var_int(clock).var_long(self.day_time).f32(partial_tick).f32(self.rate);

@@ -1,6 +1,6 @@
 //! The world border, boss bars and sounds.
 
-use terrane_data::{EntityId, Text, Uuid, Vec3};
+use terrane_data::{BarColor, BarStyle, EntityId, SoundCategory, Text, Uuid, Vec3};
 
 use super::{Clientbound, EntityStatus};
 use crate::writer::Writer;
@@ -130,48 +130,6 @@ impl Clientbound for BossEvent<'_> {
     }
 }
 
-/// A boss bar's colour. The discriminant is its protocol id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BarColor {
-    Pink,
-    Blue,
-    Red,
-    Green,
-    Yellow,
-    Purple,
-    White,
-}
-
-impl BarColor {
-    pub const ALL: [Self; 7] =
-        [Self::Pink, Self::Blue, Self::Red, Self::Green, Self::Yellow, Self::Purple, Self::White];
-
-    /// The name used in commands.
-    pub fn name(self) -> &'static str {
-        ["pink", "blue", "red", "green", "yellow", "purple", "white"][self as usize]
-    }
-}
-
-/// How a boss bar is divided. The discriminant is its protocol id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BarStyle {
-    Progress,
-    Notched6,
-    Notched10,
-    Notched12,
-    Notched20,
-}
-
-impl BarStyle {
-    pub const ALL: [Self; 5] =
-        [Self::Progress, Self::Notched6, Self::Notched10, Self::Notched12, Self::Notched20];
-
-    /// The name used in commands.
-    pub fn name(self) -> &'static str {
-        ["progress", "notched_6", "notched_10", "notched_12", "notched_20"][self as usize]
-    }
-}
-
 /// Plays a sound. It carries 16 blocks, times `volume` if that is over 1.
 ///
 /// `seed` picks among the sound's recordings.
@@ -227,46 +185,6 @@ impl Clientbound for StopSound<'_> {
         if let Some(sound) = self.sound {
             out.string(sound);
         }
-    }
-}
-
-/// The volume slider that governs a sound. The discriminant is its protocol id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SoundCategory {
-    Master,
-    Music,
-    Record,
-    Weather,
-    Block,
-    Hostile,
-    Neutral,
-    Player,
-    Ambient,
-    Voice,
-    Ui,
-}
-
-impl SoundCategory {
-    pub const ALL: [Self; 11] = [
-        Self::Master,
-        Self::Music,
-        Self::Record,
-        Self::Weather,
-        Self::Block,
-        Self::Hostile,
-        Self::Neutral,
-        Self::Player,
-        Self::Ambient,
-        Self::Voice,
-        Self::Ui,
-    ];
-
-    /// The name used in commands.
-    pub fn name(self) -> &'static str {
-        [
-            "master", "music", "record", "weather", "block", "hostile", "neutral", "player",
-            "ambient", "voice", "ui",
-        ][self as usize]
     }
 }
 

@@ -9,11 +9,11 @@ mod play;
 mod screens;
 mod settings;
 
-pub use click::{Prediction, WindowClick};
 pub use joining::{Configuration, Handshake, Intent, KnownPack, Login, Status};
-pub use play::{DigAction, EntityAction, Hand, Input, Play};
-pub use screens::{BookEdit, ScreenRequest, UnsupportedAction};
+pub use play::{DigAction, EntityAction, Input, Play};
+pub use screens::{ScreenRequest, UnsupportedAction};
 pub use settings::{ChatMode, Settings};
+pub use terrane_data::{BookEdit, Hand, Prediction, WindowClick};
 
 /// The game's limit for a string that has none of its own.
 const MAX_STRING: usize = 32767;

@@ -1,10 +1,12 @@
 //! What a client sends while it plays.
 
 use terrane_data::{
-    BlockPos, ComponentError, Direction, EntityId, GameMode, ItemStack, Rotation, Uuid, Vec3,
+    BlockPos, ComponentError, Direction, EntityId, GameMode, Hand, ItemStack, Rotation, Uuid, Vec3,
 };
 
+use super::click::{read_click, write_click};
 use super::screens::{BLOCK_DATA, CLIENT_COMMAND, EDIT_BOOK, ENTITY_DATA, SET_GAME_RULES};
+use super::screens::{read_edit, write_edit};
 use super::{BookEdit, MAX_STRING, ScreenRequest, Settings, WindowClick};
 use crate::Packet;
 use crate::reader::{DecodeError, Reader, Result, pick};
@@ -104,14 +106,6 @@ pub enum Play {
     Ignored,
 }
 
-/// One of a player's hands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Hand {
-    Main,
-    Off,
-}
-
 /// What a dig packet does. In creative mode `Start` breaks the block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -179,8 +173,8 @@ impl Play {
                 transaction: from.var_int()?,
                 entity: EntityId(from.var_int()?),
             }),
-            EDIT_BOOK => Self::EditBook(Box::new(BookEdit::read(from)?)),
-            WINDOW_CLICK => Self::WindowClick(Box::new(WindowClick::read(from)?)),
+            EDIT_BOOK => Self::EditBook(Box::new(read_edit(from)?)),
+            WINDOW_CLICK => Self::WindowClick(Box::new(read_click(from)?)),
             ATTACK => Self::Attack(EntityId(from.var_int()?)),
             SIGN_TEXT => sign_text(from)?,
             SPECTATE => Self::Spectate(from.uuid()?),
@@ -296,13 +290,13 @@ impl Packet for Play {
             // Servers take the entity from the connection, so its id is left as 0.
             Self::EntityAction(action) => out.var_int(ENTITY_ACTION).raw(&[0, action as u8, 0]),
             Self::Abilities { flying } => out.var_int(ABILITIES).flags(&[false, flying]),
-            Self::WindowClick(ref click) => click.write(out.var_int(WINDOW_CLICK)),
+            Self::WindowClick(ref click) => write_click(click, out.var_int(WINDOW_CLICK)),
             Self::Attack(entity) => out.var_int(ATTACK).var_int(entity.0),
             Self::SignText { position, is_front, ref lines } => {
                 out.var_int(SIGN_TEXT).block_pos(position).bool(is_front);
                 lines.iter().fold(out, |out, line| out.string(line))
             }
-            Self::EditBook(ref edit) => edit.write(out),
+            Self::EditBook(ref edit) => write_edit(edit, out),
             Self::Screen(ref request) => request.write(out),
             Self::Spectate(player) => out.var_int(SPECTATE).uuid(player),
             Self::CloseWindow(window) => out.var_int(CLOSE_WINDOW).var_int(window),

@@ -1,21 +1,9 @@
 //! What a client's screens send: the book editor, the statistics, the game rules and the debug keys.
 
-use terrane_data::{BlockPos, EntityId};
+use terrane_data::{BlockPos, BookEdit, EntityId};
 
 use crate::reader::{DecodeError, Reader, Result};
 use crate::writer::Writer;
-
-/// What a player has written in a book and quill. The text has no section sign, and no control
-/// character except the line breaks of its pages.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BookEdit {
-    /// A hotbar slot from 0 to 8, or [`Self::OFF_HAND`].
-    pub slot: i32,
-    /// At most 100 pages of 1,024 UTF-16 units.
-    pub pages: Vec<String>,
-    /// The book is signed if it has a title, which takes at most 32 UTF-16 units.
-    pub title: Option<String>,
-}
 
 /// A request that needs an answer, and does not concern the player's body.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,33 +61,28 @@ const MAX_TITLE_LENGTH: usize = 32;
 const MAX_RULES: usize = 128;
 const MAX_RULE_LENGTH: usize = 256;
 
-impl BookEdit {
-    /// The slot of a book in the off hand.
-    pub const OFF_HAND: i32 = 40;
-
-    pub(super) fn read(from: &mut Reader<'_>) -> Result<Self> {
-        let slot = from.var_int()?;
-        let mut pages = Vec::new();
-        for _ in 0..from.count("number of pages", MAX_PAGES)? {
-            let page = from.string("page of a book", MAX_PAGE_LENGTH)?;
-            pages.push(page.replace(|c| c != '\n' && is_markup(c), ""));
-        }
-        let title = match from.bool()? {
-            true => Some(from.string("title of a book", MAX_TITLE_LENGTH)?.replace(is_markup, "")),
-            false => None,
-        };
-        Ok(Self { slot, pages, title })
+pub(super) fn read_edit(from: &mut Reader<'_>) -> Result<BookEdit> {
+    let slot = from.var_int()?;
+    let mut pages = Vec::new();
+    for _ in 0..from.count("number of pages", MAX_PAGES)? {
+        let page = from.string("page of a book", MAX_PAGE_LENGTH)?;
+        pages.push(page.replace(|c| c != '\n' && is_markup(c), ""));
     }
+    let title = match from.bool()? {
+        true => Some(from.string("title of a book", MAX_TITLE_LENGTH)?.replace(is_markup, "")),
+        false => None,
+    };
+    Ok(BookEdit { slot, pages, title })
+}
 
-    pub(super) fn write<'o>(&self, out: &'o mut Vec<u8>) -> &'o mut Vec<u8> {
-        out.var_int(EDIT_BOOK).var_int(self.slot).count(self.pages.len());
-        for page in &self.pages {
-            out.string(page);
-        }
-        match &self.title {
-            Some(title) => out.bool(true).string(title),
-            None => out.bool(false),
-        }
+pub(super) fn write_edit<'o>(edit: &BookEdit, out: &'o mut Vec<u8>) -> &'o mut Vec<u8> {
+    out.var_int(EDIT_BOOK).var_int(edit.slot).count(edit.pages.len());
+    for page in &edit.pages {
+        out.string(page);
+    }
+    match &edit.title {
+        Some(title) => out.bool(true).string(title),
+        None => out.bool(false),
     }
 }
 

@@ -13,7 +13,7 @@ use terrane_sync::{Mailbox, Slot};
 
 use super::Atlas;
 use crate::region::{Cell, Mooring};
-use crate::{CellPos, SendError, Simulation, TimerWheel};
+use crate::{CellPos, SendError, Simulation};
 
 /// Messages and reservations that one cell can have waiting. Beyond it, senders get `Busy`.
 const MAILBOX_CAPACITY: usize = 4096;
@@ -49,17 +49,11 @@ impl<S: Simulation> Atlas<S> {
         self.listing(cell).mooring.tickets.fetch_sub(1, Ordering::Relaxed);
     }
 
-    pub(crate) fn finish_load(
-        &mut self,
-        pos: CellPos,
-        state: S::Cell,
-        timers: TimerWheel<S::Message>,
-        now: Duration,
-    ) {
+    pub(crate) fn finish_load(&mut self, pos: CellPos, state: S::Cell, now: Duration) {
         let listing = self.listing(pos);
         let mooring = listing.mooring.clone();
         listing.loaded = true;
-        listing.unowned = Some(Box::new(Cell { state, timers, pos, mooring, idle_sweeps: 0 }));
+        listing.unowned = Some(Box::new(Cell { state, pos, mooring, idle_sweeps: 0 }));
         self.place(pos, now);
     }
 

@@ -169,7 +169,7 @@ impl<S: Simulation> Atlas<S> {
         }
         berths().for_each(|berth| berth.log.warm());
         for cell in regions().filter_map(|region| region.cells.first()) {
-            black_box((cell.pos, cell.timers.len()));
+            black_box(cell.pos);
         }
     }
 

@@ -82,37 +82,6 @@ fn an_entity_with_no_slot_at_its_destination_stays_where_it_is() {
 }
 
 #[test]
-fn timers_fire_once_on_their_tick_while_regions_oscillate_across_the_merge_distance() {
-    let world = Stepped::new();
-    let ends = [at(-2, 0), at(2, 0)];
-    let _held = Tickets::new(&world.engine, ends);
-    let lateness = Arc::new(Mutex::new(Vec::new()));
-    for end in ends {
-        let lateness = lateness.clone();
-        world.ask(end, move |region, cell| {
-            let cell = region.cell(cell).unwrap();
-            for delay in 1..=600 {
-                // Timers fire at the start of a tick, before the game counts it.
-                let (due, lateness) = (cell.state.ticks + delay - 1, lateness.clone());
-                let check = task(move |region, at| {
-                    lateness.lock().push(field(region, at).ticks.abs_diff(due))
-                });
-                cell.timers.insert(delay, check);
-            }
-        });
-    }
-    for _ in 0..4 {
-        let bridge = Tickets::new(&world.engine, [at(0, 0)]);
-        world.ticks(7);
-        assert_eq!(world.engine.regions().len(), 1);
-        drop(bridge);
-        world.ticks(SETTLING_TICKS);
-        assert_eq!(world.engine.regions().len(), 2);
-    }
-    assert_eq!(*lateness.lock(), [0; 1200]);
-}
-
-#[test]
 fn an_entitys_timer_keeps_its_remaining_ticks_through_transfers() {
     let world = Stepped::new();
     let _held = Tickets::new(&world.engine, [at(0, 0), at(9, 0)]);

@@ -187,7 +187,7 @@ impl Simulation for Toy {
     fn load(&self, load: Load<Self>) {
         let ids = self.departed.lock().get(&Some(load.cell())).cloned().unwrap_or_default();
         let tokens = ids.into_iter().map(token).collect();
-        load.finish(Field { tokens, ..Field::default() }, TimerWheel::default());
+        load.finish(Field { tokens, ..Field::default() });
     }
 
     fn tick(&self, region: &mut Context<'_>, tick: Tick) -> Vec<CellPos> {
@@ -216,11 +216,11 @@ impl Simulation for Toy {
         }
     }
 
-    fn capture_cell(&self, cell: &mut Cell<Self>, heap: &mut Records) {
+    fn capture_cell(&self, cell: &mut Cell<Self>, _: Epoch, heap: &mut Records) {
         heap.insert(Some(cell.pos()), cell.state.tokens.iter().map(|token| token.id).collect());
     }
 
-    fn capture_message(&self, _: CellPos, message: &mut Message, heap: &mut Records) {
+    fn capture_message(&self, _: CellPos, message: &mut Message, _: Epoch, heap: &mut Records) {
         if let Message::Token(token) = message {
             heap.entry(None).or_default().push(token.id);
         }

@@ -1,5 +1,6 @@
 //! Which way a placed block points, and which half of its place it takes.
 
+use terrane_data::properties::{Axis, PropertyValue};
 use terrane_data::{Block, BlockState, Direction, Item, Rotation};
 
 use super::{Click, flag, is_any, right_of, with};
@@ -23,7 +24,7 @@ const WALL_ONLY: &[&str] = &["ladder", "tripwire_hook"];
 /// The state that `item` takes when placed by `click`, if it can be placed on that face.
 pub(super) fn state_for(item: Item, click: Click) -> Option<BlockState> {
     let Click { face, rotation, .. } = click;
-    let on_wall = face.axis() != "y";
+    let on_wall = face.axis() != Axis::Y;
     if let Some(block) = item.wall_block().filter(|_| on_wall) {
         let hangs_across = block.name().ends_with("_hanging_sign");
         let facing = if hangs_across { right_of(face) } else { face };
@@ -42,7 +43,7 @@ pub(super) fn state_for(item: Item, click: Click) -> Option<BlockState> {
     };
     let properties = [
         ("facing", front(state, click).name()),
-        ("axis", face.axis()),
+        ("axis", face.axis().name()),
         ("half", half),
         ("type", half),
         ("face", mount),
@@ -67,7 +68,7 @@ pub(super) fn double_slab(half: BlockState) -> BlockState {
 }
 
 fn front(state: BlockState, Click { face, rotation, .. }: Click) -> Direction {
-    let (on_wall, ahead) = (face.axis() != "y", rotation.facing());
+    let (on_wall, ahead) = (face.axis() != Axis::Y, rotation.facing());
     let is_mounted = state.get("face").is_some();
     let gaze = match rotation.pitch {
         _ if state.with("facing", "up").is_err() => ahead,

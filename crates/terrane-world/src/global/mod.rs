@@ -139,6 +139,7 @@ impl Global {
         let Calendar { age_ticks, day_ticks } = self.game().calendar();
         Time {
             world_age: age_ticks,
+            clock: "minecraft:overworld",
             day_time: day_ticks,
             rate: self.game().rules().advance_time.into(),
         }

@@ -8,7 +8,7 @@ use flate2::read::DeflateDecoder;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use terrane_data::{Biome, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
-use terrane_protocol::clientbound::{SECTION_BIOMES, SECTION_BLOCKS};
+use terrane_data::{SECTION_BIOMES, SECTION_BLOCKS};
 use terrane_store::{DecodeError, Encoded, Heap, Record, Store, Stored};
 use zstd::bulk::Compressor;
 use zstd::zstd_safe::CParameter;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
+use terrane_data::{SECTION_BIOMES, SECTION_BLOCKS};
 use terrane_protocol::Framing;
-use terrane_protocol::clientbound::{self as wire, Blocks, SECTION_BIOMES, SECTION_BLOCKS};
+use terrane_protocol::clientbound::{self as wire, Blocks};
 
 use super::light::ChunkLight;
 use super::section::{Section, block_index};
@@ -45,7 +46,8 @@ impl Column {
             }
             _ => None,
         });
-        let sections = std::array::from_fn(|at| self.wire_section(at, direct[at].as_deref()));
+        let sections: [_; SECTION_COUNT] =
+            std::array::from_fn(|at| self.wire_section(at, direct[at].as_deref()));
         let used = self.sections.iter().rposition(|section| !section.is_air()).map_or(0, |i| i + 1);
         let heights = std::array::from_fn(|column| {
             let is_filled =

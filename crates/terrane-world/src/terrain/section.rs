@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use terrane_data::BlockState;
-use terrane_protocol::clientbound::SECTION_BLOCKS;
+use terrane_data::SECTION_BLOCKS;
 
 use super::Paletted;
 

@@ -12,8 +12,12 @@ pub(crate) struct Spawn {
 }
 
 impl Spawn {
-    pub(super) fn packet(&self) -> SpawnPosition {
-        SpawnPosition { position: self.position, rotation: self.rotation }
+    pub(super) fn packet(&self) -> SpawnPosition<'static> {
+        SpawnPosition {
+            world: "minecraft:overworld",
+            position: self.position,
+            rotation: self.rotation,
+        }
     }
 }
 

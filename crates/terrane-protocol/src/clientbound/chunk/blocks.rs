@@ -1,8 +1,8 @@
 //! Reading the blocks back out of a chunk's packet, for clients of our own.
 
-use terrane_data::{BlockPos, BlockState, MIN_Y, SECTION_COUNT};
+use terrane_data::{BlockPos, BlockState, MIN_Y, SECTION_BIOMES, SECTION_BLOCKS, SECTION_COUNT};
 
-use super::{DIRECT_BITS, MAX_BIOME_PALETTE_BITS, SECTION_BIOMES, SECTION_BLOCKS};
+use super::{DIRECT_BITS, MAX_BIOME_PALETTE_BITS};
 use crate::reader::{DecodeError, Reader, Result};
 
 const MAX_BLOCK_PALETTE_BITS: usize = 8;

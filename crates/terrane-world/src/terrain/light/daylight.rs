@@ -1,7 +1,7 @@
 //! How far down daylight falls undimmed.
 
+use terrane_data::LIGHT_BYTES;
 use terrane_data::{BlockPos, Direction, MIN_Y, Optics};
-use terrane_protocol::clientbound::LIGHT_BYTES;
 
 use super::FULL;
 use super::levels::{Array, Levels};

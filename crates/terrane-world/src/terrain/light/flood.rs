@@ -3,8 +3,9 @@
 //! Every step costs one level, so taking the brightest blocks first settles each block once. The
 //! work goes with the number of blocks that are lit but not under open sky.
 
+use super::LIGHT_SECTIONS;
 use terrane_data::{ChunkPos, Direction, Optics};
-use terrane_protocol::clientbound::{LIGHT_BYTES, LIGHT_SECTIONS, SECTION_BLOCKS};
+use terrane_data::{LIGHT_BYTES, SECTION_BLOCKS};
 
 use super::FULL;
 use super::daylight::Daylight;

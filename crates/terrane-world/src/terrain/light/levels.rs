@@ -1,6 +1,8 @@
 //! The light of one chunk, and what of it a client needs.
 
-use terrane_protocol::clientbound::{LIGHT_BYTES, LIGHT_SECTIONS, Light, SectionLight};
+use super::LIGHT_SECTIONS;
+use terrane_data::LIGHT_BYTES;
+use terrane_protocol::clientbound::{Light, SectionLight};
 
 /// Four bits a block, as in a packet.
 pub(super) type Array = Box<[u8; LIGHT_BYTES]>;
@@ -31,16 +33,18 @@ impl ChunkLight {
     pub(crate) fn whole(&self, used: usize) -> Light<'_> {
         let mut sky = self.sky.each_ref().map(Levels::wire);
         sky[used + 2..].fill(SectionLight::Omitted);
-        Light { sky, block: self.block.each_ref().map(Levels::wire) }
+        Light { sky: sky.into(), block: self.block.iter().map(Levels::wire).collect() }
     }
 
     /// The sections that differ between its own digest, `now`, and an earlier one.
     pub(crate) fn changes(&self, now: &Digest, before: &Digest) -> Light<'_> {
         let [sky, block] = [(0, &self.sky), (1, &self.block)].map(|(kind, levels)| {
-            std::array::from_fn(|section| match now.0[kind][section] == before.0[kind][section] {
-                true => SectionLight::Omitted,
-                false => levels[section].wire(),
-            })
+            (0..LIGHT_SECTIONS)
+                .map(|section| match now.0[kind][section] == before.0[kind][section] {
+                    true => SectionLight::Omitted,
+                    false => levels[section].wire(),
+                })
+                .collect()
         });
         Light { sky, block }
     }

@@ -19,6 +19,7 @@ use self::flood::Flood;
 pub(super) use self::levels::{ChunkLight, Digest};
 pub(super) use self::window::{Area, Window};
 
+const LIGHT_SECTIONS: usize = terrane_data::SECTION_COUNT + 2;
 const FULL: u8 = 15;
 /// A block changes no light that is more steps away than this, leaving aside steps down.
 pub(super) const REACH: i32 = FULL as i32 - 1;

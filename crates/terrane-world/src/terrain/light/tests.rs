@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::LIGHT_SECTIONS;
 use terrane_data::{BlockPos, BlockState, Direction, MAX_Y, MIN_Y, Optics};
-use terrane_protocol::clientbound::LIGHT_SECTIONS;
 
 use super::levels::Levels;
 use super::*;

@@ -1,7 +1,7 @@
 //! The chunks that are to be lit, with the ring of chunks around them.
 
+use super::LIGHT_SECTIONS;
 use terrane_data::{ChunkPos, Direction, Optics};
-use terrane_protocol::clientbound::LIGHT_SECTIONS;
 
 use crate::terrain::Column;
 

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
+use terrane_data::LIGHT_BYTES;
 use terrane_data::{BlockPos, MIN_Y, Text, offline_uuid};
 use terrane_protocol::Reader;
-use terrane_protocol::clientbound::{Chunk, Clientbound, LIGHT_BYTES, LIGHT_SECTIONS, UpdateLight};
+use terrane_protocol::clientbound::{Chunk, Clientbound, UpdateLight};
 use terrane_protocol::serverbound::Settings;
 use terrane_world::{Client, ClientInput, ClientSink, SteppedWorld};
+
+const LIGHT_SECTIONS: usize = terrane_data::SECTION_COUNT + 2;
 
 pub const SKY: usize = 0;
 pub const BLOCK: usize = 1;
