@@ -211,6 +211,12 @@ impl Block {
         BlockState(self.row().default_state)
     }
 
+    /// Every state, in id order.
+    pub fn states(self) -> impl Iterator<Item = BlockState> {
+        let next = BLOCKS.get(usize::from(self.0) + 1);
+        (self.row().first_state..next.map_or(STATE_COUNT as u16, |row| row.first_state)).map(BlockState)
+    }
+
     /// What its states differ in.
     pub fn properties(self) -> &'static [&'static Property] {
         self.row().properties

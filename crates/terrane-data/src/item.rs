@@ -19,6 +19,11 @@ impl Item {
         u16::try_from(id).ok().filter(|&id| usize::from(id) < ITEMS.len()).map(Self)
     }
 
+    /// Every item, in id order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..).map_while(Self::from_id)
+    }
+
     /// The item of this name, with or without `minecraft:`.
     pub fn from_name(name: &str) -> Option<Self> {
         names::find(ITEMS_BY_NAME, name, |id| Self(id).name()).map(Self)

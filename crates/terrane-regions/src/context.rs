@@ -51,15 +51,21 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
     }
 
     /// One of the region's cells.
+    #[inline]
     pub fn cell(&mut self, pos: CellPos) -> Result<&mut Cell<S>, AccessError> {
-        let index = &self.region.index;
-        match index.get(pos) {
-            Some(at) => Ok(&mut self.region.cells[at]),
-            None if pos.around(1).any(|near| index.get(near).is_some()) => {
-                Err(AccessError::NotLoaded)
-            }
-            None => Err(AccessError::NotOwned),
-        }
+        let at = self.find(pos)?;
+        Ok(&mut self.region.cells[at])
+    }
+
+    /// The same, only to read.
+    #[inline]
+    pub fn read_cell(&self, pos: CellPos) -> Result<&Cell<S>, AccessError> {
+        Ok(&self.region.cells[self.find(pos)?])
+    }
+
+    /// All the region's cells, only to read.
+    pub fn read_cells(&self) -> &[Cell<S>] {
+        &self.region.cells
     }
 
     /// All the region's cells. Which they are, and their order, do not change within a turn.
@@ -81,5 +87,15 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
     /// Records state that leaves the world in this step.
     pub fn depart(&self, fill: impl FnOnce(&mut Heap<S>)) {
         self.engine.simulation().journal().depart(self.pass.epoch(), fill);
+    }
+
+    #[inline]
+    fn find(&self, pos: CellPos) -> Result<usize, AccessError> {
+        let index = &self.region.index;
+        match index.get(pos) {
+            Some(at) => Ok(at),
+            None if pos.around(1).any(|near| index.get(near).is_some()) => Err(AccessError::NotLoaded),
+            None => Err(AccessError::NotOwned),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Experience points, and the levels that they add up to.
 
+
 /// A player's experience. No field is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Experience {
@@ -27,7 +28,8 @@ impl Experience {
     pub fn add_points(&mut self, points: i32) {
         let all = points_to_reach(self.level.into()) + i128::from(self.points) + i128::from(points);
         if all < 0 {
-            return *self = Self::default();
+            *self = Self::default();
+            return;
         }
         let bits = (0..31).rev().map(|bit| 1 << bit);
         self.level = bits.fold(0, |level: i32, bit| {
@@ -42,7 +44,8 @@ impl Experience {
         let before = i128::from(self.points_for_next_level());
         self.level = self.level.saturating_add(levels);
         if self.level < 0 {
-            return *self = Self::default();
+            *self = Self::default();
+            return;
         }
         let scaled = i128::from(self.points) * i128::from(self.points_for_next_level());
         self.fill_bar((scaled + before / 2) / before);

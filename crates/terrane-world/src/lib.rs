@@ -1,60 +1,42 @@
-//! Chunks, entities and the rules of play, on the region engine. It knows no socket and no command:
-//! clients come in through [`ClientSink`] and commands through [`Commands`].
+//! The world as data: a shard's worlds, their cells, and the entities and blocks in those.
 //!
 //! This crate is internal to Terrane and makes no stability promise.
 //!
-//! Three contexts say who owns what. [`Global`] exists only on the global tick, [`Region`] only in
-//! a step of that region, and [`EntityContext`] only in a step that holds that entity.
+//! It knows no packet, save, plugin or rule of play. What a rule does here is recorded as plain
+//! [`Changes`], [`Gesture`]s and [`Notice`]s, which the view turns into packets. The rules come in
+//! through the tables of [`Registries`], and plugins through a [`Listener`].
 
-pub mod access;
-mod background;
-mod block_entities;
-mod body;
-mod building;
+#![allow(missing_docs, reason = "a name that says it all needs no comment")]
+
+pub mod geometry;
+mod allowance;
+mod attached;
 mod cell;
-mod client;
-mod combat;
 mod entity;
 mod experience;
-mod extension;
-pub mod founding;
-mod game;
-mod geometry;
-mod global;
 mod grid;
-mod items;
-mod player;
-pub mod plugin;
-pub mod profile;
-mod records;
+mod identity;
 mod region;
-mod settings;
-mod stepped;
-mod terrain;
-mod tick;
+mod shard;
+mod sidebar;
+mod slots;
+mod spot;
 mod tracked;
-mod view;
-mod world;
-mod worldwide;
+mod worlds;
 
-pub use building::Click;
-pub use client::{Client, ClientInput, ClientSink};
-pub use entity::{EntityContext, EntityInfo, EntityRef, MobSpec, Pose, Tags};
-pub use experience::Experience;
-pub use extension::{
-    Behaviour, BehaviourType, Extensions, GlobalSystem, LoadBehaviour, LoadSystem,
-};
-pub use game::{Calendar, Game};
-pub use global::{Commands, Completions, Console, Global, Loaded, Sender, TaskError};
-pub use grid::{WORLD_RADIUS, blocks_of, cell_of, is_in_world};
-pub use player::PlayerHandle;
-pub use records::{LoadError, registry};
-pub use region::{PlaceError, Region};
-pub use settings::{CrashHandler, WorldSettings};
-pub use stepped::SteppedWorld;
-pub use terrain::GeneratorKind;
-pub use world::{OpenError, World};
-pub use worldwide::{
-    Border, BorderError, BorderMove, BossBar, BossBarError, GameRules, Rule, RuleValue,
-    SprintReport, TICK_RATES, Weather,
-};
+pub use self::allowance::{Allowance};
+pub use self::attached::{Attached, DataLimit, Entries, MAX_DATA_BYTES, MAX_DATA_DEPTH, Stored};
+pub use self::cell::{BlockChange, BlockData, BlockEntities, BlockEntity, BlockTicks, BlockWork, Cell, Changes, Chunk, Effect, History, LONGEST_LAG, Surroundings, Terrain};
+pub use self::entity::{ARMOUR, Attacker, Attribute, Attributes, BACKPACK, Batch, Bodied, CRAFTING, CURSOR, ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag, DroppedItem, Entity, EntityKey, EntityKind, EntityMut, EntityState, EntityStore, Flight, Gesture, HOTBAR, Heading, Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MAX_INVENTORY_BYTES, Menu, Mind, Mining, MirroredScores, MobSpec, Movement, News, Notice, OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState, Presence, Profile, Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals, Window, Wounds, slot_of};
+pub use self::experience::{Experience};
+pub use self::grid::{BlockLocation, CELL_CHUNKS, ChunkLocation, Location, WORLD_RADIUS, blocks_of, cell_of, chunk_slot, chunks_of, is_in_world, nearest_first};
+pub use self::identity::{Directory, EntityInfo, EntityRef, Listing, Mail, PlayerHandle, Pose, Tags};
+pub use self::region::{Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, Cells, Click, CreatureType, Detail, EntityPlace, Event, EventKind, FURTHEST_SIGHT, Goal, Intent, Listener, Nearby, PlaceError, ReadBlockData, Region, Registries};
+pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
+pub use self::sidebar::{Sidebar};
+pub use self::slots::{Slot, count_in, pour, size_of_items, size_of_slots, split_off, spread};
+pub use self::spot::{CELL_BLOCKS, block_at_spot, note_work_at};
+pub use self::tracked::{Tracked};
+pub use self::worlds::{Border, BorderError, BorderMove, Calendar, Conditions, FADE_TICKS, GameRules, MAX_COPY_DEPTH, MAX_WORLDS, Rule, RuleValue, Sky, Spawn, Spell, Weather, World, WorldError, WorldName};
+
+

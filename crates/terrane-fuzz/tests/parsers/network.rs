@@ -144,13 +144,13 @@ fn a_chunk_gives_back_its_blocks_or_is_refused() {
             fluid_count: 0,
             biomes,
         };
-        let light = [clientbound::SectionLight::Omitted; _];
+        let light: [_; terrane_data::SECTION_COUNT + 2] = [clientbound::SectionLight::Omitted; _];
         let chunk = clientbound::Chunk {
             position: ChunkPos::new(0, 0),
-            sections: &std::array::from_fn(section),
+            sections: &std::array::from_fn::<_, { terrane_data::SECTION_COUNT }, _>(section),
             heights: &[0; _],
             block_entities: &[],
-            light: &clientbound::Light { sky: light, block: light },
+            light: &clientbound::Light { sky: light.to_vec(), block: light.to_vec() },
         };
         let mut fields = Vec::new();
         chunk.write_fields(&mut fields);

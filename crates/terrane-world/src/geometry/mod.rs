@@ -6,14 +6,14 @@ mod passage;
 mod shapes;
 mod sight;
 
-use terrane_data::{BlockPos, BlockState, CollisionBox};
+pub use self::passage::{Body, Posture, pass};
+pub use self::sight::sees;
 
-pub(crate) use self::passage::{Body, pass};
-pub(crate) use self::sight::sees;
+use terrane_data::{BlockPos, BlockState, CollisionBox};
 
 /// The blocks around a body. A block has several possible states while it is not known which of
 /// them the body's owner has heard of. It is in the way only if all of them are.
-pub(crate) trait Blocks {
+pub trait Blocks {
     /// Whether `test` holds for every possible state of the block.
     fn all(&self, at: BlockPos, test: impl Fn(BlockState) -> bool) -> bool;
 
@@ -25,7 +25,7 @@ pub(crate) trait Blocks {
 
 /// Whether `test` holds for any block that `space` reaches into.
 #[inline]
-pub(crate) fn any_block(space: &CollisionBox, mut test: impl FnMut(BlockPos) -> bool) -> bool {
+pub fn any_block(space: &CollisionBox, mut test: impl FnMut(BlockPos) -> bool) -> bool {
     let from = space.min.map(BlockPos::floor);
     let to = space.max.map(BlockPos::floor);
     for y in from[1]..to[1] + 1 {

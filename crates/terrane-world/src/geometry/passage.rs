@@ -7,10 +7,10 @@
 //! is in does not hold it, so it can leave. One test of overlap decides both, so no series of small
 //! moves can creep inside.
 
-use terrane_data::{BlockPos, BlockState, CollisionBox, Vec3};
+use terrane_data::{BlockPos, BlockState, CollisionBox, Item, Vec3};
 
-use super::shapes::any_obstacle;
 use super::{Blocks, any_block};
+use super::shapes::{any_obstacle};
 
 const WIDTH: f64 = 0.6;
 /// How far a body may lean into an obstacle. A client does not report a move of under 0.0002.
@@ -25,7 +25,7 @@ const AXIS_ORDERS: [[usize; 3]; 6] =
 
 /// How low a body is. A client ducks by itself where it does not fit, and does not report that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Posture {
+pub enum Posture {
     /// Or swimming.
     Crawling,
     Crouching,
@@ -34,16 +34,16 @@ pub(crate) enum Posture {
 
 /// A player's body.
 #[derive(Clone, Copy)]
-pub(crate) struct Body {
-    pub(crate) feet: Vec3,
+pub struct Body {
+    pub feet: Vec3,
     /// The tallest posture that it has had room for there.
-    pub(crate) posture: Posture,
+    pub posture: Posture,
 }
 
 /// The body after a move to `to`, or `None` if something is in the way. `may_crawl` is asked only if
 /// the move is not plainly clear.
 #[inline]
-pub(crate) fn pass(
+pub fn pass(
     blocks: &impl Blocks,
     from: Body,
     to: Vec3,
@@ -65,14 +65,14 @@ pub(crate) fn pass(
 
 impl Body {
     /// A body that is put at `feet`. If no posture fits there, it stands.
-    pub(crate) fn put_at(blocks: &impl Blocks, feet: Vec3) -> Self {
+    pub fn put_at(blocks: &impl Blocks, feet: Vec3) -> Self {
         let fits = |posture: &Posture| !overlaps_obstacle(blocks, posture.at(feet), |_| true);
         let posture = Posture::TALLEST_FIRST.into_iter().find(fits).unwrap_or(Posture::Standing);
         Self { feet, posture }
     }
 
     /// Whether the body may be swimming here, or has no room to crouch.
-    pub(crate) fn may_crawl(self, blocks: &impl Blocks) -> bool {
+    pub fn may_crawl(self, blocks: &impl Blocks) -> bool {
         let space = Posture::Crouching.at(self.feet);
         let is_cramped = |at: BlockPos| {
             blocks.any(at, |state| any_obstacle(state, |it| it.moved(at.corner()).overlaps(&space)))
@@ -83,7 +83,7 @@ impl Body {
     }
 
     /// Each place where the body's eyes can be.
-    pub(crate) fn eyes(self, blocks: &impl Blocks) -> impl Iterator<Item = Vec3> {
+    pub fn eyes(self, blocks: &impl Blocks) -> impl Iterator<Item = Vec3> {
         let tallest = tallest(blocks, self.feet, &self.space()).unwrap_or(self.posture);
         let is_possible = move |&posture: &Posture| {
             posture <= tallest && (posture != Posture::Crawling || self.may_crawl(blocks))

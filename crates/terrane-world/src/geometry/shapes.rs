@@ -2,9 +2,10 @@
 //!
 //! For most blocks both are the collision boxes. The exceptions are here.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock};
 
-use terrane_data::{BlockState, Collision, CollisionBox};
+use terrane_data::{BlockState, Collision, CollisionBox, Direction};
+use terrane_data::properties::{IN_WALL, WallSide, wall_side};
 
 const CUBE: CollisionBox = CollisionBox { min: [0.0; 3], max: [1.0; 3] };
 
@@ -69,8 +70,13 @@ fn find_quirk(state: BlockState) -> Quirk {
         "scaffolding" => Quirk::Passable,
         "bamboo" => Quirk::Shifted(0.25),
         "pointed_dripstone" => Quirk::Shifted(0.125),
-        _ if state.get("in_wall") == Some("true") => Quirk::Low(0.8125),
-        _ if state.properties().any(|(_, value)| value == "low") => Quirk::Low(0.875),
+        _ if state.is(IN_WALL) => Quirk::Low(0.8125),
+        _ if Direction::HORIZONTAL
+            .into_iter()
+            .any(|side| state.value(wall_side(side)) == Some(WallSide::Low)) =>
+        {
+            Quirk::Low(0.875)
+        }
         _ => Quirk::None,
     }
 }

@@ -2,8 +2,8 @@
 
 use terrane_data::{BlockPos, CollisionBox, Vec3};
 
-use super::Blocks;
-use super::shapes::any_screen;
+use super::{Blocks};
+use super::shapes::{any_screen};
 
 /// Lines aim this far inside the target's edges, so that they miss the blocks beside it.
 const INSET: f64 = 0.005;
@@ -14,7 +14,7 @@ const SEAM: f64 = 1e-7;
 
 /// Tries the line along `gaze`, which finds a target through any slit, and then the lines to the
 /// target's middle, faces, edges and corners.
-pub(crate) fn sees(blocks: &impl Blocks, eye: Vec3, gaze: Vec3, target: CollisionBox) -> bool {
+pub fn sees(blocks: &impl Blocks, eye: Vec3, gaze: Vec3, target: CollisionBox) -> bool {
     let target = target.moved(-eye);
     let reaches = |way: Vec3| match target.entered_at(Vec3::ZERO, way) {
         Some(0.0) => true,

@@ -1,0 +1,100 @@
+//! Running the handlers of an event, in order.
+
+use std::sync::atomic::{Ordering};
+
+use terrane_world::{Audience, Detail, EntityMut, Event, EventKind, Listener, Region};
+
+use crate::global_access::{GlobalAccess};
+use crate::manifest::{Callback, Fault};
+use crate::scope::{Scope, make_sendable};
+use crate::task::{Origin};
+use super::generation::{Generation, Hook};
+use super::state::{Plugins};
+
+impl Listener for Plugins {
+    #[inline]
+    fn listens_for(&self, kind: EventKind) -> bool {
+        self.listened.load(Ordering::Acquire) >> kind as u32 & 1 != 0
+    }
+
+    fn hear(
+        &self,
+        region: &mut Region<'_>,
+        event: &mut Event,
+        audience: Audience<'_>,
+        mut subject: EntityMut<'_>,
+        mut other: Option<EntityMut<'_>>,
+    ) {
+        let generation = self.generation.read();
+        let mut scope = Scope::on_entity(
+            self,
+            region.reborrow(),
+            subject.reborrow(),
+            other.as_mut().map(EntityMut::reborrow),
+        );
+        if let Some(attacker) = event.other.as_ref().filter(|other| other.player.is_some()) {
+            scope.origin = Origin::Player(attacker.uuid);
+        }
+        generation.raise(&mut scope, event, audience);
+    }
+}
+
+impl Plugins {
+    /// Raises an event of the global tick, which is about no entity.
+    pub fn raise_global(&self, global: &dyn GlobalAccess, kind: EventKind, detail: Detail) {
+        let generation = self.generation();
+        let mut scope = Scope::on_global(self, global);
+        // A player may be behind it.
+        scope.origin = Origin::World;
+        generation.raise(&mut scope, &mut Event::new(kind, None, detail), Audience::All);
+    }
+}
+
+impl Generation {
+    /// Returns the first fault.
+    pub(crate) fn raise<'s>(
+        &'s self,
+        scope: &mut Scope<'s>,
+        event: &mut Event,
+        audience: Audience<'_>,
+    ) -> Option<Fault> {
+        let kind = event.kind;
+        let mut first_fault = None;
+        // A player can repeat these at will. A join or a death must not be missed.
+        let can_pause = kind.is_cancellable() || kind == EventKind::MenuClick;
+        for hook in self.hooks(kind).filter(|hook| includes(audience, hook)) {
+            if event.is_cancelled && !hook.handler.sees_cancelled {
+                continue;
+            }
+            let version = &hook.version;
+            let callback = Callback::Handler(hook.index);
+            if hook.only_cancels {
+                event.is_cancelled = true;
+            } else if can_pause && version.health.is_paused(callback, scope.origin) {
+                // Nobody gains from a pause: their actions are refused, and they can still be hurt.
+                let is_players = matches!(scope.origin, Origin::Player(_));
+                let is_victim =
+                    kind == EventKind::Damage && scope.origin == Origin::of(scope.subject());
+                event.is_cancelled |= hook.handler.fails_closed || (is_players && !is_victim);
+            } else {
+                let run = |scope: &mut Scope<'s>| version.code.handle(hook.index, scope, event);
+                let fault = version.call(callback, scope, run).err();
+                event.is_cancelled |= hook.handler.fails_closed && fault.is_some();
+                first_fault = first_fault.or(fault);
+            }
+            event.is_cancelled &= kind.is_cancellable();
+        }
+        if let Detail::Death { message: Some(message), .. } = &mut event.detail {
+            make_sendable(message);
+        }
+        first_fault
+    }
+}
+
+fn includes(audience: Audience<'_>, hook: &Hook) -> bool {
+    match audience {
+        Audience::All => true,
+        Audience::Guards => hook.handler.fails_closed,
+        Audience::Only(name) => *hook.version.manifest.name == *name,
+    }
+}

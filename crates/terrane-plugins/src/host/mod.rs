@@ -1,0 +1,22 @@
+//! The plugins of one shard: which code is in force, and running it.
+
+mod calls;
+mod events;
+mod generation;
+mod lifecycle;
+mod reports;
+mod state;
+mod tasks;
+mod version;
+
+pub use self::calls::{Site};
+pub use self::generation::{Generation, PluginStatus};
+pub(crate) use self::generation::{Entry, Hook};
+pub use self::reports::{ParkedTask, PluginReport};
+pub use self::state::{Plugins};
+pub(crate) use self::state::{QUEUE_REQUESTS, too_many_requests};
+pub use self::tasks::{AsyncRun};
+pub(crate) use self::tasks::{UNKNOWN_TASK};
+pub(crate) use self::version::{Version};
+
+

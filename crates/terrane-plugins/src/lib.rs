@@ -1,0 +1,37 @@
+//! What plugins of any language run on: their registry, events, tasks, data and context.
+//!
+//! This crate is internal to Terrane and makes no stability promise. It knows no language and no packet.
+//!
+//! Code holds no state and state holds no code. A [`Plugin`] is immutable and runs on any thread; a
+//! task is a name and plain data; and a callback reaches the world only through its [`Scope`], which
+//! refuses what the thread does not own. What a callback wants of other owners leaves as a [`Request`].
+
+#![allow(missing_docs, reason = "a name that says it all needs no comment")]
+
+mod code;
+mod command;
+mod global_access;
+mod health;
+mod host;
+mod labels;
+mod manifest;
+mod refusal;
+mod request;
+mod saved_task;
+mod scope;
+mod task;
+mod turns;
+
+pub use self::code::{BuiltIn, Plugin};
+pub use self::command::{ArgumentKind, ArgumentSpec, CommandPlace, CommandSpec, Invocation, entity_data, list};
+pub use self::global_access::{GlobalAccess};
+pub use self::host::{AsyncRun, Generation, ParkedTask, PluginReport, PluginStatus, Plugins, Site};
+pub use self::labels::{Labels};
+pub use self::manifest::{Fault, Handler, Manifest};
+pub use self::refusal::{Advice, Refusal, RefusalKind};
+pub use self::request::{AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange, generator_named};
+pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind};
+pub use self::task::{MOON_PHASES, Origin, Run, Schedule, Subject, Sun, Target, Task};
+pub use self::turns::{Line, Turn};
+
+

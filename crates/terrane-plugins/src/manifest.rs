@@ -1,0 +1,59 @@
+//! What a plugin registers, and how its callbacks fail.
+
+use std::sync::{Arc};
+
+use terrane_world::{EventKind};
+
+use crate::command::{CommandSpec};
+
+/// What a version of a plugin has registered.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Manifest {
+    /// From 1 to 64 of `a-z`, `A-Z`, `0-9`, `_` and `-`.
+    pub name: Arc<str>,
+    /// What it stores is marked with this.
+    pub data_version: u32,
+    /// Of equal priority, earlier ones run first.
+    pub handlers: Vec<Handler>,
+    /// Their names, which have no colon.
+    pub tasks: Vec<String>,
+    /// Its commands.
+    pub commands: Vec<CommandSpec>,
+}
+
+/// How a plugin listens for one kind of event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Handler {
+    /// What it listens for.
+    pub kind: EventKind,
+    /// Higher runs first.
+    pub priority: f64,
+    /// It is a guard. If it fails, or its plugin has been switched off for failing, the event is
+    /// cancelled. It is also asked whether a player may go on with a chest or sign that is open.
+    pub fails_closed: bool,
+    /// It runs even for an event that an earlier handler has cancelled.
+    pub sees_cancelled: bool,
+}
+
+/// One callback of a plugin, by its index in the manifest.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Callback {
+    Handler(usize),
+    Task(usize),
+    Command(usize),
+}
+
+/// Why a callback did not run to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// One line, such as `FILE:LINE: text`.
+    pub message: String,
+    /// It ran out of time or memory, which is forgiven less often.
+    pub is_overrun: bool,
+}
+
+impl<T: std::fmt::Display> From<T> for Fault {
+    fn from(error: T) -> Self {
+        Self { message: error.to_string(), is_overrun: false }
+    }
+}

@@ -1,0 +1,108 @@
+//! All or nothing, over scores, items, data and tasks.
+//!
+//! A transaction changes nothing until it commits. Items and data belong to this thread, so only
+//! scores can have changed by then: they are checked and written first, under their locks, and the
+//! rest cannot fail. It is all one step, so a save holds all of it or none.
+
+use terrane_rules::operations::{ItemEdit};
+use terrane_scoreboard::{Action, Step};
+use terrane_world::{Entries, Stored};
+
+use crate::refusal::{RefusalKind};
+use super::{Result};
+use super::context::{Place, Scope};
+use super::items::{ItemHolder};
+use super::scheduling::{HeldChanges};
+use super::storage::{DataOwner};
+
+/// Each is checked against all before it.
+const MAX_SCORE_STEPS: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Transaction {
+    scores: Vec<Step>,
+    /// The items and the entries are as they will be.
+    pub(crate) items: Vec<(ItemHolder, ItemEdit)>,
+    pub(crate) entries: Vec<(DataOwner, Entries)>,
+    pub(crate) data: Vec<(DataOwner, String, Option<Stored>)>,
+    pub(crate) tasks: HeldChanges,
+}
+
+impl Scope<'_> {
+    /// Until [`commit`](Self::commit), changes are only noted, and reads see them.
+    pub fn begin(&mut self) -> Result<()> {
+        if self.transaction.is_some() {
+            return Err(RefusalKind::Invalid.because("a transaction cannot begin inside another"));
+        }
+        self.transaction = Some(Box::default());
+        Ok(())
+    }
+
+    /// Whether a transaction is open.
+    pub fn is_atomic(&self) -> bool {
+        self.transaction.is_some()
+    }
+
+    /// Forgets the transaction.
+    pub fn roll_back(&mut self) {
+        self.transaction = None;
+    }
+
+    /// Makes every change, or with an error none.
+    pub fn commit(&mut self) -> Result<()> {
+        let Some(transaction) = self.transaction.take() else { return Ok(()) };
+        let Transaction { scores, items, data, tasks, .. } = *transaction;
+        match self.place {
+            Place::Async(_) => self.plugins.shard.scoreboard.rehearse(&scores)?,
+            _ => {
+                let changed = scores.iter().map(|step| (&*step.holder, &*step.objective));
+                self.noting_scores(changed, || self.plugins.shard.scoreboard.transact(&scores))?
+            }
+        };
+        for (holder, items) in items {
+            self.store_items(holder, items).expect("they were read");
+        }
+        for (owner, key, value) in data {
+            self.write_data(owner, &key, value).expect("it was read");
+        }
+        for change in tasks.list {
+            self.change_tasks(change);
+        }
+        Ok(())
+    }
+
+    /// Reads or changes a score, and returns what it is then. In a transaction, what a change returns
+    /// is only an estimate, while what a read returns must still hold at the commit.
+    pub fn score(&mut self, holder: &str, objective: &str, action: Action) -> Result<Option<i32>> {
+        let board = &self.shard().scoreboard;
+        let is_read = action == Action::Read;
+        if !is_read {
+            self.check_on_tick()?;
+        }
+        let step = Step { holder: holder.into(), objective: objective.into(), action };
+        let Some(Transaction { scores, .. }) = self.transaction.as_deref_mut() else {
+            return Ok(if is_read {
+                board.get(holder, objective)
+            } else {
+                self.noting_scores([(holder, objective)].into_iter(), || board.transact(&[step]))
+            }?);
+        };
+        if scores.len() >= MAX_SCORE_STEPS {
+            return Err(RefusalKind::Limit.because(format!(
+                "a transaction can touch scores {MAX_SCORE_STEPS} times at most"
+            )));
+        }
+        scores.push(step);
+        let value = match board.rehearse(scores) {
+            Ok(value) => value,
+            Err(error) => {
+                scores.pop();
+                return Err(error.into());
+            }
+        };
+        if is_read && let Some(step) = scores.last_mut() {
+            step.action = Action::Expect(value);
+        }
+        Ok(value)
+    }
+}

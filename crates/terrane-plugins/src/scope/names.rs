@@ -1,0 +1,79 @@
+//! What a plugin calls its boss bars and its tasks.
+
+use std::sync::{Arc};
+
+use serde_json::{Value};
+use terrane_rules::{is_allowed};
+use terrane_world::{Stored};
+
+use crate::manifest::{Manifest};
+use crate::refusal::{RefusalKind};
+use super::{Result};
+use super::context::{Scope};
+
+const MAX_NAME_BYTES: usize = 256;
+
+impl Scope<'_> {
+    /// A bar's id as `/bossbar` takes it. With no namespace it is the plugin's own.
+    pub fn boss_bar_id(&self, id: &str) -> Result<String> {
+        let own = self.plugin().to_ascii_lowercase();
+        let (namespace, path) = id.split_once(':').unwrap_or((&own, id));
+        let is_plain = |part: &str, more: &[u8]| {
+            let is_allowed =
+                |it: u8| it.is_ascii_lowercase() || it.is_ascii_digit() || more.contains(&it);
+            !part.is_empty() && part.bytes().all(is_allowed)
+        };
+        if !is_plain(namespace, b"_-.") || !is_plain(path, b"_-./") {
+            return Err(RefusalKind::Invalid.because(format!(
+                "a boss bar's id takes only a-z, 0-9, _, -, . and /, as in \"arena:timer\", unlike {id:?}"
+            )));
+        }
+        Ok(format!("{namespace}:{path}"))
+    }
+
+    /// The name as `PLUGIN:TASK`. A plugin that has not loaded may come later, so any of its names will do.
+    pub(crate) fn task_name(&self, name: &str) -> Result<Arc<str>> {
+        short("task's name", name)?;
+        let (plugin, task) = name.split_once(':').unwrap_or((self.plugin(), name));
+        if plugin == &**self.plugin() {
+            check_task(self.plugin, task)?;
+        } else if let Some(entry) = self.plugins.generation.read().plugins.get(plugin)
+            && let Some(version) = &entry.version
+        {
+            check_task(&version.manifest, task)?;
+        }
+        Ok(format!("{plugin}:{task}").into())
+    }
+
+    /// The arguments for a task. Another plugin is given them in the version that it takes today.
+    pub(super) fn task_args(&self, task: &str, args: &Value) -> Result<Stored> {
+        let version = match task.split_once(':') {
+            Some((other, _)) if *other != **self.plugin() => {
+                let generation = self.plugins.generation();
+                let version = generation.plugins.get(other).and_then(|it| it.version.as_ref());
+                version.map_or(1, |it| it.manifest.data_version)
+            }
+            _ => self.plugin.data_version,
+        };
+        Ok(Stored::new(version, args)?)
+    }
+}
+
+pub(super) fn short(what: &str, text: &str) -> Result<Arc<str>> {
+    if text.len() > MAX_NAME_BYTES {
+        return Err(
+            RefusalKind::Limit.because(format!("a {what} can take {MAX_NAME_BYTES} bytes at most"))
+        );
+    }
+    Ok(text.into())
+}
+
+fn check_task(plugin: &Manifest, task: &str) -> Result<()> {
+    if plugin.tasks.iter().any(|known| known == task) {
+        return Ok(());
+    }
+    let nearest = plugin.tasks.iter().min_by_key(|known| strsim::damerau_levenshtein(known, task));
+    let hint = nearest.map_or_else(|| "it has none".into(), |it| format!("did you mean {it:?}?"));
+    Err(RefusalKind::Invalid
+        .because(format!("the plugin {} has no task {task:?}; {hint}", plugin.name)))
+}

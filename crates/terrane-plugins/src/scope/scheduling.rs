@@ -1,0 +1,218 @@
+//! Scheduling and cancelling tasks, which any context can.
+
+use serde_json::{Value};
+use terrane_regions::{Due, Job};
+use terrane_world::{EntityMut, is_in_world};
+
+use crate::host::{Plugins};
+use crate::refusal::{RefusalKind};
+use crate::task::{Schedule, Target, Task};
+use super::{Result};
+use super::context::{Place, Scope};
+use super::names::{short};
+
+/// For one plugin's tasks that are pending or parked.
+const MAX_TASKS: u64 = 1_000_000;
+
+const MAX_TASK_BYTES: usize = 512 << 20;
+
+/// What one transaction or async task can hold back.
+const MAX_HELD_CHANGES: usize = 10_000;
+
+const MAX_HELD_BYTES: usize = 16 << 20;
+
+/// After this many tasks that each started the next at once, the next waits for a tick.
+const MAX_HOPS: u8 = 16;
+
+pub(crate) enum TaskChange {
+    Add { task: Box<Task>, delay: Option<u64>, runs: u64, after_save: bool },
+    Cancel(<Task as Job>::Key),
+}
+
+#[derive(Default)]
+pub(crate) struct HeldChanges {
+    pub(crate) list: Vec<TaskChange>,
+    bytes: usize,
+}
+
+impl Scope<'_> {
+    /// Schedules a task of this plugin, or `PLUGIN:TASK` of another.
+    pub fn schedule(&mut self, name: &str, args: &Value, schedule: Schedule) -> Result<()> {
+        let Schedule { every, at, waits_for_load, ends_offline, after_save, .. } = schedule;
+        let on = schedule.on.unwrap_or(self.subject);
+        let runs = schedule.count.unwrap_or(if every.is_some() { u64::MAX } else { 1 });
+        if let Some(fault) = fault_in(&schedule, on, runs) {
+            return Err(RefusalKind::Invalid.because(fault));
+        }
+        self.check_room()?;
+        let name = self.task_name(name)?;
+        let mut delay = if at.is_some() { None } else { schedule.delay.or(every).or(Some(0)) };
+        if delay == Some(0) && self.hops >= MAX_HOPS {
+            delay = Some(1);
+        }
+        let args = self.task_args(&name, args)?;
+        let task = Box::new(Task {
+            key: schedule.key.as_deref().map(|key| short("key", key)).transpose()?,
+            every,
+            at,
+            repeats: runs > 1,
+            is_durable: schedule.durable.unwrap_or(runs == 1),
+            waits_for_load,
+            ends_offline,
+            retired: schedule.retired.map(|name| self.task_name(&name)).transpose()?,
+            failed: schedule.failed.map(|name| self.task_name(&name)).transpose()?,
+            hops: if delay == Some(0) { self.hops + 1 } else { 0 },
+            ..Task::once(self.plugin().clone(), name, args, on, self.origin)
+        });
+        let directory = &self.shard().directory;
+        if let Target::Mob(uuid) = on
+            && directory.find(uuid).is_some()
+        {
+            // A mob of another region gets its locator when the task first runs.
+            let _ = self.with_entity(on, |_, entity| {
+                if let EntityMut::Other(mob) = entity {
+                    mob.make_findable(directory);
+                }
+            });
+        }
+        self.change_tasks(TaskChange::Add { task, delay, runs, after_save });
+        Ok(())
+    }
+
+    /// Cancels this plugin's task with this key and target, and says whether a run was prevented. In a
+    /// transaction or an async task it takes effect at the end, and the answer is an estimate.
+    pub fn cancel(&mut self, key: &str, on: Option<Target>) -> Result<bool> {
+        let key = self.task_key(key, on);
+        if self.start.is_none() && self.held_changes().is_none() {
+            return Ok(self.plugins.tasks.cancel(&key));
+        }
+        self.check_room()?;
+        let is_pending = self.ticks_until(&key).is_some();
+        self.change_tasks(TaskChange::Cancel(key));
+        Ok(is_pending)
+    }
+
+    /// The ticks until the next run of this plugin's task with this key and target.
+    pub fn remaining(&self, key: &str, on: Option<Target>) -> Option<u64> {
+        self.ticks_until(&self.task_key(key, on))
+    }
+
+    pub(crate) fn change_tasks(&mut self, change: TaskChange) {
+        let plugins = self.plugins;
+        if let Some(held) = self.held_changes() {
+            held.push(change);
+        } else if let Some(start) = &mut self.start {
+            let start = start.get_mut();
+            start.keys.extend(change.outcome_for_key(plugins));
+            start.tasks.push(change);
+        } else {
+            change.apply(plugins);
+        }
+    }
+
+    fn ticks_until(&self, key: &<Task as Job>::Key) -> Option<u64> {
+        let held = self.start.as_ref().and_then(|start| start.borrow().keys.get(key).copied());
+        held.unwrap_or_else(|| self.plugins.tasks.remaining(key))
+    }
+
+    fn held_changes(&mut self) -> Option<&mut HeldChanges> {
+        match (&mut self.transaction, &mut self.place) {
+            (Some(transaction), _) => Some(&mut transaction.tasks),
+            (None, Place::Async(changes)) => Some(changes),
+            _ => None,
+        }
+    }
+
+    fn check_room(&self) -> Result<()> {
+        let tally = self.plugins.tasks.tally(self.plugin());
+        let mut waiting = tally.pending + tally.parked;
+        let mut waiting_bytes = tally.bytes;
+        if let Some(start) = &self.start {
+            waiting += start.borrow().tasks.list.len() as u64;
+            waiting_bytes += start.borrow().tasks.bytes;
+        }
+        if waiting >= MAX_TASKS || waiting_bytes >= MAX_TASK_BYTES {
+            return Err(RefusalKind::Limit.because(format!(
+                "a plugin can have {MAX_TASKS} tasks waiting, of {} MiB in all",
+                MAX_TASK_BYTES >> 20
+            )));
+        }
+        let outer = if let Place::Async(held) = &self.place { Some(held) } else { None };
+        let held = self.transaction.iter().map(|it| &it.tasks).chain(outer);
+        let count: usize = held.clone().map(|it| it.list.len()).sum();
+        let bytes: usize = held.map(|it| it.bytes).sum();
+        if count >= MAX_HELD_CHANGES || bytes >= MAX_HELD_BYTES {
+            return Err(RefusalKind::Limit.because(format!("a transaction or an async task can schedule {MAX_HELD_CHANGES} tasks, of {} MiB in all", MAX_HELD_BYTES >> 20)));
+        }
+        Ok(())
+    }
+
+    fn task_key(&self, key: &str, on: Option<Target>) -> <Task as Job>::Key {
+        (self.plugin().clone(), on.unwrap_or(self.subject), key.into())
+    }
+}
+
+impl HeldChanges {
+    fn push(&mut self, change: TaskChange) {
+        if let TaskChange::Add { task, .. } = &change {
+            self.bytes += task.bytes();
+        }
+        self.list.push(change);
+    }
+}
+
+impl TaskChange {
+    /// The key that it is about, if any, and the ticks until that key's task is due after it.
+    fn outcome_for_key(&self, plugins: &Plugins) -> Option<(<Task as Job>::Key, Option<u64>)> {
+        match self {
+            Self::Cancel(key) => Some((key.clone(), None)),
+            Self::Add { task, delay, .. } => {
+                let now = plugins.shard.first_world().calendar().day_ticks;
+                let ticks = delay.unwrap_or_else(|| match task.next_due(0, now) {
+                    Due::Tick(ticks) => ticks,
+                    Due::Dial(due) => due.abs_diff(now),
+                });
+                Some((task.key()?, Some(ticks)))
+            }
+        }
+    }
+
+    /// Call in a step.
+    pub(crate) fn apply(self, plugins: &Plugins) {
+        match self {
+            Self::Cancel(key) => _ = plugins.tasks.cancel(&key),
+            Self::Add { task, delay, runs, after_save } => {
+                plugins.tasks.add(
+                    Task { after_save: after_save.then(|| plugins.epoch()), ..*task },
+                    delay,
+                    runs,
+                );
+                if delay == Some(0) {
+                    plugins.ring();
+                }
+            }
+        }
+    }
+}
+
+fn fault_in(
+    &Schedule { delay, every, at, .. }: &Schedule,
+    on: Target,
+    runs: u64,
+) -> Option<&'static str> {
+    if every == Some(0) {
+        Some("every must be at least 1")
+    } else if runs == 0 {
+        Some("count must be at least 1")
+    } else if runs > 1 && every.is_none() && at.is_none() {
+        Some("count needs every or at")
+    } else if at.is_some() && every.or(delay).is_some() {
+        Some("at cannot go with delay or every; repeat it with count")
+    } else if at.is_some_and(|at| at.time >= 24_000 || at.moon.is_some_and(|it| it >= 8)) {
+        Some("a time of day is from 0 to 23999")
+    } else if matches!(on, Target::Block(at) if !is_in_world(at.pos.corner())) {
+        Some("that position is out of this world")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,134 @@
+//! A plugin's data on entities and chunks, and its global store.
+
+use std::sync::{Arc};
+
+use rustc_hash::{FxHashMap};
+use serde_json::{Value};
+use terrane_data::{ChunkPos};
+use terrane_world::{Attached, BlockLocation, ChunkLocation, EntityMut, Entries, PlaceError, Stored, Tracked};
+
+use crate::task::{Target};
+use super::{Result};
+use super::context::{Scope};
+
+/// The most that one plugin keeps on one player, mob or chunk. Each change saves all of it again.
+const MAX_ATTACHED_BYTES: usize = 1 << 20;
+const MAX_STORE_BYTES: usize = 256 << 20;
+
+/// What data is kept on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataOwner {
+    /// The plugin's own store. Any context reads it, and the global tick writes it.
+    Global,
+    /// A chunk of this region.
+    Chunk(ChunkLocation),
+    /// A player or a mob of this region.
+    Entity(Target),
+}
+
+impl Scope<'_> {
+    /// One of this plugin's values.
+    pub fn data(&mut self, owner: DataOwner, key: &str) -> Result<Option<Stored>> {
+        Ok(self.entries(owner)?.values.get(key).cloned())
+    }
+
+    /// Up to `most` of the values whose keys have a prefix and come after `after`, in order.
+    pub fn scan(
+        &mut self,
+        owner: DataOwner,
+        prefix: &str,
+        after: Option<&str>,
+        most: usize,
+    ) -> Result<Vec<(Arc<str>, Stored)>> {
+        let entries = self.entries(owner)?;
+        let from = entries.values.range(Arc::<str>::from(prefix.max(after.unwrap_or_default()))..);
+        let found = from
+            .filter(|(key, _)| Some(&***key) != after)
+            .take_while(|(key, _)| key.starts_with(prefix));
+        Ok(found.take(most).map(|(key, value)| (key.clone(), value.clone())).collect())
+    }
+
+    /// Sets a value, or with null removes it.
+    pub fn set_data(&mut self, owner: DataOwner, key: &str, value: &Value) -> Result<()> {
+        let mut most_bytes = MAX_ATTACHED_BYTES;
+        if owner == DataOwner::Global {
+            self.on_global_tick("a plugin's global store")?;
+            most_bytes = MAX_STORE_BYTES;
+        }
+        let value = if value.is_null() {
+            None
+        } else {
+            Some(Stored::new(self.plugin.data_version, value)?)
+        };
+        let mut entries = self.entries(owner)?;
+        entries.try_set(key, value.clone(), most_bytes)?;
+        let Some(transaction) = &mut self.transaction else {
+            return self.write_data(owner, key, value);
+        };
+        transaction.entries.retain(|it| it.0 != owner);
+        transaction.entries.push((owner, entries));
+        transaction.data.push((owner, key.into(), value));
+        Ok(())
+    }
+
+    pub(super) fn write_data(
+        &mut self,
+        owner: DataOwner,
+        key: &str,
+        value: Option<Stored>,
+    ) -> Result<()> {
+        let plugin = self.plugin();
+        let key = Arc::<str>::from(key);
+        let write = |data: &mut Attached| data.set(plugin, key.clone(), value);
+        match owner {
+            DataOwner::Global => {
+                let global = self.on_global_tick("a plugin's global store")?;
+                self.plugins.stores.write(global.token(), write);
+                self.plugins.unsaved_keys.lock().insert((plugin.clone(), key));
+            }
+            DataOwner::Chunk(chunk) => {
+                let data = self.chunk_data(chunk)?.entry(chunk.pos);
+                write(data.or_insert_with(|| Tracked::unsaved(Attached::default())).edit());
+            }
+            DataOwner::Entity(entity) => {
+                self.with_entity(entity, |region, entity| match entity {
+                    EntityMut::Player(player) => write(&mut player.state.edit().data),
+                    EntityMut::Other(mob) => write(mob.data_mut(&region.shard.directory)),
+                })?
+            }
+        }
+        Ok(())
+    }
+
+    /// A copy of this plugin's entries, which shares their values.
+    fn entries(&mut self, owner: DataOwner) -> Result<Entries> {
+        let mut pending = self.transaction.iter().flat_map(|it| &it.entries);
+        if let Some((_, entries)) = pending.find(|it| it.0 == owner) {
+            return Ok(entries.clone());
+        }
+        let plugin = self.plugin();
+        match owner {
+            DataOwner::Global => Ok(self.plugins.stores.read().entries(plugin)),
+            DataOwner::Chunk(chunk) => {
+                let data = self.chunk_data(chunk)?.get(&chunk.pos);
+                Ok(data.map(|it| it.entries(plugin)).unwrap_or_default())
+            }
+            DataOwner::Entity(entity) => self.with_entity(entity, |_, entity| match entity {
+                EntityMut::Player(player) => player.state.data.entries(plugin),
+                EntityMut::Other(mob) => {
+                    mob.data.as_ref().map(|it| it.entries(plugin)).unwrap_or_default()
+                }
+            }),
+        }
+    }
+
+    fn chunk_data(
+        &mut self,
+        chunk: ChunkLocation,
+    ) -> Result<&mut FxHashMap<ChunkPos, Tracked<Attached>>> {
+        let corner = chunk.pos.block(0, 0, 0);
+        let region = self.region_at(BlockLocation::new(chunk.world, corner))?;
+        region.block(corner)?;
+        Ok(&mut region.cell_mut(chunk.cell()).map_err(PlaceError::from)?.chunk_data)
+    }
+}

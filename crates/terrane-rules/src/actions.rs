@@ -1,0 +1,134 @@
+//! What a player can do, and the rule that each action goes to.
+
+use terrane_data::{BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick};
+use terrane_world::{Click, Gesture, Notice, OFF_HAND, Player, Region, Slot};
+
+use crate::blocks::{finish_sign};
+use crate::building::{DigStage, dig, is_catching_up, touch_block};
+use crate::combat::{attack};
+use crate::items::{refuse, throw_held};
+use crate::menus::{click_window, create_stack, pick_block, window_closed};
+use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
+use crate::players::{ask_to_fly};
+use crate::reach::{sees_block, stays_near};
+use crate::using::{edit_book, release_item, use_item};
+
+/// One thing that a client asks of its player's body.
+pub enum Action {
+    Move {
+        position: Option<Vec3>,
+        rotation: Option<Rotation>,
+        on_ground: bool,
+    },
+    ConfirmPosition {
+        teleport_id: i32,
+    },
+    AnswerPing(i32),
+    Sneak(bool),
+    Sprint(bool),
+    Fly(bool),
+    Glide,
+    Swing(Hand),
+    Attack(EntityId),
+    Dig {
+        stage: DigStage,
+        at: BlockPos,
+    },
+    UseBlock {
+        hand: Hand,
+        at: BlockPos,
+        face: Direction,
+        cursor: [f32; 3],
+    },
+    PickBlock(BlockPos),
+    WriteSign {
+        at: BlockPos,
+        is_front: bool,
+        lines: Box<[String; 4]>,
+    },
+    UseItem(Hand),
+    ReleaseItem,
+    EditBook(Box<BookEdit>),
+    SelectSlot(u8),
+    SwapHands,
+    /// Up to this many of the items in the main hand are thrown.
+    Throw(u8),
+    Click(Box<WindowClick>),
+    CloseWindow(i32),
+    /// A creative client says what a slot holds now.
+    CreateStack {
+        slot: i16,
+        stack: Slot,
+    },
+    /// The same, but the stack is not a valid one.
+    CreateBadStack(Box<ComponentError>),
+}
+
+impl Action {
+    /// Whether it must wait for a block to break. When lag delivers the start and the end of
+    /// mining together, the block stands until its time has passed, but the client has moved on.
+    pub fn must_wait(&self, region: &Region<'_>, player: &Player) -> bool {
+        if !player.movement.has_confirmed || !is_catching_up(region, player) {
+            return false;
+        }
+        match *self {
+            Self::Move { position: Some(to), .. } => is_walled_off(region, player, to),
+            Self::Dig { stage: DigStage::Start | DigStage::Finish, at }
+            | Self::UseBlock { at, .. } => {
+                stays_near(player, at) && !sees_block(region, player, at)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn perform(self, region: &mut Region<'_>, player: &mut Player) {
+        // What the client did before it heard of its new body was aimed at another place.
+        let is_aimed =
+            matches!(self, Self::Dig { .. } | Self::UseBlock { .. } | Self::WriteSign { .. });
+        if is_aimed && player.is_new_body {
+            return;
+        }
+        match self {
+            Self::Move { position, rotation, on_ground } => {
+                walk(region, player, position, rotation, on_ground)
+            }
+            Self::ConfirmPosition { teleport_id } => confirm_position(player, teleport_id),
+            Self::AnswerPing(number) => note_answer(&mut player.movement.lag, number),
+            Self::Sneak(sneaking) => player.sneaking = sneaking,
+            Self::Sprint(sprinting) => player.sprinting = sprinting,
+            Self::Fly(flying) => ask_to_fly(player, flying),
+            // There is no gliding, and this tells the client so.
+            Self::Glide => player.notify(Notice::Posture),
+            Self::Swing(hand) => player.show(Gesture::Swing(hand)),
+            Self::Attack(target) => attack(region, player, target),
+            Self::Dig { stage, at } => dig(region, player, stage, at),
+            Self::UseBlock { hand, at, face, cursor } => {
+                let rotation = player.state.pose.rotation;
+                let click = Click { block: at, face, cursor, rotation, sneaking: player.sneaking };
+                touch_block(region, player, hand, click);
+            }
+            Self::PickBlock(at) => pick_block(region, player, at),
+            Self::WriteSign { at, is_front, lines } => {
+                finish_sign(region, player, at, is_front, *lines)
+            }
+            Self::UseItem(hand) => use_item(region, player, hand),
+            Self::ReleaseItem => release_item(region, player),
+            Self::EditBook(edit) => edit_book(region, player, *edit),
+            Self::SelectSlot(slot) => player.inventory_mut().selected = slot,
+            Self::SwapHands => swap_hands(player),
+            Self::Throw(most) => throw_held(region, player, most),
+            Self::Click(click) => click_window(region, player, &click),
+            Self::CloseWindow(window) => window_closed(region, player, window),
+            Self::CreateStack { slot, stack } => create_stack(region, player, slot, stack),
+            Self::CreateBadStack(why) => refuse(player, why),
+        }
+    }
+}
+
+fn swap_hands(player: &mut Player) {
+    if player.can_act() {
+        let inventory = player.inventory_mut();
+        let main = inventory.hand_slot(Hand::Main);
+        inventory.slots.swap(main, OFF_HAND);
+    }
+}

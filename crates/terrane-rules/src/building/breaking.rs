@@ -1,0 +1,91 @@
+//! Taking a block away, and what it drops.
+
+use terrane_data::{BlockPos, BlockState, Components, Item, ItemStack};
+use terrane_data::properties::{WATERLOGGED};
+use terrane_world::{PlaceError, Region};
+
+use crate::blocks::{container_slots, other_half};
+use crate::cause::{Cause};
+use crate::items::{spill};
+use crate::setting::{set_blocks};
+use super::keeping::{holds_items, take_kept};
+use super::placing::{water_source};
+
+/// Breaks a block as a player would, with its other half, and returns what it was. It drops no
+/// loot, but what it holds is never lost: a container spills, or drops with its items inside.
+pub fn break_block(
+    region: &mut Region<'_>,
+    at: BlockPos,
+    cause: Cause,
+) -> Result<BlockState, PlaceError> {
+    let broken = region.block(at)?;
+    remove(region, at, broken, cause)?;
+    Ok(broken)
+}
+
+/// The same, and it drops what it gives when it is mined with `tool`.
+pub fn harvest_block(
+    region: &mut Region<'_>,
+    at: BlockPos,
+    tool: Option<&ItemStack>,
+    cause: Cause,
+) -> Result<BlockState, PlaceError> {
+    let broken = region.block(at)?;
+    if let Some(kept) = remove(region, at, broken, cause)? {
+        drop_loot(region, (at, broken), tool, kept);
+    }
+    Ok(broken)
+}
+
+/// Gives the components that the block has kept, or `None` if it has dropped with them already.
+fn remove(
+    region: &mut Region<'_>,
+    at: BlockPos,
+    broken: BlockState,
+    cause: Cause,
+) -> Result<Option<Components>, PlaceError> {
+    let kept = take_kept(region, at, broken);
+    for stack in container_slots(region, &[at]).into_iter().flatten() {
+        spill(region, stack, at);
+    }
+    let halves = [(at, broken)].into_iter().chain(other_half(region, at, broken));
+    let left = |(at, state): (BlockPos, BlockState)| {
+        (at, if state.is(WATERLOGGED) { water_source() } else { BlockState::AIR })
+    };
+    let left: Vec<_> = halves.map(left).collect();
+    set_blocks(region, &left, cause)?;
+    // A block that breaks is heard by its neighbours, whoever breaks it.
+    if !cause.updates_neighbours() {
+        for &(at, _) in &left {
+            region.update_neighbours(at);
+        }
+    }
+    let Some(item) = broken.block().item().filter(|_| holds_items(&kept)) else {
+        return Ok(Some(kept));
+    };
+    spill(region, ItemStack { item, count: 1, components: kept }, at);
+    Ok(None)
+}
+
+/// Drops what a block gives when it is broken with `tool`. Its own item gets back what it has `kept`.
+fn drop_loot(
+    region: &mut Region<'_>,
+    (at, broken): (BlockPos, BlockState),
+    tool: Option<&ItemStack>,
+    mut kept: Components,
+) {
+    if !region.world.rules().block_drops {
+        return;
+    }
+    let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
+    let tool = tool.map_or(Item::AIR, |it| it.item);
+    for (item, mut count) in broken.loot(tool, silk_touch, &mut fastrand::f32) {
+        if !kept.is_empty() && broken.block().item() == Some(item) {
+            spill(region, ItemStack { item, count: 1, components: std::mem::take(&mut kept) }, at);
+            count -= 1;
+        }
+        if count > 0 {
+            spill(region, ItemStack::new(item, count), at);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Asking the listeners about every block that a player's action changes.
+//!
+//! Both halves of a door, a bed or a tall plant raise the action's own event. A chest that only gains
+//! or loses its other half is neither broken nor placed, so the question is whether the player may
+//! open it. A handler can change blocks, so each answer holds only if the blocks are as they were.
+
+use terrane_data::{BlockPos, BlockState};
+use terrane_world::{EventKind, Player, Region};
+
+use crate::asking::{Asking, is_allowed};
+use crate::blocks::{other_half, other_half_of_chest};
+
+/// Whether the player may break the block at `at`, with all that this changes.
+pub(crate) fn may_break(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    at: BlockPos,
+    state: BlockState,
+) -> bool {
+    let half = other_half(region, at, state);
+    let chest = other_half_of_chest(region, at, state);
+    is_allowed(region, player, EventKind::BlockBreak, (at, state), Asking::Directly)
+        && half.is_none_or(|half| {
+            is_allowed(region, player, EventKind::BlockBreak, half, Asking::Indirectly)
+        })
+        && chest.is_none_or(|chest| may_reshape_chest(region, player, chest))
+        && region.block(at) == Ok(state)
+        && other_half(region, at, state) == half
+        && other_half_of_chest(region, at, state) == chest
+}
+
+/// Whether the player may use the other half of the block at `at`, if it has one.
+pub(crate) fn may_use_other_half(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    at: BlockPos,
+) -> bool {
+    let Some(half) = used_half(region, at) else { return true };
+    is_allowed(region, player, EventKind::BlockUse, half, Asking::Indirectly)
+        && used_half(region, at).is_none_or(|(now, _)| now == half.0)
+}
+
+/// Whether the player may give this chest another half, or take that from it.
+pub(crate) fn may_reshape_chest(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    chest: (BlockPos, BlockState),
+) -> bool {
+    is_allowed(region, player, EventKind::BlockUse, chest, Asking::Indirectly)
+        && is_allowed(region, player, EventKind::ContainerOpen, chest, Asking::Guards)
+}
+
+/// The other half that a right click on the block at `at` acts on too.
+fn used_half(region: &Region<'_>, at: BlockPos) -> Option<(BlockPos, BlockState)> {
+    let state = region.block(at).ok()?;
+    if region.registries.blocks.of(state.block()).is_used_whole() {
+        other_half(region, at, state)
+    } else {
+        other_half_of_chest(region, at, state)
+    }
+}

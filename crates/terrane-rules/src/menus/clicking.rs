@@ -1,0 +1,106 @@
+//! A click in a window. It works on a copy, which counts only if every limit allows it.
+
+use terrane_data::{ItemStack, Prediction, WindowClick};
+use terrane_world::{CURSOR, Player, Region, Slot, Window, size_of_items, size_of_slots};
+
+use crate::items::{ItemLimit, check_inventory, check_throw, pay_for_copies, refuse, throw};
+use super::opening::{close_menu_out_of_reach};
+use super::slots::{WindowSlots};
+
+/// The item data in a window.
+#[derive(Clone, Copy)]
+struct Sizes {
+    /// In the player's own slots and on the cursor.
+    carried: usize,
+    /// Of each item, wherever it is. Only a copy makes this grow.
+    all_items: usize,
+}
+
+pub(crate) fn click_window(region: &mut Region<'_>, player: &mut Player, click: &WindowClick) {
+    close_menu_out_of_reach(region, player);
+    if click.window != player.window.id() || !player.can_act() {
+        return player.window.resend();
+    }
+    match player.window.menu() {
+        Some(menu) => menu.click(region, player, click),
+        None => _ = move_items(region, player, click, Vec::new(), |_, _| Ok(())),
+    }
+}
+
+/// Moves items between the inventory and a copy of a menu's slots, if `check` allows what those
+/// become. Returns them, for the menu to keep, unless the click was refused.
+pub fn move_items(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    click: &WindowClick,
+    menu_slots: Vec<Slot>,
+    check: impl FnOnce(&Region<'_>, &[Slot]) -> Result<(), ItemLimit>,
+) -> Option<Vec<Slot>> {
+    let menu_size = menu_slots.len();
+    let mut window = WindowSlots::new(menu_slots, player);
+    let before = Sizes::of(&window, menu_size);
+    window.click(click.slot, click.button, click.mode, &mut player.window.drag);
+    let after = Sizes::of(&window, menu_size);
+
+    let carried = player.state.inventory.size();
+    let allowed = check_inventory(carried, carried + after.carried - before.carried)
+        .and_then(|()| check(region, &window.slots[..menu_size]))
+        .and_then(|()| check_throw(region, player, &window.thrown))
+        .and_then(|dropped| {
+            pay_for_copies(
+                region,
+                player,
+                dropped + after.all_items.saturating_sub(before.all_items),
+            )
+        });
+    if let Err(why) = allowed {
+        refuse(player, why);
+        return None;
+    }
+
+    take_predictions(&mut player.window, click, &window);
+    let own = window.slots.split_off(menu_size);
+    let inventory = player.inventory_mut();
+    inventory.slots[CURSOR - own.len()..CURSOR].clone_from_slice(&own);
+    inventory.slots[CURSOR] = window.carried;
+    for stack in window.thrown {
+        throw(region, player, stack);
+    }
+    Some(window.slots)
+}
+
+impl Sizes {
+    fn of(window: &WindowSlots, menu_size: usize) -> Self {
+        let cursor = std::slice::from_ref(&window.carried);
+        let stacks = window.slots.iter().chain(cursor).flatten().chain(&window.thrown);
+        Self {
+            carried: size_of_slots(&window.slots[menu_size..]) + size_of_slots(cursor),
+            all_items: size_of_items(stacks),
+        }
+    }
+}
+
+/// A client that has predicted a click rightly is sent nothing, so quick clicks do not flicker.
+fn take_predictions(window: &mut Window, click: &WindowClick, now: &WindowSlots) {
+    if click.state_id != window.client.state_id || window.client.slots.is_empty() {
+        return window.resend();
+    }
+    let shown = now.shown();
+    let slots = click
+        .changed
+        .iter()
+        .map(|&(at, guess)| (at as usize, now.slots[..shown].get(at as usize), guess));
+    for (at, actual, guess) in slots.chain([(shown, Some(&now.carried), click.carried)]) {
+        match actual.map(|actual| now.as_sent(actual)) {
+            Some(actual) if actual.as_ref().map(predict) == guess => {
+                window.client.slots[at] = actual
+            }
+            _ => return window.resend(),
+        }
+    }
+}
+
+fn predict(stack: &ItemStack) -> Prediction {
+    let has_components = !stack.components.is_empty();
+    Prediction { item_id: stack.item.id(), count: stack.count.into(), has_components }
+}

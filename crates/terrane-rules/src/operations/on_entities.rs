@@ -1,0 +1,231 @@
+//! What can be done to one entity.
+
+use std::sync::{Arc};
+
+use terrane_data::{GameMode, ItemStack, Rotation, Vec3};
+use terrane_world::{Attacker, Attribute, Damage, DamageType, EntityMut, Experience, Inventory, Location, MAX_FOOD, Pose, Region, Registries, SpawnPoint};
+
+use crate::attributes::{attribute};
+use crate::cause::{Cause};
+use crate::combat::{announce_creature_death, hurt, kill_player};
+use crate::items::{hand_over, take_items};
+use crate::menus::{close_menu};
+use crate::movement::{move_by_force};
+use crate::players::{give_new_body, set_mode};
+use crate::predicates::{ItemPredicate};
+use super::error::{OperationError, check_place, check_stack};
+
+/// The result of each is how many things it has changed: items, or else 1 or 0.
+#[derive(Clone, Debug)]
+pub enum EntityOperation {
+    /// What does not fit lands at the player's feet.
+    Give {
+        sample: ItemStack,
+        count: usize,
+    },
+    Take {
+        wanted: ItemPredicate,
+        most: usize,
+    },
+    /// This changes nothing. A dropped item or an arrow counts its own stack.
+    Count(ItemPredicate),
+    /// In half hearts.
+    Damage(f32),
+    /// A player dies and can respawn. Any other entity is removed, with its scores and team.
+    Kill,
+    /// It is cut to the entity's most. The dead stay dead.
+    SetHealth(f32),
+    SetFood(u8),
+    SetGameMode(GameMode),
+    /// With `None` the player comes back at the first world's spawn.
+    SetSpawnPoint(Option<SpawnPoint>),
+    ChangeExperience(ExperienceChange),
+    AddTag(Arc<str>),
+    RemoveTag(Arc<str>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExperienceChange {
+    AddPoints(i32),
+    AddLevels(i32),
+    /// This does nothing unless they are fewer than fill the bar.
+    SetPoints(i32),
+    SetLevel(i32),
+    Set(Experience),
+}
+
+impl EntityOperation {
+    /// The checks that need no entity, for a caller that sends the operation and does not wait.
+    pub fn check(&self) -> Result<(), OperationError> {
+        match self {
+            Self::Give { sample, .. } => check_stack(&sample.with_count(1), 1),
+            Self::Damage(amount) if !(*amount > 0.0 && amount.is_finite()) => {
+                Err(OperationError::NoDamage)
+            }
+            Self::SetHealth(health) if health.is_nan() || *health <= 0.0 => {
+                Err(OperationError::NoHealth)
+            }
+            Self::SetSpawnPoint(Some(point)) => {
+                check_place(point.at.pos.corner(), Some(point.rotation))
+            }
+            Self::ChangeExperience(ExperienceChange::Set(it))
+                if it.level.min(it.points).min(it.total) < 0 =>
+            {
+                Err(OperationError::NegativeExperience)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn apply(
+        self,
+        region: &mut Region<'_>,
+        mut entity: EntityMut<'_>,
+        cause: Cause,
+    ) -> Result<usize, OperationError> {
+        self.check()?;
+        let is_changed = match (self, entity.reborrow()) {
+            (Self::Give { sample, count }, EntityMut::Player(player)) => {
+                hand_over(region, player, &sample, count);
+                return Ok(count);
+            }
+            (Self::Take { wanted, most }, EntityMut::Player(player)) => {
+                let slots = &mut player.inventory_mut().slots;
+                return Ok(count_items(&take_items(
+                    slots,
+                    Inventory::taking_order(),
+                    |it| wanted.matches(it),
+                    most,
+                )));
+            }
+            (Self::Count(wanted), EntityMut::Player(player)) => {
+                return Ok(count_items(
+                    player.state.inventory.slots.iter().flatten().filter(|it| wanted.matches(it)),
+                ));
+            }
+            (Self::Count(wanted), EntityMut::Other(other)) => {
+                return Ok(count_items(other.state.stack().filter(|it| wanted.matches(it))));
+            }
+            (Self::Damage(amount), victim) => {
+                hurt(region, victim, &damage_by(region, cause, amount), None).is_some()
+            }
+            (Self::Kill, victim) => kill(region, victim),
+            (Self::SetHealth(health), entity) => set_health(region.registries, entity, health),
+            (Self::SetFood(food), EntityMut::Player(player)) => {
+                let vitals = &mut player.state.edit().vitals;
+                vitals.food = food.min(MAX_FOOD);
+                vitals.saturation = vitals.saturation.min(vitals.food.into());
+                true
+            }
+            (Self::SetGameMode(mode), EntityMut::Player(player)) => set_mode(region, player, mode),
+            (Self::SetSpawnPoint(point), EntityMut::Player(player)) => {
+                player.state.edit().spawn_point = point;
+                true
+            }
+            (Self::ChangeExperience(change), EntityMut::Player(player)) => {
+                change.apply(&mut player.state.edit().experience)
+            }
+            (Self::AddTag(tag), mut entity) => entity.tags_mut().insert(&tag),
+            (Self::RemoveTag(tag), mut entity) => entity.tags_mut().remove(&tag),
+            (_, EntityMut::Other(_)) => return Err(OperationError::NotAPlayer),
+        };
+        Ok(is_changed.into())
+    }
+}
+
+impl ExperienceChange {
+    fn apply(self, experience: &mut Experience) -> bool {
+        match self {
+            Self::AddPoints(points) => experience.add_points(points),
+            Self::AddLevels(levels) => experience.add_levels(levels),
+            Self::SetPoints(points) if points >= experience.points_for_next_level() => {
+                return false;
+            }
+            Self::SetPoints(points) => experience.points = points,
+            Self::SetLevel(level) => experience.add_levels(level - experience.level),
+            Self::Set(new) => *experience = new,
+        }
+        true
+    }
+}
+
+/// Puts an entity at another place, in any world. With no `rotation` it keeps its own. The caller
+/// must have a way to the cell there, and take the entity to it in this step.
+pub fn move_entity(
+    region: &mut Region<'_>,
+    entity: EntityMut<'_>,
+    to: Location,
+    rotation: Option<Rotation>,
+) {
+    match entity {
+        EntityMut::Player(player) => {
+            close_menu(region, player);
+            if to.world != player.state.world {
+                give_new_body(player);
+                player.state.edit().world = to.world;
+            }
+            move_by_force(player, to.position, rotation);
+        }
+        EntityMut::Other(entity) => {
+            entity.world = to.world;
+            let state = entity.state.edit();
+            let rotation = rotation.unwrap_or(state.pose.rotation);
+            state.pose = Pose { position: to.position, rotation, on_ground: false };
+            state.velocity = Vec3::ZERO;
+        }
+    }
+}
+
+/// The health that an entity has when it is whole.
+pub fn max_health(registries: &Registries, entity: &EntityMut<'_>) -> f32 {
+    match entity {
+        EntityMut::Player(player) => attribute(player, Attribute::MaxHealth),
+        EntityMut::Other(other) => {
+            registries.creature(other.state.entity_type).attributes.get(Attribute::MaxHealth)
+        }
+    }
+}
+
+pub(crate) fn count_items<'a>(stacks: impl IntoIterator<Item = &'a ItemStack>) -> usize {
+    stacks.into_iter().map(|stack| usize::from(stack.count)).sum()
+}
+
+/// A player who is the cause gets the credit for a kill.
+fn damage_by(region: &Region<'_>, cause: Cause, amount: f32) -> Damage {
+    let player =
+        if let Cause::Player(uuid) = cause { region.shard.player_by_id(uuid) } else { None };
+    let Some(player) = player else { return Damage::of(DamageType::Generic, amount) };
+    let attacker = Attacker { id: Some(player.id), info: player.entity().info, weapon: None };
+    Damage { attacker: Some(attacker), ..Damage::of(DamageType::Player, amount) }
+}
+
+fn kill(region: &mut Region<'_>, victim: EntityMut<'_>) -> bool {
+    match victim {
+        EntityMut::Player(player) if player.is_dead() => return false,
+        EntityMut::Player(player) => {
+            kill_player(region, player, &Damage::of(DamageType::Kill, 0.0), None)
+        }
+        EntityMut::Other(entity) => {
+            if entity.state.is_living() {
+                announce_creature_death(region, entity, DamageType::Kill, None);
+            }
+            entity.is_discarded = true;
+        }
+    }
+    true
+}
+
+fn set_health(registries: &Registries, entity: EntityMut<'_>, health: f32) -> bool {
+    let health = health.min(max_health(registries, &entity));
+    if entity.health() <= 0.0 {
+        return false;
+    }
+    match entity {
+        EntityMut::Player(player) => player.state.edit().vitals.health = health,
+        EntityMut::Other(other) => match other.state.edit().creature_mut() {
+            Some(creature) => creature.health = health,
+            None => return false,
+        },
+    }
+    true
+}

@@ -1,0 +1,12 @@
+//! A player's life in a region: joining, each tick, its mode, coming back after a death, and leaving.
+
+mod modes;
+mod respawning;
+mod ticking;
+
+pub(crate) use self::modes::{ask_to_fly, set_mode};
+pub use self::respawning::{find_landing, revive};
+pub(crate) use self::respawning::{give_new_body};
+pub use self::ticking::{continue_actions, end_beat, greet, live, quit};
+
+

@@ -1,0 +1,40 @@
+//! The four game modes, and who may fly.
+
+use terrane_data::{GameMode};
+use terrane_world::{News, Notice, Player, Region};
+
+use crate::combat::{allow_for_push};
+use crate::menus::{close_menu};
+use crate::movement::{note_leaving_mode, take_off};
+
+/// Says whether that was a change.
+pub(crate) fn set_mode(region: &mut Region<'_>, player: &mut Player, mode: GameMode) -> bool {
+    if player.state.mode == mode {
+        return false;
+    }
+    note_leaving_mode(&mut player.movement.lag, player.state.mode, region.engine_time());
+    let state = player.state.edit();
+    state.mode = mode;
+    state.vitals.fall_distance = 0.0;
+    state.flying = mode == GameMode::Spectator || (mode == GameMode::Creative && state.flying);
+    // The client goes on flying until it hears of this.
+    take_off(&mut player.movement.flight, state.pose.position.y);
+    allow_for_push(&mut player.movement, 1.0);
+    if mode == GameMode::Spectator {
+        close_menu(region, player);
+    }
+    player.notify(Notice::GameMode(mode));
+    player.notify(Notice::Abilities);
+    player.attributes_may_differ = true;
+    player.publish();
+    player.report(News::ChangedMode);
+    true
+}
+
+pub(crate) fn ask_to_fly(player: &mut Player, flying: bool) {
+    if player.is_creative() {
+        player.state.edit().flying = flying;
+    } else {
+        player.notify(Notice::Abilities);
+    }
+}

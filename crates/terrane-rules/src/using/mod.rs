@@ -1,0 +1,63 @@
+//! A right click on nothing: eating, drawing a bow, putting armour on or opening a book.
+
+mod books;
+
+pub(crate) use self::books::edit_book;
+
+use terrane_data::{Hand, Item};
+use terrane_world::{ItemUse, Player, Region, slot_of, split_off};
+
+use crate::combat::{can_shoot, shoot};
+use crate::items::{hand_over};
+use crate::survival::{eat, wants_to_eat};
+use self::books::{use_book};
+
+pub(crate) fn use_item(region: &mut Region<'_>, player: &mut Player, hand: Hand) {
+    let held = player.held(hand).filter(|_| player.can_act());
+    let Some(item) = held.map(|stack| stack.item) else { return };
+    let slot = player.state.inventory.hand_slot(hand);
+    if wants_to_eat(player, item) || (item == Item::BOW && can_shoot(player)) {
+        // What the hand held before may have been put away in this same tick.
+        if current_use(player).is_none() {
+            player.using = Some(ItemUse { hand, item, slot, since: region.now() });
+        }
+    } else if let Some(part) = item.worn_on().filter(|_| item.block().is_none()) {
+        let slots = &mut player.inventory_mut().slots;
+        let piece = split_off(&mut slots[slot], 1);
+        let before = std::mem::replace(&mut slots[slot_of(part)], piece);
+        if slots[slot].is_none() {
+            slots[slot] = before;
+        } else if let Some(stack) = before {
+            hand_over(region, player, &stack, stack.count.into());
+        }
+    } else if !use_book(region, player, hand) {
+        // The client may have thrown, poured or drunk it.
+        player.window.resend();
+    }
+}
+
+/// Call once a tick.
+pub(crate) fn keep_using(region: &mut Region<'_>, player: &mut Player) {
+    player.using = current_use(player);
+    let Some(ItemUse { hand, item, since, .. }) = player.using else { return };
+    if item.food().is_some_and(|food| region.ticks_since(since) >= food.eating_ticks.into()) {
+        player.using = None;
+        eat(region, player, hand, item);
+    }
+}
+
+pub(crate) fn release_item(region: &mut Region<'_>, player: &mut Player) {
+    if let Some(ItemUse { item: Item::BOW, slot, since, .. }) = current_use(player) {
+        let ticks = region.ticks_since(since);
+        shoot(region, player, slot, ticks);
+    }
+    player.using = None;
+}
+
+/// A use ends once the hand holds something else.
+fn current_use(player: &Player) -> Option<ItemUse> {
+    let using = player.using?;
+    let is_held = player.state.inventory.hand_slot(using.hand) == using.slot
+        && player.held(using.hand).is_some_and(|stack| stack.item == using.item);
+    (is_held && player.can_act()).then_some(using)
+}

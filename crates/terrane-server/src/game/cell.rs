@@ -1,0 +1,104 @@
+//! A loaded cell, with what each layer keeps about it.
+
+use terrane_records::{CellRecords};
+use terrane_view::{CellView};
+use terrane_world::{Cell, EntityPlace, OwnedEntity, WorldName};
+
+use super::connection::{Connection};
+
+pub struct LoadedCell {
+    pub(crate) cell: Cell,
+    pub(super) view: CellView,
+    pub(super) records: CellRecords,
+    /// The connection of each of the cell's players, in their order. A step that has a player in hand
+    /// has the connection too.
+    pub(super) connections: Vec<Option<Box<Connection>>>,
+    /// Whether mail for its mobs may have come before a region had the cell, and so knocked in vain.
+    pub(super) may_have_early_mail: bool,
+}
+
+/// An entity that is between cells.
+pub(crate) struct Traveller {
+    pub(crate) entity: OwnedEntity,
+    /// Only a player has one.
+    pub(crate) connection: Option<Box<Connection>>,
+    /// The world that it has left, if it is going to another.
+    pub(crate) came_from: Option<WorldName>,
+}
+
+impl LoadedCell {
+    pub(super) fn add(
+        &mut self,
+        entity: OwnedEntity,
+        connection: Option<Box<Connection>>,
+    ) -> EntityPlace {
+        let (is_player, key) = match entity {
+            OwnedEntity::Player(player) => {
+                self.connections.push(connection);
+                (true, self.cell.players.insert(player))
+            }
+            OwnedEntity::Other(mut entity) => {
+                // A save may hold it as a traveller, and must now hold it as part of this cell.
+                entity.state.mark_unsaved();
+                (false, self.cell.add_entity(entity))
+            }
+        };
+        EntityPlace { cell: self.cell.pos, is_player, key }
+    }
+
+    /// The place of a player's connection, or `None` for any other entity.
+    #[inline]
+    pub(super) fn connection(
+        &mut self,
+        place: EntityPlace,
+    ) -> Option<&mut Option<Box<Connection>>> {
+        if !place.is_player {
+            return None;
+        }
+        Some(&mut self.connections[self.cell.players.index_of(place.key)?])
+    }
+
+    /// Gives up the place of an entity that a step has in hand.
+    pub(super) fn release(&mut self, place: EntityPlace, entity: &mut OwnedEntity) {
+        match entity {
+            OwnedEntity::Player(_) => {
+                self.connections
+                    .swap_remove(self.cell.players.index_of(place.key).expect("it is lent out"));
+                self.cell.players.release(place.key);
+            }
+            OwnedEntity::Other(entity) => {
+                self.records.note_leaving(entity);
+                self.cell.release_entity(place.key, entity);
+            }
+        }
+    }
+
+    /// The entities that take a step of their own in each tick.
+    pub(super) fn actors(&self) -> impl Iterator<Item = EntityPlace> {
+        let cell = self.cell.pos;
+        let custom =
+            self.cell.custom_entities().map(move |key| EntityPlace { cell, is_player: false, key });
+        let players = self.cell.players.iter().rev().map(move |(key, _)| EntityPlace {
+            cell,
+            is_player: true,
+            key,
+        });
+        custom.chain(players)
+    }
+
+    pub(super) fn entities_with_mail(&self) -> Vec<EntityPlace> {
+        let cell = self.cell.pos;
+        let mut found = Vec::new();
+        for (key, entity) in self.cell.entities.iter() {
+            if entity.inbox.as_ref().is_some_and(|inbox| inbox.waiting() > 0) {
+                found.push(EntityPlace { cell, is_player: false, key });
+            }
+        }
+        for (key, player) in self.cell.players.iter() {
+            if player.inbox.waiting() > 0 {
+                found.push(EntityPlace { cell, is_player: true, key });
+            }
+        }
+        found
+    }
+}

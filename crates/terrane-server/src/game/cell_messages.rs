@@ -1,0 +1,106 @@
+//! What the owner of a cell can be sent.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc};
+
+use futures::channel::{oneshot};
+use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3};
+use terrane_plugins::{Site};
+use terrane_regions::{Crash, JobId};
+use terrane_rules::{Cause};
+use terrane_rules::operations::{BlockOperation, OperationError, summon};
+use terrane_rules::players::{find_landing};
+use terrane_world::{EntityRef, MobSpec, OwnedEntity, SpawnPoint};
+
+use crate::error::{TaskError};
+use super::cell::{Traveller};
+use super::region_step::{RegionStep};
+
+/// Where the result of a message goes. If its caller has given up, the message does nothing.
+pub(crate) type Answer<R> = oneshot::Sender<Result<R, TaskError>>;
+
+/// What the engine carries to cells.
+pub struct Message(pub(super) CellMessage);
+
+pub(crate) enum CellMessage {
+    Arrive(Box<Traveller>),
+    /// It only shows that a region has the cell.
+    Ping(Answer<()>),
+    /// It fails if the chunk is quarantined.
+    CheckChunk(ChunkPos, Answer<()>),
+    ReadBlock(BlockPos, Answer<BlockState>),
+    ChangeBlocks {
+        chunk: ChunkPos,
+        operation: Arc<BlockOperation>,
+        cause: Cause,
+        changed: Answer<usize>,
+    },
+    Summon(Box<MobSpec>, Answer<EntityRef>),
+    /// The answer is `None` if the point cannot be used: its bed is gone, or its chunk is quarantined.
+    FindLanding(SpawnPoint, Answer<Option<Vec3>>),
+    RunTasks(Vec<JobId>, Answer<()>),
+    /// Code of this process, which no other machine and no save ever gets.
+    Call(Box<dyn FnOnce(&mut RegionStep<'_, '_>) + Send>),
+}
+
+impl From<CellMessage> for Message {
+    fn from(message: CellMessage) -> Self {
+        Self(message)
+    }
+}
+
+impl Message {
+    pub(crate) fn traveller(&mut self) -> Option<&mut OwnedEntity> {
+        if let CellMessage::Arrive(traveller) = &mut self.0 {
+            Some(&mut traveller.entity)
+        } else {
+            None
+        }
+    }
+}
+
+impl CellMessage {
+    pub(super) fn handle(self, step: &mut RegionStep<'_, '_>) {
+        let refused = |error| TaskError::Refused(OperationError::Place(error));
+        match self {
+            Self::Arrive(traveller) => step.receive(*traveller),
+            Self::Ping(to) => answer(to, || Ok(())),
+            Self::CheckChunk(chunk, to) => {
+                answer(to, || step.region().check_chunk(chunk).map_err(refused))
+            }
+            Self::ReadBlock(at, to) => answer(to, || step.region().block(at).map_err(refused)),
+            Self::ChangeBlocks { chunk, operation, cause, changed } => {
+                answer(changed, || Ok(operation.apply(&mut step.region(), chunk, cause)?))
+            }
+            Self::Summon(spec, to) => answer(to, || Ok(summon(&mut step.region(), *spec)?.refer())),
+            Self::FindLanding(point, to) => answer(to, || {
+                let region = step.region();
+                Ok(region
+                    .check_chunk(point.at.pos.chunk())
+                    .ok()
+                    .and_then(|()| find_landing(&region, point)))
+            }),
+            Self::RunTasks(ids, to) => answer(to, || {
+                for id in ids {
+                    step.game().plugins.perform(id, Site::Region(step.region()));
+                    step.context.safepoint();
+                }
+                Ok(())
+            }),
+            Self::Call(call) => call(step),
+        }
+    }
+}
+
+/// Does the work unless its caller has given up, and keeps its panic from the region.
+pub(crate) fn answer<R>(to: Answer<R>, work: impl FnOnce() -> Result<R, TaskError>) {
+    if to.is_canceled() {
+        return;
+    }
+    let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let Crash { message, .. } = Crash::from_panic(&*panic);
+        tracing::error!("A task panicked, and its region goes on: {message}");
+        Err(TaskError::Panicked(message))
+    });
+    let _ = to.send(result);
+}

@@ -1,0 +1,26 @@
+//! The game as the engine sees it: the state that all threads share, and all that a region does.
+
+mod cell;
+mod cell_messages;
+mod connection;
+mod entity_context;
+mod entity_messages;
+mod loading;
+mod region_step;
+mod showing;
+mod simulation;
+mod state;
+mod tick;
+
+pub use self::cell::{LoadedCell};
+pub(crate) use self::cell::{Traveller};
+pub use self::cell_messages::{Message};
+pub(crate) use self::cell_messages::{Answer, CellMessage, answer};
+pub(crate) use self::connection::{Connection};
+pub use self::entity_context::{EntityContext};
+pub(crate) use self::entity_messages::{EntityMessage, Move, MoveReason, PluginCommand};
+pub(crate) use self::loading::{CellLoad};
+pub(crate) use self::region_step::{RegionStep};
+pub use self::state::{Game};
+
+

@@ -1,0 +1,255 @@
+//! One login, from joining to leaving, as one task; so each part happens once and in order.
+
+use std::cell::{RefCell};
+use std::rc::{Rc};
+use std::sync::{Arc};
+
+use terrane_records as records;
+use futures::lock::{Mutex};
+use rustc_hash::{FxHashMap};
+use terrane_access::{Account};
+use terrane_data::{NamedColor, Text, Uuid};
+use terrane_protocol::clientbound::{Login, PlayerInfoUpdate, SystemChat};
+use terrane_rules::{hears_of_death};
+use terrane_scoreboard::{Visibility};
+use terrane_view::{ClientSink, Viewer, respawn_packet};
+use terrane_world::{News, OwnedEntity, Player, PlayerHandle, PlayerState, Pose, Profile, World};
+
+use crate::client::{Client};
+use crate::error::{TaskError};
+use crate::game::{CellMessage, Connection, Game, Traveller};
+use super::asking::{Loaded};
+use super::context::{Global};
+
+/// A player joins once the chunks this near are loaded. The rest of the view follows.
+const JOIN_RADIUS: i32 = 2;
+/// How long a login waits for the player's earlier one to end.
+const REPLACE_BEATS: u64 = 15 * 20;
+/// How long closing waits for players to leave. Those still there are saved where they stand.
+const FAREWELL_BEATS: u64 = 3 * 20;
+
+#[derive(Default)]
+pub(super) struct Sessions {
+    pub(super) closing: std::cell::Cell<bool>,
+    logins: RefCell<FxHashMap<Uuid, Logins>>,
+}
+
+/// The logins of one player, who has one body at a time. A login holds the lock from loading the
+/// player until the body has left and its state is in the store.
+struct Logins {
+    lock: Rc<Mutex<()>>,
+    newest: Arc<dyn ClientSink>,
+}
+
+impl Global {
+    pub(crate) async fn run_session(self, client: Client) {
+        let uuid = client.uuid;
+        let name = client.name.clone();
+        let sink = client.sink.clone();
+        let lock = self.replace_login(uuid, &sink);
+        let outcome = match self.within(REPLACE_BEATS, lock.lock()).await {
+            Some(_held) => self.play(client).await,
+            None => Err(Text::literal("Your earlier login has not ended yet; try again")),
+        };
+        if let Err(reason) = outcome {
+            tracing::info!("{name} cannot join: {reason}");
+            sink.disconnect(reason);
+        }
+        if Rc::strong_count(&lock) == 2 {
+            self.0.sessions.logins.borrow_mut().remove(&uuid);
+        }
+    }
+
+    pub(crate) async fn send_everybody_away(&self) {
+        let sessions = &self.0.sessions;
+        sessions.closing.set(true);
+        self.stop_sprint();
+        self.broadcast_scoreboard_changes();
+        self.0.outbox.borrow_mut().flush_all();
+        for logins in sessions.logins.borrow().values() {
+            logins.newest.disconnect(server_closed());
+        }
+        for _ in 0..FAREWELL_BEATS {
+            if sessions.logins.borrow().is_empty() {
+                break;
+            }
+            self.sleep(1).await;
+        }
+        self.stop_plugins().await;
+    }
+
+    fn replace_login(&self, uuid: Uuid, sink: &Arc<dyn ClientSink>) -> Rc<Mutex<()>> {
+        let mut all = self.0.sessions.logins.borrow_mut();
+        let mut lock = Rc::default();
+        if let Some(earlier) = all.remove(&uuid) {
+            earlier
+                .newest
+                .disconnect(Text::translate("multiplayer.disconnect.duplicate_login", []));
+            lock = earlier.lock;
+        }
+        all.insert(uuid, Logins { lock: lock.clone(), newest: sink.clone() });
+        lock
+    }
+
+    async fn play(&self, client: Client) -> Result<(), Text> {
+        let game = self.game();
+        let saved = self.load_player(&client).await?;
+        let is_first = saved.is_none();
+        let mut state = saved.unwrap_or_else(|| {
+            PlayerState::newcomer(&game.shard.first_world(), game.settings.game_mode)
+        });
+        let (world, home_loaded) =
+            self.load_home(&mut state, is_first).await.map_err(|error| error.to_string())?;
+        if client.actions.is_disconnected() {
+            return Ok(());
+        } else if self.0.sessions.closing.get() {
+            return Err(server_closed());
+        } else if let Some(reason) = game.refusal(client.uuid, client.address) {
+            return Err(reason);
+        }
+
+        let home = state.location().cell();
+        let profile = Profile {
+            uuid: client.uuid,
+            name: client.name.clone(),
+            ip_address: client.address,
+            allows_listing: client.settings.allows_listing,
+        };
+        let (mut player, news) = Player::new(game.shard.new_entity_id(), profile, state, is_first);
+        player.movement.never_falls = !client.sink.can_fall();
+        let handle = player.handle.clone();
+        self.list(&handle, &client, &world);
+        let viewer = Viewer::new(client.sink, client.settings, game.view_settings(), world.rules());
+        let mut connection = Connection::new(viewer, client.actions);
+        connection.hold_view(self.engine(), &player);
+        self.spawn(self.clone().serve_player_requests(handle.clone(), client.requests));
+
+        // The tick sends everybody the new row of the player list, which must precede the body.
+        self.sleep(1).await;
+        let traveller = Traveller {
+            entity: OwnedEntity::Player(player),
+            connection: Some(connection),
+            came_from: None,
+        };
+        let posted = self.post(home, CellMessage::Arrive(Box::new(traveller))).await;
+        posted.expect("the player's own tickets keep the cell loaded");
+        drop(home_loaded);
+        self.wake_tasks_of(handle.uuid);
+        while let Ok(news) = news.recv_async().await {
+            self.spread(&handle, news);
+        }
+        self.unlist(&handle);
+        Ok(())
+    }
+
+    async fn load_player(&self, client: &Client) -> Result<Option<PlayerState>, Text> {
+        let uuid = client.uuid;
+        let load = self.in_background(move |game| {
+            records::load_player(&game.store, uuid, game.settings.game_mode)
+        });
+        load.await.ok_or_else(server_closed)?.map_err(|error| {
+            tracing::error!("{}'s data is left as it is on disk: {error}", client.name);
+            Text::literal("Your saved data cannot be read; tell the server's operator")
+        })
+    }
+
+    /// Loads the place where the player joins. That is the first world's spawn for a new player, and
+    /// for one whose world is gone.
+    async fn load_home(
+        &self,
+        state: &mut PlayerState,
+        is_first: bool,
+    ) -> Result<(Arc<World>, Loaded), TaskError> {
+        if !is_first {
+            match self.load_around(state.location().chunk(), JOIN_RADIUS).await {
+                Ok(loaded) => {
+                    if let Some(world) = self.shard().world(state.world) {
+                        return Ok((world, loaded));
+                    }
+                }
+                Err(TaskError::WorldRemoved) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let (spawn, rotation) = self.first_spawn().await?;
+        state.world = spawn.world;
+        state.pose = Pose { rotation, ..Pose::at(spawn.position) };
+        state.vitals.fall_distance = 0.0;
+        Ok((self.shard().first_world(), self.load_around(spawn.chunk(), JOIN_RADIUS).await?))
+    }
+
+    fn list(&self, player: &Arc<PlayerHandle>, client: &Client, world: &World) {
+        let Game { shard, access, settings, .. } = self.game();
+        let outbox = &self.0.outbox;
+        outbox.borrow_mut().show_boss_bar_changes(shard);
+        outbox.borrow_mut().add(player, &client.properties, client.sink.clone());
+        access.note_name(self.token(), Account::of(player));
+        shard.add_player(self.token(), player);
+        let login = Login {
+            entity: player.id,
+            max_players: settings.max_players.try_into().unwrap_or(i32::MAX),
+            view_distance: settings.view_distance.into(),
+            simulation_distance: settings.view_distance.into(),
+            reduced_debug_info: world.rules().reduced_debug_info,
+            immediate_respawn: world.rules().immediate_respawn,
+            spawn: respawn_packet(world, player.game_mode()),
+        };
+        self.send(player, &login);
+        self.send_permissions(player);
+        outbox.borrow_mut().send_rows(player, &shard.players());
+        self.send_ticking(player);
+        outbox.borrow_mut().send_boss_bars(player, &shard.boss_bars());
+        // This is the board as the last broadcast left it. The next one adds the player's own rows.
+        shard.scoreboard.note_online(self.token(), &player.name);
+        outbox
+            .borrow_mut()
+            .send_scoreboard(player.id, &shard.scoreboard.client_state(self.token()));
+        self.announce_about(player, "multiplayer.player.joined");
+    }
+
+    fn unlist(&self, player: &PlayerHandle) {
+        self.shard().scoreboard.note_offline(self.token(), &player.name);
+        self.0.outbox.borrow_mut().remove(player);
+        self.shard().remove_player(self.token(), player);
+        self.plugins().retire_tasks(player.uuid);
+        self.announce_about(player, "multiplayer.player.left");
+    }
+
+    fn spread(&self, player: &PlayerHandle, news: News) {
+        match news {
+            News::Died(message) => self.tell_of_death(player, &message),
+            News::ChangedMode => {
+                self.broadcast(&PlayerInfoUpdate::GameMode(&[(player.uuid, player.game_mode())]))
+            }
+            News::NewBody => {
+                self.send_permissions(player);
+                self.send_ticking(player);
+            }
+        }
+    }
+
+    fn tell_of_death(&self, victim: &PlayerHandle, message: &Text) {
+        let board = &self.shard().scoreboard;
+        let team = board.team_of(&victim.name);
+        let Some(team) =
+            team.filter(|it| it.options.death_message_visibility != Visibility::Always)
+        else {
+            return self.announce(message);
+        };
+        tracing::info!("{message}");
+        for listener in self.shard().players() {
+            if hears_of_death(&team, board.team_of(&listener.name).as_deref()) {
+                self.send(&listener, &SystemChat(message));
+            }
+        }
+    }
+
+    fn announce_about(&self, player: &PlayerHandle, translation_key: &str) {
+        let name = self.shard().display_name(&player.entity().info);
+        self.announce(&Text::translate(translation_key, [name]).color(NamedColor::Yellow));
+    }
+}
+
+fn server_closed() -> Text {
+    Text::translate("multiplayer.disconnect.server_shutdown", [])
+}

@@ -1,0 +1,9 @@
+//! Which chunks one client has, and sending it the rest.
+
+mod signs;
+mod streaming;
+
+pub(crate) use self::signs::{OwedSigns};
+pub(crate) use self::streaming::{ChunkView};
+
+

@@ -1,0 +1,95 @@
+//! The window that a player has open.
+//!
+//! The slots stay where they belong, in the inventory and the chest, so all who have one chest open
+//! act on the same items.
+
+use std::sync::{Arc};
+use std::time::{Duration};
+
+use terrane_data::{Text, Vec3, WindowClick};
+
+use crate::region::{Region};
+use crate::slots::{Slot};
+use super::body::{Player};
+use super::lifted::{Lifted};
+
+/// What a window shows besides the player's inventory. Any crate can add a kind.
+pub trait Menu: Send + Sync {
+    /// A copy of its own slots. There are nine for each row.
+    fn slots(&self, region: &Region<'_>) -> Vec<Slot>;
+
+    /// Acts on a click anywhere in its window.
+    fn click(&self, region: &mut Region<'_>, player: &mut Player, click: &WindowClick);
+
+    /// Whether the player may keep it open. This is asked on each beat.
+    fn is_within_reach(&self, _region: &Region<'_>, _player: &mut Player) -> bool {
+        true
+    }
+
+    /// Whether another menu of its title and size may take over its window, so that the pointer
+    /// stays where it is.
+    fn shares_window(&self) -> bool {
+        false
+    }
+
+    fn opened(&self, _region: &mut Region<'_>) {}
+
+    fn closed(&self, _region: &mut Region<'_>) {}
+}
+
+#[derive(Default)]
+pub struct Window {
+    /// This is `None` for the player's own inventory.
+    pub open: Option<OpenMenu>,
+    /// The number of the last menu's window.
+    pub last_id: i32,
+    pub client: ClientWindow,
+    pub may_differ: bool,
+    pub drag: Option<Drag>,
+    pub lifted: Lifted,
+    /// When the allowance for handling items is whole again.
+    pub handling_whole_at: Duration,
+}
+
+pub struct OpenMenu {
+    pub menu: Arc<dyn Menu>,
+    pub title: Text,
+    pub rows: u8,
+    /// Whether the client has been told of its window.
+    pub is_announced: bool,
+    /// Where the player last was with the menu's block in sight.
+    pub seen_from: Vec3,
+}
+
+/// A drag that has begun.
+pub struct Drag {
+    /// 0 shares the stack out, 1 leaves one in each slot, and 2 fills them all.
+    pub button: u8,
+    pub slots: Vec<usize>,
+}
+
+/// The client's copy of its window.
+#[derive(Default)]
+pub struct ClientWindow {
+    pub state_id: i32,
+    /// The cursor is last. The list is empty if the client's copy is not known.
+    pub slots: Vec<Slot>,
+    /// Whether they were sent for creative mode.
+    pub is_creative: bool,
+}
+
+impl Window {
+    /// The number by which the client knows it.
+    pub fn id(&self) -> i32 {
+        if self.open.is_some() { self.last_id } else { 0 }
+    }
+
+    pub fn menu(&self) -> Option<Arc<dyn Menu>> {
+        self.open.as_ref().map(|open| open.menu.clone())
+    }
+
+    /// Has the whole window sent again.
+    pub fn resend(&mut self) {
+        self.client.slots.clear();
+    }
+}

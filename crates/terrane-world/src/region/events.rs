@@ -1,0 +1,210 @@
+//! What the rules announce before or after they act, and whoever listens.
+
+use std::sync::{Arc};
+
+use terrane_data::{BlockPos, BlockState, Text};
+
+use crate::attached::{Stored};
+use crate::entity::{Damage, EntityMut};
+use crate::grid::{Location};
+use crate::identity::{EntityInfo};
+use crate::worlds::{WorldName};
+use super::context::{Region};
+
+/// What can be listened for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    Start,
+    Stop,
+    Join,
+    Quit,
+    Chat,
+    BlockBreak,
+    BlockPlace,
+    BlockUse,
+    ContainerOpen,
+    Damage,
+    Death,
+    Respawn,
+    Teleport,
+    MenuClick,
+    WorldChange,
+    WorldCreate,
+    WorldRemove,
+}
+
+/// Something that is about to happen, or has. Handlers may change the parts that say so.
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// What it is.
+    pub kind: EventKind,
+    /// Who acts, or is hurt. `None` for an event of the global tick.
+    pub entity: Option<EntityInfo>,
+    /// The attacker, or the killer.
+    pub other: Option<EntityInfo>,
+    /// It counts only for a kind that [can be](EventKind::is_cancellable).
+    pub is_cancelled: bool,
+    /// The rest, by kind.
+    pub detail: Detail,
+}
+
+/// What an [`Event`] of each kind carries.
+#[derive(Clone, Debug)]
+pub enum Detail {
+    None,
+    Start {
+        is_reload: bool,
+    },
+    Join {
+        is_first: bool,
+    },
+    /// The message can be changed.
+    Chat {
+        message: String,
+    },
+    /// For a placement, `state` is the new block.
+    Block {
+        at: BlockPos,
+        state: BlockState,
+        /// The player has not just clicked this block: it is the other half, or is open already.
+        is_indirect: bool,
+    },
+    /// The amount, before armour, can be changed.
+    Damage {
+        cause: &'static str,
+        amount: f32,
+    },
+    /// For a player, the message and whether it keeps its items can be changed.
+    Death {
+        cause: &'static str,
+        message: Option<Text>,
+        keeps_inventory: bool,
+    },
+    /// A teleport or a respawn. The destination can be changed.
+    Move {
+        to: Location,
+    },
+    /// Only the plugin that opened the menu hears of it. Slots count from 0.
+    MenuClick {
+        menu: Arc<str>,
+        data: Stored,
+        slot: usize,
+        is_right: bool,
+        is_shift: bool,
+    },
+    /// The world that was made or removed, or that an entity has come from.
+    World {
+        name: WorldName,
+    },
+}
+
+/// Which handlers hear of an event.
+#[derive(Clone, Copy)]
+pub enum Audience<'a> {
+    All,
+    /// The event does not happen now, so only those that guard something are asked.
+    Guards,
+    /// Only the handlers with this owner.
+    Only(&'a str),
+}
+
+/// Whoever hears of events.
+pub trait Listener: Sync {
+    /// Whether an event of this kind is worth making.
+    fn listens_for(&self, kind: EventKind) -> bool;
+
+    /// Runs the handlers of an event about `subject`. `other` is the attacker, if the step has it in hand.
+    fn hear(
+        &self,
+        region: &mut Region<'_>,
+        event: &mut Event,
+        audience: Audience<'_>,
+        subject: EntityMut<'_>,
+        other: Option<EntityMut<'_>>,
+    );
+}
+
+impl EventKind {
+    /// Every kind, with the name that scripts use.
+    pub const ALL: [(Self, &str); 17] = [
+        (Self::Start, "start"),
+        (Self::Stop, "stop"),
+        (Self::Join, "join"),
+        (Self::Quit, "quit"),
+        (Self::Chat, "chat"),
+        (Self::BlockBreak, "block_break"),
+        (Self::BlockPlace, "block_place"),
+        (Self::BlockUse, "block_use"),
+        (Self::ContainerOpen, "container_open"),
+        (Self::Damage, "damage"),
+        (Self::Death, "death"),
+        (Self::Respawn, "respawn"),
+        (Self::Teleport, "teleport"),
+        (Self::MenuClick, "menu_click"),
+        (Self::WorldChange, "world_change"),
+        (Self::WorldCreate, "world_create"),
+        (Self::WorldRemove, "world_remove"),
+    ];
+
+    /// The name that scripts use.
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    /// The inverse of [`name`](Self::name).
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.1 == name).map(|it| it.0)
+    }
+
+    /// Whether a handler can prevent it.
+    pub fn is_cancellable(self) -> bool {
+        use EventKind::*;
+        matches!(
+            self,
+            Chat | BlockBreak | BlockPlace | BlockUse | ContainerOpen | Damage | Teleport
+        )
+    }
+}
+
+impl Event {
+    /// An event that nobody has cancelled.
+    pub fn new(kind: EventKind, entity: Option<EntityInfo>, detail: Detail) -> Self {
+        Self { kind, entity, other: None, is_cancelled: false, detail }
+    }
+}
+
+impl Region<'_> {
+    #[inline]
+    pub fn listens_for(&self, kind: EventKind) -> bool {
+        self.listener.listens_for(kind)
+    }
+
+    /// See [`Listener::hear`].
+    pub fn raise_to(
+        &mut self,
+        audience: Audience<'_>,
+        event: &mut Event,
+        subject: EntityMut<'_>,
+        other: Option<EntityMut<'_>>,
+    ) {
+        let listener = self.listener;
+        listener.hear(self, event, audience, subject, other);
+    }
+
+    /// Raises an event at next to no cost if nobody listens. Returns what the handlers have left of
+    /// it, or `None` if there are none.
+    #[inline]
+    pub fn raise(
+        &mut self,
+        kind: EventKind,
+        subject: EntityMut<'_>,
+        detail: impl FnOnce() -> Detail,
+    ) -> Option<Event> {
+        if !self.listens_for(kind) {
+            return None;
+        }
+        let mut event = Event::new(kind, Some(subject.info()), detail());
+        self.raise_to(Audience::All, &mut event, subject, None);
+        Some(event)
+    }
+}

@@ -1,0 +1,18 @@
+//! What a rule works on: the cells that its thread owns, the tables of behaviour, and whoever listens.
+
+mod block_behaviour;
+mod block_updates;
+mod bystanders;
+mod context;
+mod events;
+mod nearby;
+mod registries;
+
+pub use self::block_behaviour::{BlockBehaviour, BlockTable, Click};
+pub use self::bystanders::{Bystander, Bystanders, FURTHEST_SIGHT};
+pub use self::context::{Cells, PlaceError, Region};
+pub use self::events::{Audience, Detail, Event, EventKind, Listener};
+pub use self::nearby::{EntityPlace, Nearby};
+pub use self::registries::{CreatureType, Goal, Intent, ReadBlockData, Registries};
+
+
