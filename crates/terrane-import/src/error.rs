@@ -15,7 +15,7 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] terrane_store::Error),
     #[error(transparent)]
-    Load(#[from] terrane_world::LoadError),
+    Load(#[from] terrane_records::LoadError),
     #[error("the import was interrupted, and made no shard")]
     Interrupted,
 }

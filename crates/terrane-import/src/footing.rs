@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use terrane_data::{BlockPos, BlockState, ChunkPos, CollisionBox, MAX_Y, MIN_Y, Vec3};
-use terrane_world::founding::Wilderness;
+use terrane_records::OuterTerrain;
 
 /// A fall that does not hurt.
 const SAFE_DROP: f64 = 3.0;
@@ -66,10 +66,10 @@ impl Probes {
     }
 
     /// Tries those whose chunks were not imported.
-    pub(crate) fn try_the_rest(&self, wilderness: &Wilderness) {
+    pub(crate) fn try_the_rest(&self, outer_terrain: &OuterTerrain) {
         let untried =
             self.by_chunk.par_iter().filter(|(_, ids)| self.all[ids[0].0].found.get().is_none());
-        untried.for_each(|(&chunk, _)| self.try_chunk(chunk, wilderness.blocks(chunk)));
+        untried.for_each(|(&chunk, _)| self.try_chunk(chunk, outer_terrain.blocks(chunk)));
     }
 
     /// The place itself if it will do. `None` if nothing in its chunk will.

@@ -21,11 +21,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use terrane_data::nbt;
+use terrane_records::{NewSave, OuterTerrain};
 use terrane_scoreboard::Scoreboard;
 use terrane_store::tools::Progress;
 use terrane_sync::{Gate, GlobalOwner};
-use terrane_world::GeneratorKind;
-use terrane_world::founding::{Founder, Wilderness};
+use terrane_terrain::GeneratorKind;
 
 use self::anvil::EntityIds;
 pub use self::error::Error;
@@ -88,22 +88,22 @@ impl Import {
     /// Writes the save and the lists.
     pub fn run(self, options: &Options<'_>) -> Result<Report> {
         let Self { source, mut level, server, mut report } = self;
-        let founder = options.staging.map(|it| Founder::create(it.path())).transpose()?;
-        let wilderness = Wilderness::new(options.generator, level.seed);
+        let save = options.staging.map(|it| NewSave::create(it.path())).transpose()?;
+        let outer_terrain = OuterTerrain::new(options.generator, level.seed);
 
         let mut probes = Probes::default();
         let spawn = [Need::Surface, Need::Platform]
-            .map(|need| probes.add(level.charter.spawn.bottom_center(), need));
+            .map(|need| probes.add(level.details.spawn.bottom_center(), need));
         let players = Players::find(&source, &level, &mut probes, options, &mut report)?;
         let mut ids = EntityIds::default();
-        anvil::import(&source, &probes, founder.as_ref(), &mut ids, options, &mut report)?;
+        anvil::import(&source, &probes, save.as_ref(), &mut ids, options, &mut report)?;
         if report.chunks() == 0 {
             report.note("The world has no chunks of the overworld that could be imported.");
         }
         // The top of the wall is no place to start.
         let is_walled = options.generator == GeneratorKind::Barrier;
         let footing = if is_walled { GeneratorKind::Void } else { options.generator };
-        probes.try_the_rest(&Wilderness::new(footing, level.seed));
+        probes.try_the_rest(&OuterTerrain::new(footing, level.seed));
         if level.is_void && options.generator == GeneratorKind::Void {
             report.note(
                 "The source is a void world, so void lies beyond its terrain here too. \
@@ -117,9 +117,9 @@ impl Import {
             &server.names,
             options,
             &mut report,
-            |mut arrivals, tally| {
-                ids.drop_copies(&mut arrivals, tally);
-                Ok(founder.as_ref().map_or(Ok(()), |founder| founder.add(arrivals))?)
+            |mut entries, tally| {
+                ids.drop_copies(&mut entries, tally);
+                Ok(save.as_ref().map_or(Ok(()), |save| save.add(entries))?)
             },
         )?;
 
@@ -130,8 +130,8 @@ impl Import {
             scoreboard::fill(&board, &token, nbt::root(&file), level.version, &mut report.tally);
         }
         source.count_leftovers(&mut report.tally)?;
-        if let Some((founder, staging)) = founder.zip(options.staging) {
-            founder.finish(level.charter, &wilderness, (&board, &token))?;
+        if let Some((save, staging)) = save.zip(options.staging) {
+            save.finish(level.details, &outer_terrain, (&board, &token))?;
             server
                 .files
                 .iter()

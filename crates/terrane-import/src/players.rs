@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use terrane_data::nbt::{self, Fields, Tag};
-use terrane_data::{BlockPos, GameMode, ItemStack, Rotation, Uuid, Vec3};
-use terrane_world::founding::{Arrival, Settler, SpawnPoint, Vitals};
-use terrane_world::{Experience, Pose, is_in_world};
+use terrane_data::{BlockPos, GameMode, ItemStack, Rotation, Uuid, Vec3, WorldId};
+use terrane_records::{NewPlayer, SaveEntry};
+use terrane_world::{BlockLocation, Experience, Pose, SpawnPoint, Vitals, is_in_world};
 
 use crate::anvil::{add_entity, pose, tags};
 use crate::footing::{Need, ProbeId, Probes};
@@ -66,7 +66,8 @@ impl Players {
             let places = places.collect::<Result<Vec<_>>>()?;
             for (player, (place, home)) in batch.iter_mut().zip(places) {
                 player.place = place.map(|(at, need)| probes.add(at, need));
-                player.home = home.map(|home| probes.add(home.at.bottom_center(), Need::Ground));
+                player.home =
+                    home.map(|home| probes.add(home.at.pos.bottom_center(), Need::Ground));
                 done += player.bytes;
             }
         }
@@ -84,22 +85,22 @@ impl Players {
         names: &HashMap<Uuid, String>,
         options: &Options<'_>,
         report: &mut Report,
-        mut deliver: impl FnMut(Vec<Arrival>, &mut Tally) -> Result<()>,
+        mut deliver: impl FnMut(Vec<SaveEntry>, &mut Tally) -> Result<()>,
     ) -> Result<()> {
         let (total, mut done) = (self.0.iter().map(|player| player.bytes).sum(), 0);
         for batch in self.0.chunks(BATCH_PLAYERS) {
             options.reach("Players", done, total)?;
             let converted = batch.par_iter().map(|player| {
-                let (mut report, mut arrivals) = (Report::default(), Vec::new());
+                let (mut report, mut entries) = (Report::default(), Vec::new());
                 let file = player.file(source, &mut report)?;
                 if file.is_some() || player.path.is_none() {
                     let (saved, name) = (player.fields(&file, level), names.get(&player.uuid));
-                    arrivals = player.convert(&saved, name, level, probes, &mut report.tally);
+                    entries = player.convert(&saved, name, level, probes, &mut report.tally);
                 }
-                Ok((arrivals, report))
+                Ok((entries, report))
             });
-            for (arrivals, mut part) in converted.collect::<Result<Vec<_>>>()? {
-                deliver(arrivals, &mut part.tally)?;
+            for (entries, mut part) in converted.collect::<Result<Vec<_>>>()? {
+                deliver(entries, &mut part.tally)?;
                 report.absorb(part);
             }
             done += batch.iter().map(|player| player.bytes).sum::<u64>();
@@ -153,7 +154,7 @@ impl Player {
         level: &Level,
         probes: &Probes,
         tally: &mut Tally,
-    ) -> Vec<Arrival> {
+    ) -> Vec<SaveEntry> {
         let version = saved.get("DataVersion").i32().unwrap_or(if self.path.is_some() {
             0
         } else {
@@ -161,7 +162,11 @@ impl Player {
         });
         let home_footing = self.home.and_then(|probe| probes.footing(probe));
         let spawn_point = home(saved).zip(home_footing).map(|(home, footing)| SpawnPoint {
-            at: if home.is_bed { home.at } else { footing.block() },
+            at: if home.is_bed {
+                home.at
+            } else {
+                BlockLocation::new(home.at.world, footing.block())
+            },
             ..home
         });
         let had_home = saved.any(&["SpawnX", "respawn"]).exists();
@@ -177,10 +182,10 @@ impl Player {
         tally.add(Topic::HeldItems, "ender chests", saved.get("EnderItems").items().count() as u64);
         tally.add(Topic::Imported, "players", 1);
 
-        let fallback = home_footing.unwrap_or(level.charter.spawn.bottom_center());
+        let fallback = home_footing.unwrap_or(level.details.spawn.bottom_center());
         let (pose, has_stayed) = self.pose(saved, probes, fallback, tally);
         let name = saved.get("bukkit").get("lastKnownName").str().or(name.map(String::as_str));
-        let mut arrivals = vec![Arrival::Player(Box::new(Settler {
+        let mut entries = vec![SaveEntry::Player(Box::new(NewPlayer {
             uuid: self.uuid,
             name: name.unwrap_or_default().into(),
             pose,
@@ -196,10 +201,10 @@ impl Player {
         // What a player rides leaves the world with them.
         match saved.get("RootVehicle").get("Entity") {
             vehicle if !vehicle.exists() => {}
-            vehicle if has_stayed => add_entity(vehicle, version, &mut arrivals, tally),
+            vehicle if has_stayed => add_entity(vehicle, version, &mut entries, tally),
             _ => tally.add(Topic::Entities, "ridden outside the terrain", 1),
         }
-        arrivals
+        entries
     }
 
     /// Also says whether that is in the chunk where the player was.
@@ -255,7 +260,8 @@ fn home(saved: &Fields<'_>) -> Option<SpawnPoint> {
         rotation(new.any(&["yaw", "angle"]).or(saved.get("SpawnAngle")), new.get("pitch"));
     let is_bed = !new.get("forced").or(saved.get("SpawnForced")).is_true();
     let is_here = is_overworld(new.get("dimension").or(saved.get("SpawnDimension")));
-    (is_here && is_in_world(at.bottom_center())).then_some(SpawnPoint { at, rotation, is_bed })
+    let point = SpawnPoint { at: BlockLocation::new(WorldId::OVERWORLD, at), rotation, is_bed };
+    (is_here && is_in_world(at.bottom_center())).then_some(point)
 }
 
 fn items(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> [Option<ItemStack>; 46] {

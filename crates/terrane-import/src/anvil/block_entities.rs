@@ -1,12 +1,15 @@
 //! What chests hold and signs say.
 
+use std::sync::{Arc, LazyLock};
+
 use rustc_hash::FxHashSet;
 use terrane_data::nbt::{Fields, Tag};
 use terrane_data::{BlockPos, BlockState, ChunkPos, Item, Text};
-use terrane_world::founding::{
-    Arrival, BlockContent, BlockEntity, CONTAINER_SLOTS, MAX_SIGNS_PER_CHUNK, Side, Sign,
-    is_container, is_sign,
+use terrane_records::SaveEntry;
+use terrane_rules::blocks::{
+    CONTAINER_SLOTS, MAX_SIGNS_PER_CHUNK, Sign, SignSide, is_container, is_sign,
 };
+use terrane_world::{BlockEntity, Registries};
 
 use super::count_held_items;
 use crate::tally::{Tally, Topic};
@@ -19,12 +22,15 @@ const PLAIN_FIELDS: [&str; 5] = ["id", "x", "y", "z", "keepPacked"];
 const CONTAINER_LOSSES: [(&[&str], &str); 2] =
     [(&["LootTable"], "loot that nobody had opened"), (&["PublicBukkitValues"], "plugins' data")];
 
+/// They say which blocks are containers and signs.
+static REGISTRIES: LazyLock<Registries> = LazyLock::new(terrane_rules::registries);
+
 pub(super) fn convert(
     chunk: ChunkPos,
     list: Tag<'_>,
     block: impl Fn(BlockPos) -> BlockState,
     version: i32,
-    arrivals: &mut Vec<Arrival>,
+    entries: &mut Vec<SaveEntry>,
     tally: &mut Tally,
 ) {
     let (mut signs, mut taken) = (0, FxHashSet::default());
@@ -33,10 +39,15 @@ pub(super) fn convert(
         let [x, y, z] = ["x", "y", "z"].map(|axis| saved.get(axis).i32().unwrap_or(i32::MIN));
         let at = chunk.block(x & 15, y, z & 15);
         let state = if taken.insert(at) { block(at) } else { BlockState::AIR };
-        let held = if is_container(state) {
+        let held = if is_container(&REGISTRIES, state) {
             container(&saved, version, tally)
-        } else if is_sign(state) && bytes <= MAX_SIGN_BYTES && signs < MAX_SIGNS_PER_CHUNK {
-            sign(&saved, version, tally).inspect(|_| signs += 1)
+        } else if is_sign(&REGISTRIES, state)
+            && bytes <= MAX_SIGN_BYTES
+            && signs < MAX_SIGNS_PER_CHUNK
+        {
+            let held = sign(&saved, version, tally);
+            signs += usize::from(held.is_some());
+            held
         } else {
             let id = saved.get("id").id().unwrap_or("?");
             let has_more =
@@ -45,7 +56,7 @@ pub(super) fn convert(
             count_held_items(&saved, id, tally);
             None
         };
-        arrivals.extend(held.map(|held| Arrival::BlockEntity(at, held)));
+        entries.extend(held.map(|held| SaveEntry::BlockEntity(at, held)));
     }
 }
 
@@ -64,7 +75,7 @@ fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<Bloc
     tally.add(Topic::Imported, "stacks in containers", stacks);
     tally.add(Topic::Imported, "filled containers", stacks.min(1));
     let (name, lock) = (saved.get("CustomName"), saved.any(&["lock", "Lock"]));
-    let mut held = BlockEntity { content: BlockContent::Container(slots), ..Default::default() };
+    let mut held = BlockEntity { slots, ..Default::default() };
     if name.exists() || lock.exists() {
         held.components = upgrade::container_components((name, lock), version, tally);
     }
@@ -75,7 +86,7 @@ fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEnti
     let mut side = |lines: &mut dyn Iterator<Item = Tag<'_>>, color: Tag<'_>, glows: Tag<'_>| {
         let is_dye = |color: &&str| Item::from_name(&format!("{color}_dye")).is_some();
         let mut text = |line: Tag<'_>| upgrade::text(&line.tree(), version, tally);
-        Side {
+        SignSide {
             lines: std::array::from_fn(|_| {
                 lines.next().filter(|line| line.exists()).map_or_else(Text::default, &mut text)
             }),
@@ -91,10 +102,12 @@ fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEnti
     } else {
         let mut lines =
             ["Text1", "Text2", "Text3", "Text4"].map(|name| saved.get(name)).into_iter();
-        [side(&mut lines, saved.get("Color"), saved.get("GlowingText")), Side::default()]
+        [side(&mut lines, saved.get("Color"), saved.get("GlowingText")), SignSide::default()]
     };
     let sign = Sign { sides, is_waxed: saved.get("is_waxed").is_true() };
     tally.add(Topic::Imported, "signs", 1);
-    let content = (sign != Sign::default()).then(|| BlockContent::Sign(Box::new(sign)))?;
-    Some(BlockEntity { content, ..Default::default() })
+    if sign == Sign::default() {
+        return None;
+    }
+    Some(BlockEntity { data: Some(Arc::new(sign)), ..Default::default() })
 }

@@ -2,7 +2,7 @@
 
 use terrane_data::nbt::{Cursor, Fields};
 use terrane_data::{BlockPos, BlockState, ChunkPos, MIN_Y, SECTION_COUNT};
-use terrane_world::founding::{PackedSection, encode_chunk};
+use terrane_records::{PackedSection, encode_chunk};
 
 use super::palettes::Palettes;
 use super::{Harvest, Job, block_entities, check_position, entities, not_nbt};
@@ -44,15 +44,15 @@ pub(super) fn convert(
     job.probes.try_chunk(pos, block);
     harvest.chunks.extend((!job.is_dry).then(|| encode_chunk(pos, &sections)));
 
-    let (Harvest { arrivals, report, .. }, version) =
+    let (Harvest { entries, report, .. }, version) =
         (harvest, saved.get("DataVersion").i32().unwrap_or(0));
     let tally = &mut report.tally;
     tally.absorb(losses);
     tally.add(Topic::Imported, "chunks", 1);
-    block_entities::convert(pos, saved.get("block_entities"), block, version, arrivals, tally);
+    block_entities::convert(pos, saved.get("block_entities"), block, version, entries, tally);
     // They stay here from before 1.17 until the game next loads the chunk.
     for entity in saved.get("entities").items() {
-        entities::add_entity(entity, version, arrivals, tally);
+        entities::add_entity(entity, version, entries, tally);
     }
     let updates = ["block_ticks", "fluid_ticks"].map(|name| saved.get(name).items().count() as u64);
     tally.add(Topic::ChunkData, "pending block and fluid updates", updates.iter().sum());

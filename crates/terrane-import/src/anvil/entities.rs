@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use terrane_data::nbt::{Fields, Tag};
 use terrane_data::{ChunkPos, EntityType, Nbt, Rotation, Uuid, Vec3};
-use terrane_world::founding::Arrival;
+use terrane_records::SaveEntry;
 use terrane_world::{MobSpec, Pose, Tags, is_in_world};
 
 use super::{Harvest, check_position};
@@ -46,12 +46,12 @@ const ITEM_FIELDS: [&str; 13] = [
 pub(crate) struct EntityIds(FxHashSet<Uuid>);
 
 impl EntityIds {
-    /// After a crash, an entity that had changed chunks can be in both. `tally` has counted `arrivals`.
-    pub(crate) fn drop_copies(&mut self, arrivals: &mut Vec<Arrival>, tally: &mut Tally) {
-        arrivals.retain(|arrival| {
-            let (uuid, topic, name) = match arrival {
-                Arrival::Creature(uuid, spec) => (uuid, Topic::Creatures, spec.kind.name()),
-                Arrival::Item(uuid, ..) => (uuid, Topic::Imported, DROPPED_STACKS),
+    /// After a crash, an entity that had changed chunks can be in both. `tally` has counted `entries`.
+    pub(crate) fn drop_copies(&mut self, entries: &mut Vec<SaveEntry>, tally: &mut Tally) {
+        entries.retain(|entry| {
+            let (uuid, topic, name) = match entry {
+                SaveEntry::Creature(uuid, spec) => (uuid, Topic::Creatures, spec.kind.name()),
+                SaveEntry::Item(uuid, ..) => (uuid, Topic::Imported, DROPPED_STACKS),
                 _ => return true,
             };
             let is_first = self.0.insert(*uuid);
@@ -69,7 +69,7 @@ pub(super) fn convert(
     pos: ChunkPos,
     saved: &Fields<'_>,
     has_terrain: bool,
-    Harvest { arrivals, report, .. }: &mut Harvest,
+    Harvest { entries, report, .. }: &mut Harvest,
 ) -> Result<(), String> {
     check_position(pos, saved.get("Position").array(Tag::i32))?;
     let version = saved.get("DataVersion").i32().unwrap_or(0);
@@ -79,7 +79,7 @@ pub(super) fn convert(
         let is_copy = entity.get("UUID").uuid().is_some_and(|uuid| !seen.insert(uuid));
         match has_terrain {
             true if is_copy => report.tally.add(Topic::Entities, COPIES, 1),
-            true => add_entity(entity, version, arrivals, &mut report.tally),
+            true => add_entity(entity, version, entries, &mut report.tally),
             false => report.tally.add(Topic::Entities, "in chunks that were left out", 1),
         }
     }
@@ -90,7 +90,7 @@ pub(super) fn convert(
 pub(crate) fn add_entity(
     saved: Tag<'_>,
     version: i32,
-    arrivals: &mut Vec<Arrival>,
+    entries: &mut Vec<SaveEntry>,
     tally: &mut Tally,
 ) {
     let mut waiting = vec![saved];
@@ -110,14 +110,14 @@ pub(crate) fn add_entity(
                 tally.add(Topic::ChunkData, "longer lives of dropped items", (age < 0).into());
                 let age_ticks = age.clamp(0, i16::MAX.into()) as u16;
                 tally.add(Topic::Imported, DROPPED_STACKS, stack.is_some().into());
-                arrivals.extend(stack.map(|stack| Arrival::Item(uuid, pose, stack, age_ticks)));
+                entries.extend(stack.map(|stack| SaveEntry::Item(uuid, pose, stack, age_ticks)));
                 continue;
             }
             Some((kind, pose))
                 if kind.is_mob()
                     && saved.get("Health").float().is_none_or(|it| it as f32 > 0.0) =>
             {
-                arrivals.push(Arrival::Creature(uuid, creature(kind, pose, &saved, tally)));
+                entries.push(SaveEntry::Creature(uuid, creature(kind, pose, &saved, tally)));
             }
             _ => tally.add(Topic::Entities, id, 1),
         }
@@ -126,10 +126,10 @@ pub(crate) fn add_entity(
 }
 
 /// A rider or a chunk's older list can repeat an id, and two records under one key would be one.
-pub(super) fn make_ids_differ(arrivals: &mut [Arrival]) {
+pub(super) fn make_ids_differ(entries: &mut [SaveEntry]) {
     let mut seen = FxHashSet::default();
-    for arrival in arrivals {
-        if let Arrival::Creature(uuid, _) | Arrival::Item(uuid, ..) = arrival
+    for entry in entries {
+        if let SaveEntry::Creature(uuid, _) | SaveEntry::Item(uuid, ..) = entry
             && !seen.insert(*uuid)
         {
             *uuid = Uuid::new_v4();

@@ -19,9 +19,9 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use terrane_data::nbt::Fields;
 use terrane_data::{ChunkPos, NbtError};
+use terrane_records::{ChunkV2, NewSave, SaveEntry};
 use terrane_store::Encoded;
 use terrane_world::WORLD_RADIUS;
-use terrane_world::founding::{Arrival, ChunkRecord, Founder};
 
 pub(crate) use self::entities::{EntityIds, add_entity, count_held_items, pose, tags};
 use self::palettes::Palettes;
@@ -53,8 +53,8 @@ struct Strip<'a> {
 /// What became of a strip.
 #[derive(Default)]
 struct Harvest {
-    chunks: Vec<Encoded<ChunkRecord>>,
-    arrivals: Vec<Arrival>,
+    chunks: Vec<Encoded<ChunkV2>>,
+    entries: Vec<SaveEntry>,
     report: Report,
     bytes: u64,
 }
@@ -77,7 +77,7 @@ struct Job<'a> {
 pub(crate) fn import(
     source: &Source,
     probes: &Probes,
-    founder: Option<&Founder>,
+    save: Option<&NewSave>,
     ids: &mut EntityIds,
     options: &Options<'_>,
     report: &mut Report,
@@ -86,7 +86,7 @@ pub(crate) fn import(
     let total = columns.values().flat_map(BTreeMap::values).map(|region| region.bytes).sum();
     let temporary = std::env::temp_dir();
     let scratch = options.staging.map_or(&*temporary, |staging| staging.path());
-    let job = Job { source, probes, scratch, is_dry: founder.is_none(), idle: Mutex::default() };
+    let job = Job { source, probes, scratch, is_dry: save.is_none(), idle: Mutex::default() };
     options.reach("Chunks", 0, total)?;
     thread::scope(|scope| {
         let (batches, converted) = flume::bounded(1);
@@ -101,8 +101,8 @@ pub(crate) fn import(
         let mut take = |batch: Result<Vec<Harvest>>| {
             let mut chunks = Vec::new();
             for mut harvest in batch? {
-                ids.drop_copies(&mut harvest.arrivals, &mut harvest.report.tally);
-                founder.map_or(Ok(()), |founder| founder.add(harvest.arrivals))?;
+                ids.drop_copies(&mut harvest.entries, &mut harvest.report.tally);
+                save.map_or(Ok(()), |save| save.add(harvest.entries))?;
                 chunks.extend(harvest.chunks);
                 report.absorb(harvest.report);
                 done += harvest.bytes;
@@ -114,8 +114,8 @@ pub(crate) fn import(
                 take(batch).map_or_else(|why| (vec![], Some(why)), |it| (it, None));
             chunks.into_iter().map(Ok).chain(error.map(Err))
         });
-        match founder {
-            Some(founder) => founder.write_chunks(chunks),
+        match save {
+            Some(save) => save.write_chunks(chunks),
             None => chunks.try_for_each(|chunk| chunk.map(drop)),
         }
     })
@@ -200,7 +200,7 @@ impl Job<'_> {
         let mut harvest = Harvest { bytes: strip.bytes, ..Harvest::default() };
         let [terrain, creatures] = strip.files;
         for pos in (0..SIDE).map(|z| ChunkPos::new(strip.first.x, strip.first.z + z)) {
-            let (before, mut has_terrain) = (harvest.arrivals.len(), false);
+            let (before, mut has_terrain) = (harvest.entries.len(), false);
             self.read(terrain, pos, &mut buffers, &mut harvest, |nbt, harvest| {
                 has_terrain = chunk::convert(pos, nbt, &mut palettes, self, harvest)?;
                 Ok(())
@@ -213,7 +213,7 @@ impl Job<'_> {
                     harvest,
                 )
             })?;
-            entities::make_ids_differ(&mut harvest.arrivals[before..]);
+            entities::make_ids_differ(&mut harvest.entries[before..]);
         }
         self.idle.lock().push(Worker { buffers, palettes });
         Ok(harvest)

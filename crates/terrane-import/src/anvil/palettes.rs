@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use terrane_data::nbt::{Cursor, Tag};
 use terrane_data::{Biome, BlockState};
-use terrane_world::founding::{Palette, Paletted};
+use terrane_terrain::{Palette, Paletted};
 
 use crate::tally::{Tally, Topic};
 use crate::upgrade;

@@ -5,7 +5,7 @@ mod worldwide;
 
 use terrane_data::nbt::{self, Fields, Tag};
 use terrane_data::{BlockPos, GameMode, Rotation, Vec3};
-use terrane_world::founding::Charter;
+use terrane_records::WorldDetails;
 use terrane_world::{Calendar, is_in_world};
 
 use crate::source::{Source, join};
@@ -22,7 +22,7 @@ pub(crate) struct Level {
     /// Whether the source generated nothing but air, as for a skyblock.
     pub(crate) is_void: bool,
     pub(crate) game_mode: GameMode,
-    pub(crate) charter: Charter,
+    pub(crate) details: WorldDetails,
     file: Vec<u8>,
 }
 
@@ -49,7 +49,7 @@ impl Level {
         let age_ticks = overrides.get("game_time").or(level.get("Time")).int().unwrap_or(0).max(0);
         let clock = data(&clocks).get("minecraft:overworld").get("total_ticks");
         let day_ticks = clock.or(level.get("DayTime")).int().unwrap_or(age_ticks).max(0);
-        let charter = Charter {
+        let details = WorldDetails {
             spawn,
             spawn_rotation,
             needs_platform: false,
@@ -77,7 +77,7 @@ impl Level {
             data(&generation).or(level.get("WorldGenSettings")).get("seed").int().unwrap_or(0);
         let game_mode = game_mode(level.get("GameType")).unwrap_or(GameMode::Survival);
         let is_void = is_void(data(&generation).or(level.get("WorldGenSettings")));
-        Ok(Self { version, seed, is_void, game_mode, charter, file })
+        Ok(Self { version, seed, is_void, game_mode, details, file })
     }
 
     /// The player of a single-player world, before 26.1.
@@ -87,7 +87,7 @@ impl Level {
 
     /// Moves the spawn to its footing, or else has one built under `room`.
     pub(crate) fn settle_spawn(&mut self, [footing, room]: [Option<Vec3>; 2], report: &mut Report) {
-        let Charter { spawn, needs_platform, .. } = &mut self.charter;
+        let WorldDetails { spawn, needs_platform, .. } = &mut self.details;
         let was = *spawn;
         let shown = |BlockPos { x, y, z }| format!("{x} {y} {z}");
         match footing {

@@ -1,10 +1,9 @@
 //! The border, the weather, boss bars and forced chunks.
 
 use terrane_data::nbt::{Fields, Tag};
+use terrane_data::{BarColor, BarStyle};
 use terrane_data::{ChunkPos, Text};
-use terrane_protocol::clientbound::{BarColor, BarStyle};
-use terrane_world::founding::Spell;
-use terrane_world::{Border, BossBar, is_in_world};
+use terrane_world::{Border, BossBar, Spell, is_in_world};
 
 use crate::tally::{Tally, Topic};
 use crate::upgrade;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use terrane_access::{Account, AddressBan, Guest, Operator, PlayerBan};
 use terrane_data::{Uuid, decode_edited};
-use terrane_world::access::{Account, AddressBan, Guest, Operator, PlayerBan};
 
 use super::ShardFile;
 use crate::source::{Files, join};

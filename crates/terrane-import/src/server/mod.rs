@@ -222,7 +222,7 @@ impl Server {
         level.game_mode = mode.unwrap_or(GameMode::Survival);
         self.set_text("world.game_mode", level.game_mode.name());
         // It became a game rule in 1.21.9.
-        level.charter.rules.pvp &= unread.flag("pvp").unwrap_or(true);
+        level.details.rules.pvp &= unread.flag("pvp").unwrap_or(true);
         type Fit = fn(i64) -> Option<i64>;
         let numbers: [(&str, &str, Fit); 5] = [
             ("max-players", "network.max_players", Some),
