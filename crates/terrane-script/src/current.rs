@@ -10,21 +10,22 @@ use std::ptr::NonNull;
 use std::thread::LocalKey;
 
 use mlua::{Error, Lua, Result};
-use terrane_world::plugin::{Event, Invocation, Scope};
+use terrane_plugins::{Invocation, Scope};
+use terrane_world::Event;
 
 use crate::sandbox::ensure_running;
 
 type Slot<T> = LocalKey<Cell<Option<NonNull<T>>>>;
 
 thread_local! {
-    static SCOPE: Cell<Option<NonNull<Scope<'static, 'static>>>> = const { Cell::new(None) };
+    static SCOPE: Cell<Option<NonNull<Scope<'static>>>> = const { Cell::new(None) };
     static EVENT: Cell<Option<NonNull<Event>>> = const { Cell::new(None) };
     static INVOCATION: Cell<Option<NonNull<Invocation>>> = const { Cell::new(None) };
 }
 
 /// Runs `callback`, during which the functions below reach these.
 pub(crate) fn lend<R>(
-    scope: &mut Scope<'_, '_>,
+    scope: &mut Scope<'_>,
     event: Option<&mut Event>,
     invocation: Option<&mut Invocation>,
     callback: impl FnOnce() -> R,
@@ -36,10 +37,7 @@ pub(crate) fn lend<R>(
 }
 
 /// Call no script from inside `act`: it would find the context in use.
-pub(crate) fn with_scope<R>(
-    _: &Lua,
-    act: impl FnOnce(&mut Scope<'_, '_>) -> Result<R>,
-) -> Result<R> {
+pub(crate) fn with_scope<R>(_: &Lua, act: impl FnOnce(&mut Scope<'_>) -> Result<R>) -> Result<R> {
     borrow(&SCOPE, "`ctx` cannot be used here", |scope| act(scope))
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a world's plugins in step with a folder.
+//! Keeps a server's plugins in step with a folder.
 //!
 //! One thread reads and compiles, and one task on the global tick installs what it sends, in order.
 //! So an older version never replaces a newer one, whoever asked for either.
@@ -12,8 +12,7 @@ use std::time::{Duration, Instant};
 
 use flume::{Receiver, RecvTimeoutError, Sender};
 use futures::future::LocalBoxFuture;
-use terrane_world::Global;
-use terrane_world::plugin::PluginSource;
+use terrane_server::{Global, PluginSource};
 
 use crate::error::{ScriptError, one_line};
 use crate::sources::{is_plugin, misnamed_files};
@@ -38,7 +37,7 @@ pub struct Host {
     pub optional: Vec<String>,
 }
 
-/// Why a world must not go on starting.
+/// Why a server must not go on starting.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     /// The folder cannot be read, or the thread that reads it cannot run.
@@ -61,7 +60,7 @@ struct Update {
 
 impl Host {
     /// Installs every plugin in the folder, in the order of their names, and then releases the
-    /// world's tasks. An optional one that is broken is logged, shown in the world's reports, and
+    /// server's tasks. An optional one that is broken is logged, shown in the server's reports, and
     /// skipped. After an error the tasks are still held, and nobody may join.
     pub async fn start(self, global: &Global) -> Result<(), StartError> {
         let (requests, updates) = (flume::bounded(QUEUE_RELOADS), flume::bounded(1));
@@ -104,7 +103,7 @@ struct Loader {
 }
 
 impl Loader {
-    /// Ends with the world.
+    /// Ends with the server.
     fn run(
         mut self,
         first: &Sender<io::Result<Vec<Update>>>,
@@ -159,7 +158,7 @@ impl Loader {
 
 struct Installer {
     global: Global,
-    /// The world's plugins that came from the folder, broken or not. The others are Rust's.
+    /// The server's plugins that came from the folder, broken or not. The others are Rust's.
     scripts: BTreeSet<String>,
 }
 
@@ -199,14 +198,15 @@ impl Installer {
         script: Option<Result<Script, ScriptError>>,
         may_unload: bool,
     ) -> Result<&'static str, String> {
+        let plugins = self.global.plugins();
         let is_new = !self.scripts.contains(name);
-        if is_new && self.global.game().plugin_reports().iter().any(|it| &*it.name == name) {
+        if is_new && plugins.reports().iter().any(|it| &*it.name == name) {
             return Err(format!("{name} is the name of a plugin that is built into this server"));
         }
         let Some(script) = script else {
             if !may_unload || is_new {
                 return Err(format!("there is no {name}.luau or {name}/init.luau"));
-            } else if !self.global.remove_plugin(name) {
+            } else if !plugins.remove(&self.global, name) {
                 return Err(format!(
                     "its files are gone, so it is switched off; its guards stay until \"plugins disable {name}\""
                 ));
@@ -215,8 +215,14 @@ impl Installer {
             return Ok("Unloaded");
         };
         self.scripts.insert(name.to_owned());
-        let script = script.map_err(|error| error.to_string());
-        script.inspect_err(|it| self.global.note_broken_plugin(name, it))?.install(&self.global)?;
+        match script {
+            Ok(script) => script.install(&self.global)?,
+            Err(error) => {
+                let error = error.to_string();
+                plugins.note_broken(&self.global, name, &error);
+                return Err(error);
+            }
+        }
         Ok(if is_new { "Loaded" } else { "Reloaded" })
     }
 }

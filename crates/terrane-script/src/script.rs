@@ -1,15 +1,15 @@
-//! A compiled plugin, as the world sees it.
+//! A compiled plugin, as the server sees it.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::IntoLuaMulti;
-use terrane_world::Global;
-use terrane_world::plugin::{
-    CommandSpec, Event, EventKind, Fault, Handler, Invocation, Manifest, Plugin, Scope, ScopeKind,
-    Stored,
+use terrane_plugins::{
+    CommandSpec, Fault, Handler, Invocation, Manifest, Plugin, Scope, ScopeKind,
 };
+use terrane_server::Global;
+use terrane_world::{Event, EventKind, Stored};
 
 use crate::error::ScriptError;
 use crate::program::Program;
@@ -28,7 +28,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// Reads, compiles and checks the plugin `name` in the plugins folder. It needs no world, and
+    /// Reads, compiles and checks the plugin `name` in the plugins folder. It needs no server, and
     /// is not for tick threads.
     pub fn load(folder: &Path, name: &str, limits: Limits) -> Result<Self, ScriptError> {
         Self::compile(&Listing::of(folder, name)?.read()?, limits)
@@ -41,7 +41,7 @@ impl Script {
 
     /// Runs its `start` handlers and puts it in force. If they fail, the old code stays.
     pub fn install(self, global: &Global) -> Result<(), String> {
-        global.install_plugin(self.manifest.clone(), Arc::new(self))
+        global.plugins().install(global, self.manifest.clone(), Arc::new(self))
     }
 
     pub(crate) fn compile(sources: &Sources, limits: Limits) -> Result<Self, ScriptError> {
@@ -93,7 +93,7 @@ impl Plugin for Script {
     fn handle(
         &self,
         handler: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         event: &mut Event,
     ) -> Result<(), Fault> {
         let vm = self.program.vm().map_err(fault)?;
@@ -107,7 +107,7 @@ impl Plugin for Script {
     fn run_task(
         &self,
         task: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         args: &Stored,
         error: Option<&str>,
     ) -> Result<(), Fault> {
@@ -126,7 +126,7 @@ impl Plugin for Script {
     fn run_command(
         &self,
         command: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         call: &mut Invocation,
     ) -> Result<(), Fault> {
         let vm = self.program.vm().map_err(fault)?;

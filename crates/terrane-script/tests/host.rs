@@ -1,23 +1,26 @@
-//! Loading and reloading scripts in a stepped world.
+//! Loading and reloading scripts in a stepped server.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, json};
 use tempfile::TempDir;
-use terrane_script::{Host, Limits, Script};
-use terrane_store::{Options, Store};
-use terrane_world::plugin::{
-    CommandSpec, Event, EventKind, Fault, Handler, Invocation, Manifest, Plugin, PluginReport,
-    PluginStatus, Schedule, Scope, Stored,
+use terrane_data::WorldId;
+use terrane_plugins::{
+    CommandSpec, Fault, Handler, Invocation, Manifest, Plugin, PluginReport, PluginStatus,
+    Schedule, Scope,
 };
-use terrane_world::{SteppedWorld, WorldSettings};
+use terrane_script::{Host, Limits, Script};
+use terrane_server::{Global, Sender, ServerSettings, SteppedServer};
+use terrane_store::{Options, Store};
+use terrane_world::{Event, EventKind, Stored};
 
 struct Kit {
-    world: SteppedWorld,
+    stepped: SteppedServer,
     folder: TempDir,
 }
 
@@ -28,14 +31,14 @@ impl Kit {
 
     fn try_start(watches: bool, files: &[(&str, &str)], optional: &[&str]) -> Result<Self, String> {
         let folder = TempDir::new().unwrap();
-        let settings = WorldSettings { hold_tasks: true, ..WorldSettings::new(folder.path()) };
+        let settings = ServerSettings { hold_tasks: true, ..ServerSettings::new(folder.path()) };
         let registry = settings.extensions.registry.clone();
         let store = Store::open(folder.path().join("save"), registry, Options::default()).unwrap();
-        let mut kit = Self { world: SteppedWorld::open(store, settings).unwrap(), folder };
+        let mut kit = Self { stepped: SteppedServer::open(store, settings).unwrap(), folder };
         files.iter().for_each(|(name, source)| kit.write(name, source));
         let optional = optional.iter().map(|name| name.to_string()).collect();
         let host = Host { folder: kit.plugins(), limits: Limits::default(), watches, optional };
-        kit.world
+        kit.stepped
             .run(async move |global| host.start(&global).await)
             .map_err(|it| it.to_string())?;
         Ok(kit)
@@ -52,20 +55,23 @@ impl Kit {
     }
 
     fn reload(&mut self, name: &'static str) -> Result<(), String> {
-        self.world.run(async move |global| global.reload_plugin(name).await)
+        self.stepped.run(async move |global| global.reload_plugin(name).await)
     }
 
     fn report(&self, name: &str) -> Option<PluginReport> {
-        self.world.world().game().plugin_reports().into_iter().find(|it| &*it.name == name)
+        self.stepped.server().game().plugins.reports().into_iter().find(|it| &*it.name == name)
     }
 
     /// The error of the plugin's command `which`.
     fn version(&mut self, name: &'static str) -> String {
         let spec = CommandSpec::parse("which", &json!({})).unwrap();
-        let run = async move |global: terrane_world::Global| {
-            global.run_plugin_command(name, &spec, None, Map::new()).await
+        let run = async move |global: Global| {
+            let console = Sender::Console(Rc::new(|_| ()));
+            global
+                .run_plugin_command(name, &spec, &console, None, WorldId::OVERWORLD, Map::new())
+                .await
         };
-        self.world.run(run).unwrap_err()
+        self.stepped.run(run).unwrap_err()
     }
 
     /// Installs a Rust plugin that runs `start`.
@@ -74,14 +80,16 @@ impl Kit {
         let handler = Handler { kind, priority: 0.0, fails_closed: false, sees_cancelled: false };
         let manifest = Manifest { name: "rust".into(), handlers: vec![handler], ..<_>::default() };
         let code = Arc::new(OnStart(start));
-        self.world.run(async move |global| global.install_plugin(manifest, code)).unwrap();
+        self.stepped
+            .run(async move |global| global.plugins().install(&global, manifest, code))
+            .unwrap();
     }
 
     fn until(&mut self, condition: impl Fn(&mut Self) -> bool) {
         let started = Instant::now();
         while !condition(self) {
             assert!(started.elapsed() < Duration::from_secs(60), "the change never came");
-            self.world.tick(1);
+            self.stepped.tick(1);
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -183,7 +191,7 @@ fn a_task_gets_its_arguments_and_its_stand_in_gets_the_error() {
         let schedule = Schedule { failed: Some("p:second".into()), ..Schedule::default() };
         scope.schedule("p:first", &json!({ "list": [7, "boom"] }), schedule).unwrap();
     });
-    kit.world.tick(2);
+    kit.stepped.tick(2);
     assert_eq!(kit.report("p").unwrap().last_error.unwrap(), "p.luau:2: 7 after p.luau:1: boom");
 }
 
@@ -193,7 +201,7 @@ fn a_plugin_that_keeps_overrunning_is_switched_off() {
         let source = format!("terrane.command('which', function() {body} end)");
         let mut kit = Kit::start(false, &[("p", &source)]);
         (0..10).for_each(|_| assert!(kit.version("p").starts_with("p.luau:1: ")));
-        kit.world.tick(1);
+        kit.stepped.tick(1);
         assert_eq!(kit.report("p").unwrap().status, PluginStatus::SwitchedOff);
     }
 }

@@ -1,9 +1,10 @@
 //! `ctx:atomic`.
 
 use mlua::{Function, Lua, Result, Value};
-use terrane_world::plugin::{Refusal, RefusalKind};
+use terrane_plugins::{Refusal, RefusalKind};
 
 use super::object::{Object, with};
+use super::refusal::explain;
 
 /// How often the body runs again because a score that it read has changed meanwhile.
 const MAX_TRIES: usize = 100;
@@ -32,7 +33,7 @@ pub(super) fn install(lua: &Lua, ctx: &Object<'_>, tx: Object<'_>) -> Result<()>
             match failure.map(|it| it.0).or(committed.err()) {
                 None => return ran.map(|()| (true, None)),
                 Some(Refusal { kind: RefusalKind::Conflict, .. }) => {}
-                Some(refusal) => return Ok((false, Some(refusal.message))),
+                Some(refusal) => return Ok((false, Some(explain(&refusal)))),
             }
         }
         Ok((false, Some("the scores that it reads keep changing".into())))

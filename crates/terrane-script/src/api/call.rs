@@ -3,9 +3,13 @@
 use mlua::{Error, IntoLua, Lua, Result, Value};
 use serde_json::{Value as Json, json};
 use terrane_data::Uuid;
+use terrane_plugins::{Invocation, Scope, entity_data};
+use terrane_world::BlockLocation;
 
 use super::convert::Words;
-use super::object::{Answer, Object};
+use super::object::{Answer, Object, with};
+use super::position::block_data;
+use super::refusal::Outcome;
 use crate::current::{with_invocation, with_scope};
 
 const MAX_REPLIES: usize = 1000;
@@ -28,24 +32,27 @@ pub(super) fn install(lua: &Lua) -> Result<Value> {
         })
     })?;
     call.finish(|lua, field| {
-        let data = with_invocation(lua, |call| {
-            Ok(match (field, &call.sender) {
-                ("sender", None) => Some(console(lua)?),
-                ("sender", Some(sender)) => Some(sender.to_data()),
-                ("player", sender) => {
-                    Some(sender.iter().find(|it| it.player.is_some()).map(|it| it.to_data()).into())
-                }
-                ("args", _) => Some(call.args.clone().into()),
-                _ => None,
-            })
-        });
-        data?.map(|data| Answer(data).into_lua(lua)).transpose()
+        let data = with_invocation(lua, |call| with(lua, |scope| read(scope, call, field)))?;
+        data.map(|data| Answer(data).into_lua(lua)).transpose()
     })
 }
 
-/// It stands at the world's spawn.
-fn console(lua: &Lua) -> Result<Json> {
-    let position = with_scope(lua, |scope| Ok(super::convert::block_data(scope.game().spawn())))?;
+/// This is `None` if `call` has no such field.
+fn read(scope: &Scope<'_>, call: &Invocation, field: &str) -> Outcome<Option<Json>> {
+    Ok(Some(match (field, &call.sender) {
+        ("sender", None) => console(scope)?,
+        ("sender", Some(sender)) => entity_data(scope.shard(), sender),
+        ("player", Some(sender)) if sender.player.is_some() => entity_data(scope.shard(), sender),
+        ("player", _) => Json::Null,
+        ("args", _) => call.args.clone().into(),
+        _ => return Ok(None),
+    }))
+}
+
+/// The console stands at the spawn of the world that the command runs in.
+fn console(scope: &Scope<'_>) -> Outcome<Json> {
+    let world = scope.world_named(None)?;
+    let position = block_data(scope.shard(), BlockLocation::new(world.id, world.spawn().position));
     Ok(
         json!({ "id": Uuid::nil(), "type": "console", "name": "Server", "position": position, "tags": [] }),
     )

@@ -1,13 +1,15 @@
-//! What scripts pass, as the world's types.
+//! What scripts pass, as the server's types.
 
 use mlua::{Error, FromLua, Lua, Result, Table, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
-use terrane_data::{BlockPos, Rotation, Text, Uuid, Vec3};
-use terrane_world::plugin::Target;
+use terrane_data::{Text, Uuid};
+use terrane_plugins::Target;
 
-use super::object::{invalid, with};
+use super::object::with;
+use super::position::column;
+use super::refusal::invalid;
 use crate::data::{to_data, type_name};
 
 /// Any plain data.
@@ -21,9 +23,6 @@ pub(super) struct Words(pub(super) Text);
 
 /// A number with no fraction, which is never cut or wrapped to fit.
 pub(super) struct Whole<T>(pub(super) T);
-
-/// A point, with a way to look if it has a `yaw` or a `pitch`.
-pub(super) struct Place(pub(super) Vec3, pub(super) Option<Rotation>);
 
 /// An entity, or `{ player = id }`.
 pub(super) struct Who(pub(super) Target);
@@ -71,20 +70,6 @@ impl<T: TryFrom<i64>> FromLua for Whole<T> {
     }
 }
 
-impl FromLua for Place {
-    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
-        let Value::Table(table) = &value else { return Err(expected("a position", &value)) };
-        let (yaw, pitch) = (coordinate(table, "yaw")?, coordinate(table, "pitch")?);
-        let rotation = yaw.or(pitch).map(|_| {
-            Rotation::new(
-                (yaw.unwrap_or(0.0) % 360.0) as f32,
-                pitch.unwrap_or(0.0).clamp(-90.0, 90.0) as f32,
-            )
-        });
-        Ok(Self(point(table, None)?, rotation))
-    }
-}
-
 impl FromLua for Who {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
         let entity = value.as_table().map(|table| entity(table, lua)).transpose()?.flatten();
@@ -99,7 +84,7 @@ impl FromLua for On {
             Value::String(name) if name == "async" => Ok(Self(Target::Async)),
             Value::Table(table) => match entity(table, lua)? {
                 Some(entity) => Ok(Self(entity)),
-                None => Ok(Self(Target::Block(point(table, Some(0.0))?.block()))),
+                None => Ok(Self(Target::Block(column(table, lua)?))),
             },
             _ => Err(expected(
                 r#""global", "async", a position, an entity or { player = id }"#,
@@ -130,34 +115,8 @@ pub(super) fn option<T: FromLua>(table: &Table, name: &str) -> Result<Option<T>>
     mlua::ErrorContext::context(table.raw_get(name), format!("`{name}`"))
 }
 
-pub(super) fn block_data(BlockPos { x, y, z }: BlockPos) -> Json {
-    json!({ "x": x, "y": y, "z": z })
-}
-
-fn number(value: &Value) -> Option<f64> {
+pub(super) fn number(value: &Value) -> Option<f64> {
     value.as_f64().or(value.as_i64().map(|it| it as f64))
-}
-
-fn coordinate(table: &Table, name: &str) -> Result<Option<f64>> {
-    match table.raw_get(name)? {
-        Value::Nil => Ok(None),
-        value => number(&value)
-            .filter(|it| it.is_finite())
-            .map(Some)
-            .ok_or_else(|| Error::runtime(format!("`{name}` must be a finite number"))),
-    }
-}
-
-fn point(table: &Table, default_y: Option<f64>) -> Result<Vec3> {
-    let world: Option<String> = table.raw_get("world")?;
-    if let Some(world) = world.filter(|it| it.trim_start_matches("minecraft:") != "overworld") {
-        return Err(Error::runtime(format!("there is no world {world:?}")));
-    }
-    match (coordinate(table, "x")?, coordinate(table, "y")?.or(default_y), coordinate(table, "z")?)
-    {
-        (Some(x), Some(y), Some(z)) => Ok(Vec3::new(x, y, z)),
-        _ => Err(Error::runtime("a position needs x, y and z")),
-    }
 }
 
 /// `None` if the table does not try to be one.
@@ -166,7 +125,7 @@ fn entity(table: &Table, lua: &Lua) -> Result<Option<Target>> {
         let by_name = |_| {
             with(lua, |scope| {
                 let unknown = || invalid(format!("no player named {player:?} has joined"));
-                scope.game().player_id(&player).ok_or_else(unknown)
+                scope.plugins().access.player_id(scope.shard(), &player).ok_or_else(unknown)
             })
         };
         return Ok(Some(Target::Player(Uuid::try_parse(&player).or_else(by_name)?)));

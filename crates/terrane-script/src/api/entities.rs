@@ -4,11 +4,13 @@ use mlua::Result;
 use serde::Deserialize;
 use serde_json::json;
 use terrane_data::{EntityType, GameMode};
-use terrane_world::plugin::Target;
-use terrane_world::{EntityInfo, Experience, MobSpec, Pose};
+use terrane_plugins::{Target, entity_data};
+use terrane_world::{Experience, MobSpec, Pose};
 
-use super::convert::{Data, Place, Shaped, Who, Whole, Words};
-use super::object::{Answer, Object, Outcome, invalid};
+use super::convert::{Data, Shaped, Who, Whole, Words};
+use super::object::{Answer, Object};
+use super::position::Place;
+use super::refusal::{Outcome, invalid};
 
 const MAX_TAG_BYTES: usize = 256;
 
@@ -17,39 +19,39 @@ const MAX_TAG_BYTES: usize = 256;
 struct Spawn {
     #[serde(default)]
     no_ai: bool,
-    #[serde(default, deserialize_with = "terrane_world::plugin::list")]
+    #[serde(default, deserialize_with = "terrane_plugins::list")]
     tags: Vec<String>,
 }
 
 pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     ctx.method("players", |scope, ()| {
-        Ok(Answer(scope.game().players().iter().map(|it| it.entity().info.to_data()).collect()))
+        let shard = scope.shard();
+        Ok(Answer(shard.players().iter().map(|it| entity_data(shard, &it.entity().info)).collect()))
     })?;
     ctx.method("get_entity", |scope, Who(entity)| {
-        Ok(scope.entity(entity).map(|it| Answer(it.to_data())))
+        Ok(scope.entity(entity).map(|it| Answer(entity_data(scope.shard(), &it))))
     })?;
     ctx.method(
         "entities_near",
         |scope, (Place(at, _), radius, kind): (_, f64, Option<String>)| {
             let kind = kind.as_deref().map(entity_type).transpose()?;
             let found = scope.entities_near(at, radius, kind)?;
-            Ok(Answer(found.iter().map(EntityInfo::to_data).collect()))
+            Ok(Answer(found.iter().map(|it| entity_data(scope.shard(), it)).collect()))
         },
     )?;
     ctx.method(
         "spawn",
         |scope, (kind, Place(at, rotation), Shaped(Spawn { no_ai, tags })): (String, _, _)| {
-            let pose = Pose { rotation: rotation.unwrap_or_default(), ..Pose::at(at) };
+            let pose = Pose { rotation: rotation.unwrap_or_default(), ..Pose::at(at.position) };
             let tags = tags.iter().map(|it| tag(it)).collect::<Outcome<_>>()?;
-            Ok(Answer(
-                scope
-                    .summon(MobSpec { pose, no_ai, tags, ..MobSpec::new(entity_type(&kind)?, at) })?
-                    .to_data(),
-            ))
+            let spec =
+                MobSpec { pose, no_ai, tags, ..MobSpec::new(entity_type(&kind)?, at.position) };
+            let mob = scope.summon(at.world, spec)?;
+            Ok(Answer(entity_data(scope.shard(), &mob)))
         },
     )?;
     ctx.method("has_permission", |scope, (Who(who), node): (_, String)| {
-        Ok(matches!(who, Target::Player(uuid) if scope.game().has_permission(uuid, &node)))
+        Ok(matches!(who, Target::Player(uuid) if scope.plugins().access.has_permission(uuid, &node)))
     })?;
     ctx.method(
         "check_access",

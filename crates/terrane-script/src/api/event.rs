@@ -1,19 +1,31 @@
 //! The `event` that handlers get. A field is made only when it is read, so a trivial handler costs
 //! next to nothing.
 
+use std::sync::Arc;
+
 use mlua::{
     Error, FromLua, IntoLua, Lua, LuaString, MetaMethod, Result, UserData, UserDataMethods, Value,
 };
-use serde_json::{Value as Json, json};
-use terrane_world::EntityInfo;
-use terrane_world::plugin::{Detail, Event};
+use serde_json::Value as Json;
+use terrane_plugins::{Scope, entity_data};
+use terrane_world::{BlockLocation, Detail, EntityInfo, Event, Stored, is_in_world};
 
-use super::convert::{Place, Shaped, Words, block_data};
+use super::convert::{Shaped, Words};
 use super::object::Answer;
+use super::position::{Place, block_data, location_data};
 use super::{terrain, upgraded};
-use crate::current::with_event;
+use crate::current::{with_event, with_scope};
 
 struct Current;
+
+enum Field {
+    Plain(Json),
+    /// Upgrading it calls the script, which must wait until the event is no longer borrowed.
+    MenuData {
+        menu: Arc<str>,
+        data: Stored,
+    },
+}
 
 pub(super) fn install(lua: &Lua) -> Result<Value> {
     Current.into_lua(lua)
@@ -31,21 +43,10 @@ impl UserData for Current {
         });
         methods.add_meta_function(MetaMethod::Index, |lua, (_, key): (Value, LuaString)| {
             let key = key.to_str()?;
-            let (field, stored) = with_event(lua, |event| match (&event.detail, &*key) {
-                (Detail::MenuClick { menu, data, .. }, "data") => {
-                    Ok((Json::Null, Some((menu.clone(), data.clone()))))
-                }
-                _ => Ok((
-                    read(event, &key).ok_or_else(|| {
-                        Error::runtime(format!("{} has no `{key}`", event.kind.name()))
-                    })?,
-                    None,
-                )),
-            })?;
-            stored.map_or_else(
-                || Answer(field).into_lua(lua),
-                |(menu, data)| upgraded(lua, &data, "menu", &menu),
-            )
+            match with_event(lua, |event| field(lua, event, &key))? {
+                Field::Plain(data) => Answer(data).into_lua(lua),
+                Field::MenuData { menu, data } => upgraded(lua, &data, "menu", &menu),
+            }
         });
         methods.add_meta_function(
             MetaMethod::NewIndex,
@@ -56,8 +57,19 @@ impl UserData for Current {
     }
 }
 
-fn read(event: &Event, key: &str) -> Option<Json> {
-    let entity = |entity: Option<&EntityInfo>| entity.map(EntityInfo::to_data).into();
+fn field(lua: &Lua, event: &Event, key: &str) -> Result<Field> {
+    if let ("data", Detail::MenuClick { menu, data, .. }) = (key, &event.detail) {
+        return Ok(Field::MenuData { menu: menu.clone(), data: data.clone() });
+    }
+    match with_scope(lua, |scope| Ok(read(scope, event, key)))? {
+        Some(data) => Ok(Field::Plain(data)),
+        None => Err(Error::runtime(format!("{} has no `{key}`", event.kind.name()))),
+    }
+}
+
+fn read(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
+    let shard = scope.shard();
+    let entity = |entity: Option<&EntityInfo>| entity.map(|it| entity_data(shard, it)).into();
     Some(match (key, &event.detail) {
         ("name", _) => event.kind.name().into(),
         ("is_cancelled", _) => event.is_cancelled.into(),
@@ -72,14 +84,16 @@ fn read(event: &Event, key: &str) -> Option<Json> {
         ("message", Detail::Death { message, .. }) => {
             message.as_ref().map(|it| it.to_json()).into()
         }
-        ("position", &Detail::Block { at, .. }) => block_data(at),
+        ("position", &Detail::Block { at, .. }) => {
+            block_data(shard, BlockLocation::new(scope.world(), at))
+        }
         ("block", Detail::Block { state, .. }) => state.block().name().into(),
         ("properties", &Detail::Block { state, .. }) => terrain::properties(state).0,
         ("is_indirect", &Detail::Block { is_indirect, .. }) => is_indirect.into(),
         ("cause", &(Detail::Damage { cause, .. } | Detail::Death { cause, .. })) => cause.into(),
         ("amount", &Detail::Damage { amount, .. }) => amount.into(),
         ("keep_inventory", &Detail::Death { keeps_inventory, .. }) => keeps_inventory.into(),
-        ("to", Detail::Move { to }) => json!({ "x": to.x, "y": to.y, "z": to.z }),
+        ("to", &Detail::Move { to }) => location_data(shard, to),
         ("menu", Detail::MenuClick { menu, .. }) => (**menu).into(),
         ("slot", Detail::MenuClick { slot, .. }) => (slot + 1).into(),
         ("is_right", &Detail::MenuClick { is_right, .. }) => is_right.into(),
@@ -103,9 +117,12 @@ fn write(lua: &Lua, event: &mut Event, key: &str, value: Value) -> Result<()> {
             *keeps_inventory = Shaped::from_lua(value, lua)?.0
         }
         ("to", Detail::Move { to }) => {
-            let place =
-                Some(Place::from_lua(value, lua)?.0).filter(|&it| terrane_world::is_in_world(it));
-            *to = place.ok_or_else(|| Error::runtime("that position is out of this world"))?;
+            // A handler that changes only the coordinates must not change the world as well.
+            let Place(place, _) = Place::read(&value, lua, Some(to.world))?;
+            if !is_in_world(place.position) {
+                return Err(Error::runtime("that position is out of this world"));
+            }
+            *to = place;
         }
         _ => return Err(Error::runtime(format!("`{key}` of {} cannot be changed", kind.name()))),
     }

@@ -7,13 +7,14 @@ use std::time::Duration;
 use mlua::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use terrane_world::plugin::{RefusalKind, ScopeKind};
+use terrane_plugins::{RefusalKind, ScopeKind};
 use ureq::Agent;
 use ureq::http::{self, Uri};
 use ureq::tls::TlsConfig;
 
 use super::convert::Shaped;
-use super::object::{Answer, Object, invalid, with};
+use super::object::{Answer, Object, with};
+use super::refusal::invalid;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
@@ -52,7 +53,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
             } else if scope.is_atomic() {
                 Err(invalid("a request cannot be undone; make it outside ctx:atomic"))
             } else {
-                check(&url, &scope.game().settings.http_hosts).map_err(invalid)
+                check(&url, &scope.plugins().http_hosts).map_err(invalid)
             }
         })?;
         let request = build(url, request).map_err(Error::runtime)?;

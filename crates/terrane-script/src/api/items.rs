@@ -2,10 +2,12 @@
 
 use mlua::{Error, FromLua, Lua, Result, Table, Value};
 use terrane_data::ItemStack;
-use terrane_world::plugin::{ChestMenu, ItemHolder, Scope};
+use terrane_plugins::{ChestMenu, ItemHolder, Scope};
 
-use super::convert::{Data, Place, Who, Whole, Words, check_keys, expected, option};
-use super::object::{Answer, Object, Outcome, invalid, or_why};
+use super::convert::{Data, Who, Whole, Words, check_keys, expected, option};
+use super::object::{Answer, Object, or_why};
+use super::position::Place;
+use super::refusal::{Outcome, invalid};
 use super::stacks::{Items, stack_data};
 
 /// A player's slots after the 36 of the hotbar and the backpack.
@@ -88,7 +90,7 @@ fn list(stacks: Vec<ItemStack>) -> Answer {
 }
 
 impl Slot {
-    fn index(&self, scope: &mut Scope<'_, '_>, holder: ItemHolder) -> Outcome<usize> {
+    fn index(&self, scope: &mut Scope<'_>, holder: ItemHolder) -> Outcome<usize> {
         match (self, holder) {
             (Self::At(at), _) => Ok(*at),
             (_, ItemHolder::Container(_)) => Err(invalid("a chest's slots have only numbers")),

@@ -2,13 +2,13 @@
 
 use mlua::{Result, Table};
 use serde::Deserialize;
-use terrane_data::Text;
-use terrane_protocol::clientbound::{BarColor, BarStyle};
-use terrane_world::BossBar;
-use terrane_world::plugin::{Sidebar, Target};
+use terrane_data::{BarColor, BarStyle, Text};
+use terrane_plugins::Target;
+use terrane_world::{BossBar, Sidebar};
 
 use super::convert::{Shaped, Who, Whole, Words, check_keys, option};
-use super::object::{Object, Outcome, invalid, with};
+use super::object::{Object, with};
+use super::refusal::{Outcome, invalid};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,7 +23,7 @@ struct Title {
 #[serde(deny_unknown_fields)]
 struct Lines {
     title: Words,
-    #[serde(deserialize_with = "terrane_world::plugin::list")]
+    #[serde(deserialize_with = "terrane_plugins::list")]
     lines: Vec<Words>,
 }
 
@@ -52,7 +52,8 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     })?;
     ctx.method("run_command", |scope, line: String| scope.run_command(&line))?;
     ctx.method("remove_boss_bar", |scope, id: String| {
-        scope.global("boss bars")?.remove_boss_bar(&scope.boss_bar_id(&id)?);
+        let token = scope.global("boss bars")?.token();
+        scope.shard().remove_boss_bar(token, &scope.boss_bar_id(&id)?);
         Ok(())
     })?;
     ctx.function("set_boss_bar", |lua, (id, options): (String, Table)| {
@@ -65,9 +66,10 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
             (option::<Whole<i32>>(&options, "value")?, option::<Whole<i32>>(&options, "max")?);
         let visible = option::<Shaped<bool>>(&options, "visible")?;
         with(lua, |scope| {
-            let (global, id) = (scope.global("boss bars")?, scope.boss_bar_id(&id)?);
-            let old = global
-                .game()
+            let token = scope.global("boss bars")?.token();
+            let id = scope.boss_bar_id(&id)?;
+            let old = scope
+                .shard()
                 .boss_bar(&id)
                 .map_or_else(|| BossBar::new(Text::empty()), |it| BossBar::clone(&it));
             let player = |Who(who)| {
@@ -89,7 +91,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
                 players: players
                     .map_or(Ok(old.players), |it| it.into_iter().map(player).collect())?,
             };
-            global.set_boss_bar(&id, bar).map_err(invalid)
+            scope.shard().set_boss_bar(token, &id, bar).map_err(invalid)
         })
     })
 }

@@ -9,6 +9,8 @@ mod http;
 mod items;
 mod messages;
 mod object;
+mod position;
+mod refusal;
 mod scores;
 mod stacks;
 mod storage;
@@ -16,8 +18,9 @@ mod structure;
 mod tasks;
 mod terrain;
 
-use mlua::{Lua, Result, Value};
-use terrane_world::plugin::{ScopeKind, Target};
+use mlua::{IntoLua, Lua, Result, Value};
+use serde_json::Value as Json;
+use terrane_plugins::{Scope, ScopeKind, Target, entity_data};
 
 use self::object::{Answer, Object};
 pub(crate) use self::storage::upgraded;
@@ -53,20 +56,26 @@ pub(crate) fn install(lua: &Lua) -> Result<Objects> {
     ctx.constant("scoreboard", board.finish(|_, _| Ok(None))?)?;
 
     let ctx = ctx.finish(|lua, field| {
-        let data = object::with(lua, |scope| {
-            let (subject, kind) = (scope.subject(), scope.kind());
-            Ok(Some(match (field, subject) {
-                ("kind", _) if kind == ScopeKind::Global => "global".into(),
-                ("kind", _) => if kind == ScopeKind::Async { "async" } else { "region" }.into(),
-                ("entity", _) => scope.entity(subject).map(|it| it.to_data()).into(),
-                ("position", Target::Block(at)) => convert::block_data(at),
-                ("position", _) => {
-                    scope.entity(subject).map(|it| it.to_data()["position"].take()).into()
-                }
-                _ => return Ok(None),
-            }))
-        });
-        data?.map(|data| mlua::IntoLua::into_lua(Answer(data), lua)).transpose()
+        let data = object::with(lua, |scope| Ok(context_field(scope, field)))?;
+        data.map(|data| Answer(data).into_lua(lua)).transpose()
     })?;
     Ok(Objects { ctx, event: event::install(lua)?, call: call::install(lua)? })
+}
+
+/// This is `None` if `ctx` has no such field.
+fn context_field(scope: &mut Scope<'_>, field: &str) -> Option<Json> {
+    let shard = scope.shard();
+    Some(match (field, scope.subject()) {
+        ("kind", _) => match scope.kind() {
+            ScopeKind::Global => "global".into(),
+            ScopeKind::Region => "region".into(),
+            ScopeKind::Async => "async".into(),
+        },
+        ("entity", subject) => scope.entity(subject).map(|it| entity_data(shard, &it)).into(),
+        ("position", Target::Block(at)) => position::block_data(shard, at),
+        ("position", subject) => {
+            scope.entity(subject).map(|it| entity_data(shard, &it)["position"].take()).into()
+        }
+        _ => return None,
+    })
 }

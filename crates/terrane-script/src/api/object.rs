@@ -1,9 +1,10 @@
 //! Building a frozen table of methods, with errors that say what was meant.
 
 use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
-use terrane_world::plugin::{Refusal, RefusalKind, Scope};
+use terrane_plugins::{RefusalKind, Scope};
 
 use super::atomic;
+use super::refusal::{Outcome, explain};
 use crate::current::with_scope;
 use crate::data::from_data;
 
@@ -16,8 +17,6 @@ pub(super) struct Object<'a> {
 /// Plain data on its way to a script, where it is frozen.
 pub(super) struct Answer(pub(super) serde_json::Value);
 
-pub(super) type Outcome<T> = std::result::Result<T, Refusal>;
-
 impl<'a> Object<'a> {
     pub(super) fn new(lua: &'a Lua, name: &'static str) -> Result<Self> {
         Ok(Self { lua, name, table: lua.create_table()? })
@@ -27,7 +26,7 @@ impl<'a> Object<'a> {
     pub(super) fn method<A: FromLuaMulti, R: IntoLuaMulti>(
         &self,
         name: &'static str,
-        act: impl Fn(&mut Scope<'_, '_>, A) -> Outcome<R> + 'static,
+        act: impl Fn(&mut Scope<'_>, A) -> Outcome<R> + 'static,
     ) -> Result<()> {
         self.function(name, move |lua, arguments| with(lua, |scope| act(scope, arguments)))
     }
@@ -75,7 +74,7 @@ impl<'a> Object<'a> {
 }
 
 /// Inside a transaction, a need that is not met ends it, even if the script catches the error.
-pub(super) fn with<R>(lua: &Lua, act: impl FnOnce(&mut Scope<'_, '_>) -> Outcome<R>) -> Result<R> {
+pub(super) fn with<R>(lua: &Lua, act: impl FnOnce(&mut Scope<'_>) -> Outcome<R>) -> Result<R> {
     with_scope(lua, |scope| {
         act(scope).map_err(|refusal| {
             if scope.is_atomic()
@@ -83,26 +82,22 @@ pub(super) fn with<R>(lua: &Lua, act: impl FnOnce(&mut Scope<'_, '_>) -> Outcome
             {
                 atomic::note_failure(lua, refusal.clone());
             }
-            Error::runtime(refusal.message)
+            Error::runtime(explain(&refusal))
         })
     })
 }
 
 /// Outside a transaction, a need that is not met is an answer and no error: nothing, and why.
 pub(super) fn or_why<T>(
-    scope: &Scope<'_, '_>,
+    scope: &Scope<'_>,
     outcome: Outcome<T>,
 ) -> Outcome<(Option<T>, Option<String>)> {
     match outcome {
-        Err(Refusal { kind: RefusalKind::Unmet, message }) if !scope.is_atomic() => {
-            Ok((None, Some(message)))
+        Err(refusal) if refusal.kind == RefusalKind::Unmet && !scope.is_atomic() => {
+            Ok((None, Some(explain(&refusal))))
         }
         other => other.map(|value| (Some(value), None)),
     }
-}
-
-pub(super) fn invalid(message: impl std::fmt::Display) -> Refusal {
-    RefusalKind::Invalid.because(message.to_string())
 }
 
 impl IntoLua for Answer {

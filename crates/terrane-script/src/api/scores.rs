@@ -5,12 +5,13 @@ use std::cmp::Reverse;
 use mlua::{FromLua, Lua, Result, Value};
 use serde::Deserialize;
 use serde_json::json;
+use terrane_plugins::Scope;
 use terrane_scoreboard::{Action, Error, Operation};
-use terrane_world::plugin::Scope;
 
 use super::convert::{Shaped, Who, Whole, Words};
 use super::messages::one_of;
-use super::object::{Answer, Object, Outcome, or_why, with};
+use super::object::{Answer, Object, or_why, with};
+use super::refusal::Outcome;
 use super::structure::Format;
 
 /// A name, or that of an entity that this context owns.
@@ -47,7 +48,7 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
                 scope.change_scores(&score, |board| board.reset(&holder, &objective))??;
             }
             None => {
-                let held = scope.game().scoreboard.scores_of(&holder);
+                let held = scope.shard().scoreboard.scores_of(&holder);
                 let scores = Vec::from_iter(held.iter().map(|(it, _)| (&*holder, &*it.name)));
                 scope.change_scores(&scores, |board| board.reset_all(&holder))?;
             }
@@ -72,7 +73,7 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
         Ok(scope.change_scores(&scores, |board| board.operate(&target, &into, operation, &source, &from))??)
     })?;
     board.method("top", |scope, (objective, limit): (String, Option<Whole<usize>>)| {
-        let mut scores = Vec::from_iter(scope.game().scoreboard.scores_in(&objective)?);
+        let mut scores = Vec::from_iter(scope.shard().scoreboard.scores_in(&objective)?);
         scores.sort_by_key(|(_, score)| Reverse(score.value));
         let rows = scores.iter().take(limit.map_or(10, |it| it.0));
         Ok(Answer(
@@ -82,7 +83,7 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
     board.method("scores_of", |scope, Holder(holder)| {
         Ok(Answer(
             scope
-                .game()
+                .shard()
                 .scoreboard
                 .scores_of(&holder)
                 .iter()
@@ -106,10 +107,10 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
         },
     )?;
     board.method("team_of", |scope, Holder(holder)| {
-        Ok(scope.game().scoreboard.team_of(&holder).map(|it| it.name.to_string()))
+        Ok(scope.shard().scoreboard.team_of(&holder).map(|it| it.name.to_string()))
     })?;
     board.method("members", |scope, team: String| {
-        let board = &scope.game().scoreboard;
+        let board = &scope.shard().scoreboard;
         board.structure().team(&team)?;
         let mut members: Vec<_> =
             board.membership().members(&team).map(|it| it.to_string()).collect();
@@ -135,7 +136,7 @@ fn install_get_and_set(object: &Object<'_>) -> Result<()> {
 
 /// Unlike the command it never wraps, because a wrapped balance is worse than a refusal.
 fn add(
-    scope: &mut Scope<'_, '_>,
+    scope: &mut Scope<'_>,
     (Holder(holder), objective, Whole(amount), Shaped(bounds)): Args<Whole<i32>, Shaped<Bounds>>,
 ) -> Outcome<i32> {
     let bounds = bounds.min.unwrap_or(i32::MIN)..=bounds.max.unwrap_or(i32::MAX);

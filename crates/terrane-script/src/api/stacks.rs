@@ -23,7 +23,7 @@ struct Spec {
     item: String,
     count: Option<usize>,
     name: Option<Words>,
-    #[serde(default, deserialize_with = "terrane_world::plugin::list")]
+    #[serde(default, deserialize_with = "terrane_plugins::list")]
     lore: Vec<Words>,
     #[serde(default)]
     components: Map<String, Json>,

@@ -3,7 +3,8 @@
 use mlua::{Error, FromLua, Lua, Result, Value};
 use serde::Deserialize;
 use serde_json::json;
-use terrane_world::plugin::{DataOwner, Stored, Target};
+use terrane_plugins::{DataOwner, Target};
+use terrane_world::Stored;
 
 use super::convert::{Data, On, Shaped};
 use super::object::{Answer, Object, with};

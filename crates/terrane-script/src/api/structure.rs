@@ -12,7 +12,8 @@ use terrane_scoreboard::{
 
 use super::convert::{Shaped, Words};
 use super::messages::one_of;
-use super::object::{Answer, Object, Outcome, invalid};
+use super::object::{Answer, Object};
+use super::refusal::{Outcome, invalid};
 
 const WHAT: &str = "objectives, display slots and teams";
 
@@ -50,27 +51,27 @@ struct TeamChange {
 
 pub(super) fn install(board: &Object<'_>) -> Result<()> {
     board.method("objectives", |scope, ()| {
-        Ok(Answer(scope.game().scoreboard.structure().objectives().map(|it| &*it.name).collect()))
+        Ok(Answer(scope.shard().scoreboard.structure().objectives().map(|it| &*it.name).collect()))
     })?;
     board.method("teams", |scope, ()| {
-        Ok(Answer(scope.game().scoreboard.structure().teams().map(|it| &*it.name).collect()))
+        Ok(Answer(scope.shard().scoreboard.structure().teams().map(|it| &*it.name).collect()))
     })?;
     board.method("get_objective", |scope, name: String| {
-        Ok(scope.game().scoreboard.structure().objective(&name).ok().map(|it| objective_data(it)))
+        Ok(scope.shard().scoreboard.structure().objective(&name).ok().map(|it| objective_data(it)))
     })?;
     board.method("get_team", |scope, name: String| {
-        Ok(scope.game().scoreboard.structure().team(&name).ok().map(|it| team_data(it)))
+        Ok(scope.shard().scoreboard.structure().team(&name).ok().map(|it| team_data(it)))
     })?;
     board.method("get_display", |scope, name: String| {
         Ok(scope
-            .game()
+            .shard()
             .scoreboard
             .structure()
             .displayed(slot(&name)?)
             .map(|it| it.name.to_string()))
     })?;
     board.method("set_display", |scope, (name, objective): (String, Option<String>)| {
-        scope.game().scoreboard.set_display(
+        scope.shard().scoreboard.set_display(
             scope.global(WHAT)?.token(),
             slot(&name)?,
             objective.as_deref(),
@@ -78,14 +79,14 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
         Ok(())
     })?;
     board.method("remove_objective", |scope, name: String| {
-        Ok(scope.game().scoreboard.remove_objective(scope.global(WHAT)?.token(), &name).is_ok())
+        Ok(scope.shard().scoreboard.remove_objective(scope.global(WHAT)?.token(), &name).is_ok())
     })?;
     board.method("remove_team", |scope, name: String| {
-        Ok(scope.game().scoreboard.remove_team(scope.global(WHAT)?.token(), &name).is_ok())
+        Ok(scope.shard().scoreboard.remove_team(scope.global(WHAT)?.token(), &name).is_ok())
     })?;
 
     board.method("ensure_objective", |scope, (name, criterion, Shaped(change)): (String, Option<String>, Shaped<ObjectiveChange>)| {
-        let (board, token) = (&scope.game().scoreboard, scope.global(WHAT)?.token());
+        let (board, token) = (&scope.shard().scoreboard, scope.global(WHAT)?.token());
         let parse = |name: String| Criterion::from_name(&name).ok_or_else(|| invalid(format!("there is no criterion {name:?}")));
         let (criterion, format) = (criterion.map(parse).transpose()?, change.number_format.map(Format::restore).transpose()?);
         let render_type = change.render_type.map(|it| one_of(&it, [RenderType::Integer, RenderType::Hearts], render_name)).transpose()?;
@@ -106,7 +107,7 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
     })?;
 
     board.method("ensure_team", |scope, (name, Shaped(change)): (String, Shaped<TeamChange>)| {
-        let (board, token) = (&scope.game().scoreboard, scope.global(WHAT)?.token());
+        let (board, token) = (&scope.shard().scoreboard, scope.global(WHAT)?.token());
         let color = |name: String| {
             (name != "reset").then(|| one_of(&name, NamedColor::ALL, NamedColor::name)).transpose()
         };

@@ -3,7 +3,7 @@
 use mlua::{Error, FromLua, Lua, Result, Table, Value};
 use serde::Deserialize;
 use serde_json::json;
-use terrane_world::plugin::{MOON_PHASES, Schedule, Sun};
+use terrane_plugins::{MOON_PHASES, Schedule, Sun};
 
 use super::convert::{Data, On, Shaped, Whole, check_keys, expected, option};
 use super::object::{Answer, Object};
@@ -50,7 +50,7 @@ pub(super) fn install_clocks(ctx: &Object<'_>) -> Result<()> {
     })?;
     ctx.method("owns", |scope, On(target)| Ok(scope.owns(target)))?;
     ctx.method("time", |scope, ()| {
-        let calendar = scope.game().calendar();
+        let calendar = scope.world_named(None)?.calendar();
         let (day, time) =
             (calendar.day_ticks.div_euclid(DAY_TICKS), calendar.day_ticks.rem_euclid(DAY_TICKS));
         let moon = MOON_PHASES[day.rem_euclid(MOON_PHASES.len() as i64) as usize];

@@ -3,8 +3,9 @@
 use mlua::Result;
 use terrane_data::BlockState;
 
-use super::convert::Place;
-use super::object::{Answer, Object, invalid};
+use super::object::{Answer, Object};
+use super::position::Place;
+use super::refusal::invalid;
 
 pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     ctx.method("get_block", |scope, Place(at, _)| {

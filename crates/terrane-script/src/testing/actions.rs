@@ -2,10 +2,15 @@
 
 use futures::executor::block_on;
 use terrane_data::{
-    BlockPos, CollisionBox, Direction, GameMode, Item, ItemStack, Vec3, offline_uuid,
+    BlockPos, BlockState, CollisionBox, Direction, GameMode, Item, ItemStack, Vec3, offline_uuid,
 };
+use terrane_plugins::Site;
 use terrane_protocol::serverbound::{DigAction, Hand, Play, WindowClick};
-use terrane_world::{EntityContext, EntityRef};
+use terrane_rules::operations::EntityOperation;
+use terrane_rules::reach::sees;
+use terrane_rules::{Cause, ItemKind, ItemPredicate};
+use terrane_server::{EntityContext, TaskError};
+use terrane_world::{BlockLocation, EntityMut, EntityRef, Location, is_in_world};
 
 use super::client::FakeClient;
 use super::stage::{Outcome, Stage, say};
@@ -39,7 +44,7 @@ impl Stage {
         }
         let ((fake, client), who) = (FakeClient::new(name), self.clients.len());
         self.clients.push(fake);
-        block_on(self.world()?.world().join(client));
+        block_on(self.stepped()?.server().join(client));
         self.wait_for("the player to join", |stage| {
             (stage.clients[who].has_chunks || !stage.clients[who].is_online()).then_some(())
         })?;
@@ -62,7 +67,7 @@ impl Stage {
 
     pub(super) fn body(&mut self, who: usize) -> Outcome<EntityRef> {
         let name = self.clients[who].name.clone();
-        let player = self.world()?.world().game().player_by_id(offline_uuid(&name));
+        let player = self.shard()?.player_by_id(offline_uuid(&name));
         match (player.filter(|_| self.clients[who].is_online()), &self.clients[who].kicked) {
             (Some(player), _) => Ok(player.entity()),
             (None, Some(reason)) => Err(format!("{name} has been kicked: {reason}")),
@@ -79,12 +84,19 @@ impl Stage {
         self.ask(async move |global| global.with_entity(&body, task).await.map_err(say))
     }
 
+    pub(super) fn operate(&mut self, who: usize, operation: EntityOperation) -> Outcome<usize> {
+        let body = self.body(who)?;
+        self.ask(async move |global| {
+            global.operate(&body, operation, Cause::Command).await.map_err(say)
+        })
+    }
+
     pub(super) fn game_mode(&mut self, who: usize) -> Outcome<GameMode> {
         Ok(self.body(who)?.info.player.map_or(GameMode::Survival, |(_, mode)| mode))
     }
 
     pub(super) fn count(&mut self, who: usize, item: Item) -> Outcome<usize> {
-        self.with_body(who, move |it| it.count_items(|stack| stack.item == item))
+        self.operate(who, EntityOperation::Count(any_of(item)))
     }
 
     pub(super) fn type_in(&mut self, who: usize, line: &str, is_command: bool) -> Outcome<()> {
@@ -101,20 +113,20 @@ impl Stage {
     }
 
     /// A teleport that a plugin cancels is no error.
-    pub(super) fn teleport(&mut self, who: usize, to: Vec3) -> Outcome<()> {
-        if !terrane_world::is_in_world(to) {
+    pub(super) fn teleport(&mut self, who: usize, to: Location) -> Outcome<()> {
+        if !is_in_world(to.position) {
             return Err("that is outside the world".to_owned());
         }
         let body = self.body(who)?;
         self.ask(async move |global| match global.teleport(&body, to, None).await {
-            Ok(()) | Err(terrane_world::TaskError::Cancelled) => Ok(()),
+            Ok(()) | Err(TaskError::Cancelled) => Ok(()),
             Err(error) => Err(format!("cannot teleport: {error}")),
         })
     }
 
     pub(super) fn dig(&mut self, who: usize, position: BlockPos) -> Outcome<()> {
         self.reach(who, position)?;
-        let (state, tool) = (self.block(position)?, self.held(who));
+        let (state, tool) = (self.block_near(who, position)?, self.held(who));
         let effort = if tool.harvests(state) { 30.0 } else { 100.0 };
         let ticks = state.hardness().unwrap_or(0.0) * effort / tool.mining_speed(state);
         let dig = |action| Play::Dig { action, position, face: Direction::Up, sequence: 0 };
@@ -140,18 +152,20 @@ impl Stage {
         use Direction::{Down, East, North, South, Up, West};
         self.reach(who, at)?;
         let mut sides = vec![Down, North, South, West, East, Up];
-        sides.retain(|&it| self.block(at.neighbor(it)).is_ok_and(|it| !it.is_replaceable()));
+        sides.retain(|&it| {
+            self.block_near(who, at.neighbor(it)).is_ok_and(|it| !it.is_replaceable())
+        });
         let reached = sides.iter().find(|&&it| self.reach(who, at.neighbor(it)).is_ok());
         let side = reached.or(sides.first());
         let side = *side.ok_or("there is no block next to that position to build against")?;
         let (had, held_slot) = (self.count(who, item)?, self.clients[who].held_slot);
-        self.with_body(who, move |it| it.give(ItemStack::new(item, 1)))?;
+        self.operate(who, EntityOperation::Give { sample: ItemStack::new(item, 1), count: 1 })?;
         self.hold(who, item)?;
         self.touch(who, at.neighbor(side), side.opposite())?;
         self.pass(1)?;
         self.select(who, held_slot);
         let left_over = self.count(who, item)?.saturating_sub(had).min(1);
-        self.with_body(who, move |it| _ = it.take_items(|stack| stack.item == item, left_over))
+        self.operate(who, EntityOperation::Take { wanted: any_of(item), most: left_over }).map(drop)
     }
 
     pub(super) fn hold(&mut self, who: usize, item: Item) -> Outcome<()> {
@@ -216,6 +230,12 @@ impl Stage {
         self.wait_for("the respawn", |stage| (stage.clients[who].respawns > before).then_some(()))
     }
 
+    /// A block of the world that the player is in.
+    fn block_near(&mut self, who: usize, at: BlockPos) -> Outcome<BlockState> {
+        let world = self.body(who)?.info.world;
+        self.block(BlockLocation::new(world, at))
+    }
+
     fn send_click(&self, who: usize, slot: usize, button: u8, mode: u8) {
         let window = self.clients[who].menu.as_ref().map_or(0, |menu| menu.window);
         // It predicts nothing, so it asks for the whole window by a state that is out of date.
@@ -247,7 +267,11 @@ impl Stage {
     }
 
     fn see(&mut self, who: usize, target: CollisionBox) -> Outcome<()> {
-        if self.with_body(who, move |it| it.sees(target))? {
+        let is_seen = self.with_body(who, move |it| match it.site() {
+            Site::Entity(region, EntityMut::Player(player)) => sees(&region, player, target),
+            _ => false,
+        })?;
+        if is_seen {
             return Ok(());
         }
         let name = &self.clients[who].name;
@@ -258,4 +282,8 @@ impl Stage {
         let name = &self.clients[who].name;
         format!("{name} is {distance:.1} blocks away and reaches {reach}; `teleport` them nearer")
     }
+}
+
+fn any_of(item: Item) -> ItemPredicate {
+    ItemPredicate { kind: ItemKind::Item(item), groups: Default::default() }
 }

@@ -10,8 +10,9 @@ use terrane_data::{EntityId, Item, ItemStack, Nbt, Text, offline_uuid};
 use terrane_protocol::Reader;
 use terrane_protocol::clientbound::{self as wire, Clientbound};
 use terrane_protocol::serverbound::Play;
-use terrane_world::plugin::Sidebar;
-use terrane_world::{Client, ClientInput, ClientSink};
+use terrane_server::{Client, ClientInput};
+use terrane_view::ClientSink;
+use terrane_world::Sidebar;
 
 /// Older lines of chat are forgotten.
 const MAX_LINES: usize = 100_000;

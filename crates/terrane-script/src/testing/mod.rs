@@ -13,14 +13,14 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use terrane_world::plugin::Manifest;
-use terrane_world::{Commands, Extensions};
+use terrane_plugins::Manifest;
+use terrane_server::{Commands, Extensions};
 
 use self::stage::{Stage, say};
 pub use self::suite::Suite;
 use crate::sources::Listing;
 
-/// What the throw-away worlds are made of.
+/// What the throw-away servers are made of.
 #[derive(Clone)]
 pub struct Harness {
     /// Makes the command system.

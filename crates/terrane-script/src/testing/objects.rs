@@ -9,7 +9,11 @@ use mlua::{
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use terrane_data::{BlockPos, Direction, GameMode, Item, ItemStack, Nbt, Vec3, offline_uuid};
+use terrane_data::{
+    BlockPos, Direction, GameMode, Item, ItemStack, Nbt, Vec3, WorldId, offline_uuid,
+};
+use terrane_rules::operations::EntityOperation;
+use terrane_world::{BlockLocation, Location};
 
 use super::client::{FakeClient, plain};
 use super::stage::{Outcome, Stage, say};
@@ -75,11 +79,12 @@ impl World {
             let mode = game_mode.as_deref().map(mode).transpose()?;
             let who = stage.join(&name, op)?;
             if let Some(mode) = mode {
-                stage
-                    .act(who, |stage| stage.with_body(who, move |it| _ = it.set_game_mode(mode)))?;
+                stage.act(who, |stage| {
+                    stage.operate(who, EntityOperation::SetGameMode(mode)).map(drop)
+                })?;
             }
             if let Some(at) = at {
-                stage.act(who, |stage| stage.teleport(who, at.into()))?;
+                stage.act(who, |stage| at.teleport(stage, who))?;
             }
             Ok(Player { world: self.clone(), who, name })
         })
@@ -96,12 +101,11 @@ impl UserData for World {
             this.with(|stage| stage.pass(ticks.map_or(1, |it| it.0)))
         });
         methods.add_method("score", |_, this, (holder, objective): (String, String)| {
-            this.with(|it| {
-                it.world()?.world().game().scoreboard.get(&holder, &objective).map_err(say)
-            })
+            this.with(|it| it.shard()?.scoreboard.get(&holder, &objective).map_err(say))
         });
         methods.add_method("block", |lua, this, Data(at): Data<Position>| {
-            let state = this.with(|stage| stage.block(at.into()))?;
+            let state =
+                this.with(|stage| stage.block(BlockLocation::new(WorldId::OVERWORLD, at.into())))?;
             Ok((state.block().name(), lua.create_table_from(state.properties())?))
         });
         methods.add_method("save", |_, this, ()| this.with(Stage::save));
@@ -155,7 +159,7 @@ impl Player {
             })
         });
         methods.add_method("teleport", |_, this, Data(to): Data<Spot>| {
-            this.act(|stage, who| stage.teleport(who, to.into()))
+            this.act(|stage, who| to.teleport(stage, who))
         });
         methods.add_method("respawn", |_, this, ()| this.act(Stage::respawn));
         methods.add_method("leave", |_, this, ()| {
@@ -181,7 +185,7 @@ impl UserData for Player {
             lua.create_table_from([("x", x), ("y", y), ("z", z)])
         });
         methods.add_method("health", |_, this, ()| {
-            this.world.with(|stage| stage.with_body(this.who, |it| it.health()))
+            this.world.with(|stage| stage.with_body(this.who, |it| it.entity().health()))
         });
         methods.add_method("game_mode", |_, this, ()| {
             this.world.with(|stage| stage.game_mode(this.who).map(GameMode::name))
@@ -213,9 +217,13 @@ impl From<Position> for BlockPos {
     }
 }
 
-impl From<Spot> for Vec3 {
-    fn from(Spot { x, y, z }: Spot) -> Self {
-        Self::new(x, y.unwrap_or(GROUND), z)
+impl Spot {
+    fn teleport(self, stage: &mut Stage, who: usize) -> Outcome<()> {
+        let world = stage.body(who)?.info.world;
+        stage.teleport(
+            who,
+            Location::new(world, Vec3::new(self.x, self.y.unwrap_or(GROUND), self.z)),
+        )
     }
 }
 

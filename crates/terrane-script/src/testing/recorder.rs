@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 use parking_lot::Mutex;
-use terrane_world::Global;
-use terrane_world::plugin::{
-    Event, Fault, Invocation, Manifest, Plugin, PluginSource, Scope, Stored,
-};
+use terrane_plugins::{Fault, Invocation, Manifest, Plugin, Scope};
+use terrane_server::{Global, PluginSource};
+use terrane_world::{Event, Stored};
 
 use crate::sources::Sources;
 use crate::{Limits, Script};
@@ -35,7 +34,7 @@ impl Recorder {
         let script = script.map_err(|error| error.to_string())?;
         let manifest = script.manifest().clone();
         let recorded = Recorded { script, faults: self.faults.clone() };
-        global.install_plugin(manifest.clone(), Arc::new(recorded)).map(|()| manifest)
+        global.plugins().install(global, manifest.clone(), Arc::new(recorded)).map(|()| manifest)
     }
 }
 
@@ -64,7 +63,7 @@ impl Plugin for Recorded {
     fn handle(
         &self,
         handler: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         event: &mut Event,
     ) -> Result<(), Fault> {
         self.note(self.script.handle(handler, scope, event))
@@ -73,7 +72,7 @@ impl Plugin for Recorded {
     fn run_task(
         &self,
         task: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         args: &Stored,
         error: Option<&str>,
     ) -> Result<(), Fault> {
@@ -83,7 +82,7 @@ impl Plugin for Recorded {
     fn run_command(
         &self,
         command: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         call: &mut Invocation,
     ) -> Result<(), Fault> {
         self.note(self.script.run_command(command, scope, call))

@@ -1,4 +1,4 @@
-//! The world of one test: the real engine on one thread and a stepped clock, in a temporary folder.
+//! The server of one test: the real engine on one thread and a stepped clock, in a temporary folder.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -8,9 +8,10 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 use terrane_data::{BlockPos, BlockState, GameMode};
+use terrane_plugins::Manifest;
+use terrane_server::{Global, OpenError, ServerSettings, SteppedServer};
 use terrane_store::{Options, Store};
-use terrane_world::plugin::Manifest;
-use terrane_world::{Global, SteppedWorld, WorldSettings, is_in_world};
+use terrane_world::{BlockLocation, Shard, is_in_world};
 
 use super::Harness;
 use super::client::FakeClient;
@@ -24,14 +25,14 @@ pub(super) type Outcome<T> = Result<T, String>;
 
 pub(super) struct Stage {
     /// `None` after a restart that has failed.
-    world: Option<SteppedWorld>,
+    stepped: Option<SteppedServer>,
     pub(super) clients: Vec<FakeClient>,
     harness: Harness,
     recorder: Rc<Recorder>,
     /// The errors, and the names of the parked tasks, that have been reported.
     reported: BTreeSet<String>,
     deadline: Instant,
-    /// Last, so that it outlives the world.
+    /// Last, so that it outlives the server.
     folder: TempDir,
 }
 
@@ -39,7 +40,7 @@ impl Stage {
     pub(super) fn open(harness: &Harness, sources: Sources) -> Outcome<(Self, Manifest)> {
         let folder = TempDir::with_prefix("terrane-test-");
         let mut stage = Self {
-            world: None,
+            stepped: None,
             clients: Vec::new(),
             harness: harness.clone(),
             recorder: Rc::new(Recorder { sources, faults: Default::default() }),
@@ -50,8 +51,12 @@ impl Stage {
         stage.start().map(|manifest| (stage, manifest))
     }
 
-    pub(super) fn world(&mut self) -> Outcome<&mut SteppedWorld> {
-        self.world.as_mut().ok_or_else(|| "the world has not started again".to_owned())
+    pub(super) fn stepped(&mut self) -> Outcome<&mut SteppedServer> {
+        self.stepped.as_mut().ok_or_else(|| "the server has not started again".to_owned())
+    }
+
+    pub(super) fn shard(&mut self) -> Outcome<&Shard> {
+        Ok(&self.stepped()?.server().game().shard)
     }
 
     /// Lets ticks pass, after each of which the clients read what they were sent.
@@ -60,7 +65,7 @@ impl Stage {
             if Instant::now() > self.deadline {
                 return Err(self.harness.too_slow());
             }
-            self.world()?.tick(1);
+            self.stepped()?.tick(1);
             self.clients.iter_mut().for_each(FakeClient::read);
         }
         Ok(())
@@ -73,7 +78,7 @@ impl Stage {
         mut look: impl FnMut(&mut Self) -> Option<T>,
     ) -> Outcome<T> {
         for _ in 0..PATIENCE_TICKS {
-            self.world()?.run(async |_| ());
+            self.stepped()?.run(async |_| ());
             if let Some(found) = look(self) {
                 return Ok(found);
             }
@@ -89,31 +94,32 @@ impl Stage {
     ) -> Outcome<T> {
         let answer = Rc::new(Cell::new(None));
         let done = answer.clone();
-        self.world()?.spawn(async move |global| done.set(Some(task(global).await)));
-        self.wait_for("the world to answer", |_| answer.take())?
+        self.stepped()?.spawn(async move |global| done.set(Some(task(global).await)));
+        self.wait_for("the server to answer", |_| answer.take())?
     }
 
     pub(super) fn console(&mut self, line: &str) -> Outcome<Vec<String>> {
-        let (console, (reply, replies)) = (self.world()?.world().console(), flume::unbounded());
-        self.world()?.run(async |_| ());
+        let (console, (reply, replies)) = (self.stepped()?.server().console(), flume::unbounded());
+        self.stepped()?.run(async |_| ());
         console.submit(line, move |text| _ = reply.send(text.to_string()));
         self.wait_for("the command to end", |_| replies.is_disconnected().then_some(()))?;
         self.pass(super::actions::ACTION_TICKS)?;
         Ok(replies.drain().collect())
     }
 
-    pub(super) fn block(&mut self, at: BlockPos) -> Outcome<BlockState> {
-        if !is_in_world(at.center()) {
-            return Err(format!("{}, {}, {} is outside the world", at.x, at.y, at.z));
+    pub(super) fn block(&mut self, at: BlockLocation) -> Outcome<BlockState> {
+        if !is_in_world(at.pos.center()) {
+            let BlockPos { x, y, z } = at.pos;
+            return Err(format!("{x}, {y}, {z} is outside the world"));
         }
         self.ask(async move |global| {
             let _loaded = global.load(at.chunk()).await.map_err(say)?;
-            global.at(at.chunk(), move |region| region.block(at)).await.map_err(say)?.map_err(say)
+            global.block(at).await.map_err(say)
         })
     }
 
     pub(super) fn save(&mut self) -> Outcome<()> {
-        self.world()?.save().map(drop).map_err(|error| format!("cannot save: {error}"))
+        self.stepped()?.save().map(drop).map_err(|error| format!("cannot save: {error}"))
     }
 
     pub(super) fn reload(&mut self) -> Outcome<()> {
@@ -124,13 +130,13 @@ impl Stage {
 
     pub(super) fn restart(&mut self) -> Outcome<()> {
         self.clients.iter_mut().for_each(FakeClient::hang_up);
-        self.world()?.wind_down();
+        self.stepped()?.wind_down();
         self.save()?;
         self.crash()
     }
 
     pub(super) fn crash(&mut self) -> Outcome<()> {
-        self.world = None;
+        self.stepped = None;
         self.clients.iter_mut().for_each(FakeClient::hang_up);
         self.start().map(drop)
     }
@@ -144,7 +150,7 @@ impl Stage {
     pub(super) fn take_errors(&mut self) -> Vec<String> {
         let mut errors = self.take_faults();
         self.reported.extend(errors.iter().cloned());
-        for parked in self.world.iter().flat_map(|it| it.world().game().parked_tasks()) {
+        for parked in self.stepped.iter().flat_map(|it| it.server().game().plugins.parked_tasks()) {
             let error = format!("the task {} is parked: {}", parked.task, parked.reason);
             if !self.reported.contains(&*parked.reason) && self.reported.insert(error.clone()) {
                 errors.push(error);
@@ -155,14 +161,14 @@ impl Stage {
 
     /// In the order in which a server starts.
     fn start(&mut self) -> Outcome<Manifest> {
-        let world = open_world(self.folder.path(), &self.harness);
-        self.world = Some(world.map_err(|error| format!("cannot open the world: {error}"))?);
-        if self.world()?.world().game().store.summary().save == 0 {
+        let server = open_server(self.folder.path(), &self.harness);
+        self.stepped = Some(server.map_err(|error| format!("cannot open the shard: {error}"))?);
+        if self.stepped()?.server().game().store.summary().save == 0 {
             self.save()?;
         }
         let recorder = self.recorder.clone();
         self.ask(async move |global| {
-            global.install_built_in_plugins(&[]).map_err(say)?;
+            global.plugins().install_built_in(&global, &[])?;
             let manifest = recorder.install(&global)?;
             global.set_plugin_source(recorder);
             global.release_tasks();
@@ -175,17 +181,17 @@ pub(super) fn say(error: impl ToString) -> String {
     error.to_string()
 }
 
-fn open_world(folder: &Path, harness: &Harness) -> Result<SteppedWorld, terrane_world::OpenError> {
+fn open_server(folder: &Path, harness: &Harness) -> Result<SteppedServer, OpenError> {
     let mut options = Options::default();
-    // No other thread may hold the folder's lock when the world is opened again.
+    // No other thread may hold the folder's lock when the server is opened again.
     (options.parallel, options.background_compaction) = (false, false);
     let store = Store::open(folder.join("save"), harness.extensions.registry.clone(), options)?;
-    let settings = WorldSettings {
+    let settings = ServerSettings {
         seed: Some(0),
         game_mode: GameMode::Survival,
         hold_tasks: true,
         extensions: harness.extensions.clone(),
-        ..WorldSettings::new(folder)
+        ..ServerSettings::new(folder)
     };
-    SteppedWorld::open_with_commands(store, settings, (harness.commands)())
+    SteppedServer::open_with_commands(store, settings, (harness.commands)())
 }

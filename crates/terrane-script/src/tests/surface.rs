@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mlua::{Lua, Table, Value};
-use terrane_world::plugin::EventKind;
+use terrane_world::EventKind;
 
 use crate::starter::TYPES;
 
