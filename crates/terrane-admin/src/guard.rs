@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
-use terrane_world::access::household;
+use terrane_access::household;
 
 /// An address may be wrong this often at once, and once more for each [`REFILL`] that passes.
 const BURST: u32 = 5;

@@ -1,7 +1,9 @@
 //! What a command says, and how it fails.
 
 use terrane_data::{ChunkPos, ClickEvent, NamedColor, Text};
-use terrane_world::{PlaceError, TaskError};
+use terrane_rules::operations::OperationError;
+use terrane_server::TaskError;
+use terrane_world::{PlaceError, WorldError, WorldName};
 
 /// Vanilla's message of this key. Keys are literals, so that a test can check every use.
 macro_rules! tr {
@@ -29,6 +31,15 @@ impl Failure {
         Self { cursor: Some(cursor), ..message.into() }
     }
 
+    /// The message of an error, with a capital letter.
+    fn sentence(error: &dyn std::error::Error) -> Self {
+        let mut message = error.to_string();
+        if let Some(first) = message.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        Text::literal(message).into()
+    }
+
     /// The message and, for a syntax error, a second line that points into `line`.
     pub fn lines(&self, line: &str) -> impl Iterator<Item = Text> + use<> {
         let lines = [Some(self.message.clone()), self.cursor.map(|cursor| point_at(line, cursor))];
@@ -46,8 +57,20 @@ impl From<TaskError> for Failure {
     fn from(error: TaskError) -> Self {
         match error {
             TaskError::NotLoaded => tr!("argument.pos.unloaded").into(),
+            TaskError::Refused(OperationError::Place(error)) => error.into(),
+            TaskError::Refused(error) => Self::sentence(&error),
+            TaskError::WorldRemoved => Self::sentence(&error),
             TaskError::Gone => tr!("argument.entity.notfound.entity").into(),
             _ => Self { ends_all_branches: true, ..Text::literal(error.to_string()).into() },
+        }
+    }
+}
+
+impl From<WorldError> for Failure {
+    fn from(error: WorldError) -> Self {
+        match error {
+            WorldError::OutOfWorld => PlaceError::OutOfWorld.into(),
+            _ => Self::sentence(&error),
         }
     }
 }
@@ -118,7 +141,7 @@ macro_rules! shown_as_displayed {
         }
     )*};
 }
-shown_as_displayed!(str, char, i32, i64, usize);
+shown_as_displayed!(str, char, i32, i64, usize, WorldName);
 
 /// The items, with commas between them.
 pub(crate) fn list(items: impl IntoIterator<Item = Text>) -> Text {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use terrane_data::{HoverEvent, Text};
 use terrane_scoreboard::{Error, Name, Objective, Team};
-use terrane_world::{EntityRef, Global};
+use terrane_server::Global;
+use terrane_world::EntityRef;
 
 use crate::feedback::{Failure, Result};
 use crate::source::Source;
@@ -26,7 +27,7 @@ struct Live(EntityRef, Global);
 impl Drop for Live {
     fn drop(&mut self) {
         if self.0.has_died() {
-            self.1.game().scoreboard.forget(&self.0.info.holder());
+            self.1.shard().scoreboard.forget(&self.0.info.holder());
         }
     }
 }
@@ -63,7 +64,7 @@ impl Source {
         holder
             .entity
             .as_ref()
-            .map_or_else(|| holder.label(), |it| self.game().display_name(&it.0.info))
+            .map_or_else(|| holder.label(), |it| self.shard().display_name(&it.0.info))
     }
 
     pub fn objective(&self, name: &str) -> Result<Arc<Objective>> {

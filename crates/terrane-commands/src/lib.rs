@@ -25,16 +25,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use futures::future::LocalBoxFuture;
+use terrane_access::Rights;
+use terrane_plugins::{CommandSpec, Generation};
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::DeclareCommands;
-use terrane_world::access::Rights;
-use terrane_world::plugin::{CommandSpec, Generation};
-use terrane_world::{Commands, Completions, Global, Sender};
+use terrane_server::{Commands, Completions, Global, Sender};
 
 use crate::grammar::Grammar;
 use crate::source::Source;
 
-/// The built-in commands, for [`World::start`](terrane_world::World::start). Those of plugins join
+/// The built-in commands, for [`Server::start`](terrane_server::Server::start). Those of plugins join
 /// them as the plugins are installed.
 pub fn built_in() -> Rc<dyn Commands> {
     let grammar = Rc::new(Grammar::new(builtin::commands()));
@@ -64,7 +64,9 @@ impl Commands for Dispatcher {
             let grammar = self.grammar.borrow().clone();
             let source = Source::new(global, sender);
             if let Err(failure) = call::run(&grammar, &line, &source).await {
-                failure.lines(&line).for_each(|line| source.insist(line));
+                for line in failure.lines(&line) {
+                    source.report_failure(line);
+                }
             }
         })
     }

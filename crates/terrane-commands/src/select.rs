@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use terrane_data::{Uuid, Vec3};
+use terrane_data::{Uuid, Vec3, WorldId};
 use terrane_regions::Bounds;
+use terrane_rules::Cause;
+use terrane_rules::operations::EntityOperation;
 use terrane_scoreboard::Scoreboard;
-use terrane_world::{EntityContext, EntityInfo, EntityRef, PlayerHandle, TaskError, cell_of};
+use terrane_server::TaskError;
+use terrane_world::{EntityInfo, EntityRef, PlayerHandle, cell_of};
 
 use crate::arguments::scoreboard::Holders;
 use crate::arguments::selector::{Pool, Selector, Sort, Test};
@@ -25,7 +28,7 @@ impl Source {
         let [x, y, z] = selector.origin;
         let here = self.position;
         let origin = Vec3::new(x.unwrap_or(here.x), y.unwrap_or(here.y), z.unwrap_or(here.z));
-        let search = Arc::new(Search { selector: selector.clone(), origin });
+        let search = Arc::new(Search { selector: selector.clone(), world: self.world, origin });
         let mut found = Vec::new();
         for entity in self.candidates(&search).await? {
             if search.fits_body(&entity.info) && search.fits_board(self.board(), &entity.info) {
@@ -60,7 +63,7 @@ impl Source {
     pub async fn players(&self, selector: &Selector) -> Result<Vec<Arc<PlayerHandle>>> {
         let found = self.select(selector).await?;
         let mut online: HashMap<_, _> =
-            self.game().players().into_iter().map(|it| (it.uuid, it)).collect();
+            self.shard().players().into_iter().map(|it| (it.uuid, it)).collect();
         let players: Vec<_> =
             found.iter().filter_map(|entity| online.remove(&entity.info.uuid)).collect();
         if players.is_empty() {
@@ -77,12 +80,18 @@ impl Source {
         if let Some(selector) = selector {
             return self.players(selector).await;
         }
-        let own = self.game().player(&self.executing_player()?.info.holder());
+        let own = self.shard().player(&self.executing_player()?.info.holder());
         Ok(vec![own.ok_or_else(|| tr!("argument.entity.notfound.player"))?])
     }
 
+    /// The players of [`players_or_self`](Self::players_or_self), as entities.
+    pub async fn player_entities(&self, selector: Option<&Selector>) -> Result<Vec<EntityRef>> {
+        let players = self.players_or_self(selector).await?;
+        Ok(players.iter().map(|player| player.entity()).collect())
+    }
+
     pub async fn entity_by_uuid(&self, uuid: Uuid) -> Result<Option<EntityRef>> {
-        match self.game().players().iter().find(|player| player.uuid == uuid) {
+        match self.shard().player_by_id(uuid) {
             Some(player) => Ok(Some(player.entity())),
             None => Ok(self.global().find_mobs(None, move |mob| mob.uuid == uuid).await?.pop()),
         }
@@ -108,20 +117,19 @@ impl Source {
         if done.is_empty() { Err(TaskError::Gone.into()) } else { Ok(done) }
     }
 
-    /// Runs a step on each player's body, as [`act_on`](Self::act_on) does.
-    pub async fn with_players<R: Send + 'static>(
+    /// Does an operation on each entity, as [`act_on`](Self::act_on) does. Each outcome is how many
+    /// things it has changed.
+    pub async fn operate_on<'a>(
         &self,
-        players: &[Arc<PlayerHandle>],
-        step: impl Fn(&mut EntityContext<'_, '_>) -> R + Copy + Send + 'static,
-    ) -> Result<Vec<(Arc<PlayerHandle>, R)>> {
-        let bodies: Vec<_> = players.iter().map(|player| player.entity()).collect();
-        let done = self.act_on(&bodies, |body| self.global().with_entity(body, step)).await?;
-        let by_uuid: HashMap<_, _> = players.iter().map(|player| (player.uuid, player)).collect();
-        Ok(done.into_iter().map(|(body, it)| (by_uuid[&body.info.uuid].clone(), it)).collect())
+        entities: &'a [EntityRef],
+        operation: EntityOperation,
+    ) -> Result<Vec<(&'a EntityRef, usize)>> {
+        let operate = |entity| self.global().operate(entity, operation.clone(), Cause::Command);
+        self.act_on(entities, operate).await
     }
 
     async fn candidates(&self, search: &Arc<Search>) -> Result<Vec<EntityRef>> {
-        let players = || self.game().players().into_iter().map(|player| player.entity());
+        let players = || self.shard().players().into_iter().map(|player| player.entity());
         Ok(match &search.selector.pool {
             Pool::Executor if search.tests_what_changes() => {
                 Vec::from_iter(self.executor_now().await?)
@@ -129,7 +137,7 @@ impl Source {
             Pool::Executor => Vec::from_iter(self.executor.clone()),
             Pool::Players => players().collect(),
             Pool::LivingPlayers => players().filter(|it| it.info.is_alive).collect(),
-            Pool::Named(name) => Vec::from_iter(self.game().player(name).map(|it| it.entity())),
+            Pool::Named(name) => Vec::from_iter(self.shard().player(name).map(|it| it.entity())),
             Pool::Uuid(uuid) => Vec::from_iter(self.entity_by_uuid(*uuid).await?),
             Pool::Entities => {
                 let (area, search) = (search.area(), search.clone());
@@ -143,7 +151,7 @@ impl Source {
     async fn executor_now(&self) -> Result<Option<EntityRef>> {
         let Some(mut executor) = self.executor.clone() else { return Ok(None) };
         let info = match &executor.info.player {
-            Some((name, _)) => self.game().player(name).map(|player| player.entity().info),
+            Some((name, _)) => self.shard().player(name).map(|player| player.entity().info),
             None => match self.global().with_entity(&executor, |mob| mob.info()).await {
                 Err(TaskError::Gone) => None,
                 info => Some(info?),
@@ -165,7 +173,7 @@ impl Source {
             Holders::Named(name) => {
                 let live = match Uuid::try_parse(name) {
                     Ok(uuid) => self.entity_by_uuid(uuid).await?,
-                    Err(_) => self.game().player(name).map(|player| player.entity()),
+                    Err(_) => self.shard().player(name).map(|player| player.entity()),
                 };
                 let named = || Holder::named(name.as_str().into());
                 Ok(vec![live.map_or_else(named, |entity| self.holder_of(&entity))])
@@ -193,6 +201,7 @@ impl Source {
 /// A selector at a place.
 struct Search {
     selector: Selector,
+    world: WorldId,
     origin: Vec3,
 }
 
@@ -258,6 +267,9 @@ impl Search {
         });
         let (min, max) = sphere.or_else(|| self.volume())?;
         // A wide mob can reach into the box from the next cell.
-        Some(Bounds { min: cell_of(min.chunk()), max: cell_of(max.chunk()) }.grown(1))
+        Some(
+            Bounds { min: cell_of(self.world, min.chunk()), max: cell_of(self.world, max.chunk()) }
+                .grown(1),
+        )
     }
 }

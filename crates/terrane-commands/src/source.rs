@@ -2,13 +2,16 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use terrane_data::{NamedColor, Rotation, Text, Vec3};
+use terrane_access::{AccessControl, Rights};
+use terrane_data::{NamedColor, Rotation, Text, Vec3, WorldId};
+use terrane_plugins::Plugins;
 use terrane_protocol::clientbound::SystemChat;
 use terrane_scoreboard::Scoreboard;
+use terrane_server::{Game, Global, Sender, TaskError};
 use terrane_sync::GlobalToken;
-use terrane_world::access::Rights;
-use terrane_world::{EntityRef, Game, Global, Pose, Sender};
+use terrane_world::{EntityRef, PlayerHandle, Pose, Shard, World};
 
 use crate::feedback::Result;
 use crate::store::Store;
@@ -22,6 +25,8 @@ pub(crate) struct Source {
     pub origin: Rc<Origin>,
     /// Who `@s` is.
     pub executor: Option<EntityRef>,
+    /// The world that `position` is in. It may be removed while the command runs.
+    pub world: WorldId,
     pub position: Vec3,
     pub rotation: Rotation,
     pub stores: Vec<Store>,
@@ -36,15 +41,19 @@ pub(crate) struct Origin {
 }
 
 impl Source {
-    /// A player's commands run as that player, and the console's at the spawn.
+    /// A player's commands run as that player, and all others at the spawn of the first world.
     pub fn new(global: Global, sender: Sender) -> Self {
         let executor = sender.player().map(|player| player.entity());
-        let at_spawn = || Pose::at(global.game().spawn().corner());
-        let Pose { position, rotation, .. } =
-            executor.as_ref().map_or_else(at_spawn, |it| it.info.pose);
+        let (world, Pose { position, rotation, .. }) = match &executor {
+            Some(player) => (player.info.world, player.info.pose),
+            None => {
+                let first = global.shard().first_world();
+                (first.id, Pose::at(first.spawn().position.corner()))
+            }
+        };
         let rights = global.rights(&sender);
         let origin = Rc::new(Origin { global, sender, rights, items: Cell::new(0) });
-        Self { origin, executor, position, rotation, stores: Vec::new() }
+        Self { origin, executor, world, position, rotation, stores: Vec::new() }
     }
 
     pub fn global(&self) -> &Global {
@@ -55,8 +64,29 @@ impl Source {
         self.global().game()
     }
 
+    pub fn shard(&self) -> &Shard {
+        self.global().shard()
+    }
+
+    pub fn access(&self) -> &AccessControl {
+        &self.game().access
+    }
+
+    pub fn plugins(&self) -> &Plugins {
+        self.global().plugins()
+    }
+
+    /// The world that the command acts in.
+    pub fn world(&self) -> Result<Arc<World>> {
+        Ok(self.shard().world(self.world).ok_or(TaskError::WorldRemoved)?)
+    }
+
+    pub fn sender(&self) -> &Sender {
+        &self.origin.sender
+    }
+
     pub fn board(&self) -> &Scoreboard {
-        &self.game().scoreboard
+        &self.shard().scoreboard
     }
 
     pub fn token(&self) -> &GlobalToken {
@@ -103,16 +133,22 @@ impl Source {
     }
 
     pub fn name_of(&self, entity: &EntityRef) -> Text {
-        self.game().display_name(&entity.info)
+        self.shard().display_name(&entity.info)
     }
 
     pub fn player_names(&self) -> Vec<String> {
-        self.game().players().iter().map(|player| player.name.to_string()).collect()
+        self.shard().players().iter().map(|player| player.name.to_string()).collect()
+    }
+
+    /// Whether the rules of the player's own world let commands tell them what they did.
+    pub fn hears_feedback(&self, player: &PlayerHandle) -> bool {
+        let world = self.shard().world_even_if_removed(player.world());
+        world.is_none_or(|world| world.rules().send_command_feedback)
     }
 
     /// Tells the sender alone, unless that is a player and the rules keep commands quiet.
     pub fn reply(&self, line: Text) {
-        if self.origin.sender.player().is_none() || self.game().rules().send_command_feedback {
+        if self.sender().player().is_none_or(|player| self.hears_feedback(player)) {
             self.insist(line);
         }
     }
@@ -122,19 +158,24 @@ impl Source {
         self.global().reply(&self.origin.sender, &line);
     }
 
+    /// Tells the sender what has gone wrong, whatever the rules. For a plugin it goes to the log.
+    pub fn report_failure(&self, line: Text) {
+        self.global().reply_with_failure(&self.origin.sender, &line);
+    }
+
     /// Tells the sender about a change, and the other operators and the log too.
     pub fn announce(&self, line: Text) {
         let mut notice = tr!("chat.type.admin", self.name(), line).color(NamedColor::Gray);
         notice.style_mut().italic = Some(true);
         self.reply(line);
         let sender = self.origin.sender.player().map(|player| player.uuid);
-        let is_quiet = !self.game().rules().send_command_feedback;
-        for player in if is_quiet { Vec::new() } else { self.game().players() } {
-            if Some(player.uuid) != sender && self.game().permission_level(player.uuid) > 0 {
+        for player in self.shard().players() {
+            let is_operator = self.access().permission_level(player.uuid) > 0;
+            if is_operator && Some(player.uuid) != sender && self.hears_feedback(&player) {
                 self.global().send(&player, &SystemChat(&notice));
             }
         }
-        if !matches!(self.origin.sender, Sender::Console(_)) {
+        if matches!(self.origin.sender, Sender::Remote(_) | Sender::Player(_)) {
             tracing::info!("{notice}");
         }
     }

@@ -37,9 +37,9 @@ impl Store {
             }
             Place::BossBar { id, field } => {
                 // The command itself may have removed it.
-                if let Some(mut bar) = source.game().boss_bar(id).as_deref().cloned() {
+                if let Some(mut bar) = source.shard().boss_bar(id).as_deref().cloned() {
                     *field(&mut bar) = value;
-                    source.global().set_boss_bar(id, bar)?;
+                    source.shard().set_boss_bar(source.token(), id, bar)?;
                 }
             }
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use governor::{DefaultKeyedRateLimiter, RateLimiter};
 use ipnet::IpNet;
 use parking_lot::Mutex;
-use terrane_world::access::household;
+use terrane_access::household;
 
 use crate::ending::Ending;
 use crate::quota::quota;

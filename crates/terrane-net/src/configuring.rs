@@ -55,7 +55,7 @@ pub(crate) async fn configure(
             Configuration::Settings(new) => settings = new,
             // Entries go in full whatever the client has, so that every client gets the same bytes.
             Configuration::KnownPacks(_) if !has_registries => {
-                let framing = host.world.game().settings.framing;
+                let framing = host.server.game().settings.framing;
                 let frames = host.configuration.get_or_init(|| registries_and_finish(framing));
                 wire.writer.queue_frames(frames.clone());
                 wire.enter(State::Finishing);
@@ -84,7 +84,7 @@ fn registries_and_finish(framing: Framing) -> Bytes {
 /// A player who joins is sent everybody's skin, over a kilobyte each, and the cipher is slow.
 fn weight_of_a_join(host: &Host) -> usize {
     match host.settings.auth {
-        Auth::Online(..) => 1 + host.world.game().player_count() / 100,
+        Auth::Online(..) => 1 + host.server.game().shard.player_count() / 100,
         _ => 1,
     }
 }

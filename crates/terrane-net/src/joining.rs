@@ -74,7 +74,7 @@ impl Visitor {
     }
 
     async fn log_in(&mut self, host: &Host) -> Result<Identity, Ending> {
-        let (wire, game) = (&mut self.wire, host.world.game());
+        let (wire, game) = (&mut self.wire, host.server.game());
         greet(host, wire).await?;
         self.is_login = true;
         self.seat.sit(Stage::Greeted);
@@ -85,7 +85,8 @@ impl Visitor {
         // Before the account service is troubled.
         self.lease.count_login()?;
         let is_direct = !host.is_behind_proxy();
-        if let Some(ban) = game.access().address_refusal(self.peer.ip()).filter(|_| is_direct) {
+        if let Some(ban) = game.access.lists().address_refusal(self.peer.ip()).filter(|_| is_direct)
+        {
             return Err(Ending::Refused(ban));
         }
         let identity = host.settings.auth.identify(wire, name).await?;

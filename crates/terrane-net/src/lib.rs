@@ -24,7 +24,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use ipnet::IpNet;
 use terrane_data::Text;
-use terrane_world::World;
+use terrane_server::Server;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
 use crate::addresses::{Addresses, Lease};
@@ -64,7 +64,7 @@ pub struct NetSettings {
 }
 
 struct Host {
-    world: Arc<World>,
+    server: Arc<Server>,
     settings: NetSettings,
     addresses: Arc<Addresses>,
     lobby: Arc<Lobby>,
@@ -91,16 +91,16 @@ pub fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
 }
 
 /// Accepts clients until dropped. Connections that are open by then go on.
-pub async fn serve(listener: TcpListener, world: Arc<World>, settings: NetSettings) {
+pub async fn serve(listener: TcpListener, server: Arc<Server>, settings: NetSettings) {
     let host = Arc::new(Host {
         addresses: Addresses::new(
             settings.max_connections_per_address,
             settings.throttle_exempt.clone(),
         ),
         lobby: Lobby::new(settings.max_pending_logins),
-        queue: LoginQueue::new(settings.max_logins_per_second, world.game().settings.max_players),
+        queue: LoginQueue::new(settings.max_logins_per_second, server.game().settings.max_players),
         read_limits: ReadLimits::new(settings.max_packets_per_second),
-        world,
+        server,
         settings,
         configuration: OnceLock::new(),
     });

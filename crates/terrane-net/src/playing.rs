@@ -11,7 +11,8 @@ use bytes::Bytes;
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{KeepAlive, Pong};
 use terrane_protocol::serverbound::Play;
-use terrane_world::{Client, ClientInput, ClientSink};
+use terrane_server::{Client, ClientInput};
+use terrane_view::ClientSink;
 use tokio::sync::Mutex;
 use tokio::task::{JoinError, JoinSet};
 
@@ -44,14 +45,14 @@ pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Endi
     let (sink, reason) = Sink::new(writer);
     let link = Arc::new(Link {
         sink: Arc::new(sink),
-        framing: host.world.game().settings.framing,
+        framing: host.server.game().settings.framing,
         keep_alives: Default::default(),
     });
     let Joined { identity, address, settings } = joined;
     let (mut client, input) =
         Client::new(identity.uuid, &identity.name, settings, link.sink.clone());
     (client.address, client.properties) = (address, identity.properties);
-    host.world.join(client).await;
+    host.server.join(client).await;
 
     // The lock only lends the reader, so that it outlives a task that is aborted.
     let (reader, mut reading) = (Arc::new(Mutex::new(reader)), JoinSet::new());

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use terrane_data::Text;
 use terrane_sync::Outlet;
-use terrane_world::ClientSink;
+use terrane_view::ClientSink;
 
 use crate::wire::Writer;
 

@@ -14,8 +14,8 @@ const SAMPLE_PLAYERS: usize = 12;
 pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
     let mut request = Status::decode(&wire.exchange().await?)?;
     if request == Status::Request {
-        let game = host.world.game();
-        let players = game.players();
+        let game = host.server.game();
+        let players = game.shard.players();
         let most = if host.settings.hide_online_players { 0 } else { SAMPLE_PLAYERS };
         let listed = players.iter().filter(|player| player.allows_listing).take(most);
         wire.writer.queue(&status::Response {
@@ -32,7 +32,7 @@ pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
 }
 
 pub(crate) fn answer_legacy(host: &Host, wire: &mut Wire, ping: LegacyPing) {
-    let (game, motd) = (host.world.game(), host.settings.motd.to_string());
-    let answer = ping.answer(&motd, game.player_count(), game.settings.max_players);
+    let (game, motd) = (host.server.game(), host.settings.motd.to_string());
+    let answer = ping.answer(&motd, game.shard.player_count(), game.settings.max_players);
     wire.writer.queue_frames(answer.into());
 }

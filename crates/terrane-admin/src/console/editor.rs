@@ -1,6 +1,6 @@
 //! The line that is being typed. It knows nothing of the terminal but its width.
 
-use terrane_world::Completions;
+use terrane_server::Completions;
 use unicode_width::UnicodeWidthChar;
 
 use super::MAX_LINE_BYTES;

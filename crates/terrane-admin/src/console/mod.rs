@@ -15,7 +15,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 use terrane_data::decode_edited;
-use terrane_world::Console;
+use terrane_server::Console;
 
 use self::editor::{Editor, Outcome};
 use self::history::History;

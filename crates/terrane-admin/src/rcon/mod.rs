@@ -11,8 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use terrane_world::World;
-use terrane_world::access::household;
+use terrane_access::household;
+use terrane_server::Server;
 use tokio::net::TcpListener;
 
 pub use self::packet::MAX_PAYLOAD_BYTES as MAX_PASSWORD_BYTES;
@@ -35,7 +35,7 @@ pub struct Rcon {
 }
 
 struct Shared {
-    world: Arc<World>,
+    server: Arc<Server>,
     password: Guard,
     strangers: Seats,
     operators: Seats,
@@ -46,10 +46,10 @@ struct Shared {
 impl Rcon {
     /// Serves until the runtime that this is called in ends. The password has at most
     /// [`MAX_PASSWORD_BYTES`].
-    pub fn start(listener: TcpListener, world: Arc<World>, password: Guard) -> Self {
+    pub fn start(listener: TcpListener, server: Arc<Server>, password: Guard) -> Self {
         let (answering, all_answered) = flume::bounded(0);
         let shared = Arc::new(Shared {
-            world,
+            server,
             password,
             strangers: Seats::new(MAX_STRANGERS),
             operators: Seats::new(MAX_OPERATORS),

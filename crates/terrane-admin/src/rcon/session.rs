@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use terrane_world::Console;
-use terrane_world::access::household;
+use terrane_access::household;
+use terrane_server::Console;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::sync::oneshot;
@@ -67,9 +67,9 @@ impl Session {
     }
 
     async fn obey(&mut self, seat: &Seat) -> Option<()> {
-        let world = self.shared.world.clone();
+        let server = self.shared.server.clone();
         // This waits if a crowd of players is joining.
-        let console = tokio::task::spawn_blocking(move || world.console()).await.ok()?;
+        let console = tokio::task::spawn_blocking(move || server.console()).await.ok()?;
         loop {
             let packet = self.receive(MAX_COMMAND_BYTES).await?;
             self.shared.operators.touch(seat);

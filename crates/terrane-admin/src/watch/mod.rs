@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 
 use terrane_regions::Engine;
 use terrane_regions::activity::Sighting;
+use terrane_server::Game;
+use terrane_server::profile;
 use terrane_sync::Who;
-use terrane_world::Game;
 
 use self::dog::{Alarm, Dog};
 use self::host::{Host, Verdict};
@@ -71,14 +72,16 @@ fn watch(engine: &Weak<Engine<Game>>, mut dog: Dog) -> Option<Hang> {
         for alarm in alarms {
             match alarm {
                 Alarm::Stuck(work, time) => {
-                    let (who, what) = (name_of(work.who), profiler.describe(&work));
+                    let (who, what) =
+                        (name_of(work.who), profile::describe(&engine.simulation().plugins, &work));
                     tracing::warn!("{who} has been stuck for {} s {what}", time.as_secs());
                 }
                 Alarm::Freed(who, time) => {
                     tracing::info!("{} goes on after {} s", name_of(who), time.as_secs());
                 }
                 Alarm::Hung(sighting, work, time) => {
-                    let (who, what) = (name_of(work.who), profiler.describe(&work));
+                    let (who, what) =
+                        (name_of(work.who), profile::describe(&engine.simulation().plugins, &work));
                     let threads = sightings.iter().map(|it| describe(it, engine.simulation()));
                     return Some(Hang {
                         thread: thread_name(&sighting).into(),
@@ -95,7 +98,7 @@ fn describe(sighting: &Sighting, game: &Game) -> String {
     let work = sighting.work.map_or("idle".into(), |work| {
         let stuck = game.profiler.stuck_for(work.who);
         let stuck = stuck.map(|it| format!(", stuck for {} s", it.as_secs())).unwrap_or_default();
-        format!("{} {}{stuck}", name_of(work.who), game.profiler.describe(&work))
+        format!("{} {}{stuck}", name_of(work.who), profile::describe(&game.plugins, &work))
     });
     format!("{}: {work}\n", thread_name(sighting))
 }

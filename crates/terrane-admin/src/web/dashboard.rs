@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use terrane_plugins::{PluginReport, PluginStatus};
 use terrane_regions::CellPos;
-use terrane_world::plugin::{PluginReport, PluginStatus};
-use terrane_world::profile::{CELL_BLOCKS, Report};
+use terrane_server::report::Report;
+use terrane_world::CELL_BLOCKS;
 
 use super::history::History;
 use super::{Site, health, process};
@@ -25,7 +26,7 @@ struct State<'a> {
 }
 
 pub(super) fn state(site: &Site) -> String {
-    let (engine, game) = (site.world.engine(), site.world.game());
+    let (engine, game) = (site.server.engine(), site.server.game());
     let (report, shapes, saves) = (Report::of(engine), engine.shapes(), game.saves.status());
     let (tempo, saved_at) = (engine.tempo(), game.store.summary().saved_at);
     let unsaved_bytes = game.store.pending_bytes();
@@ -49,9 +50,9 @@ pub(super) fn state(site: &Site) -> String {
         "is_safe_mode": site.settings.is_safe_mode,
         "is_host_late": game.profiler.is_host_late(),
         "is_saving_off": saves.off_since.is_some(),
-        "plugins": Vec::from_iter(game.plugin_reports().into_iter().map(plugin)),
+        "plugins": Vec::from_iter(game.plugins.reports().into_iter().map(plugin)),
     });
-    let players = game.players().into_iter().map(|player| {
+    let players = game.shard.players().into_iter().map(|player| {
         let at = player.entity().info.pose.position.block();
         (player.name.to_string(), at.x, at.z)
     });

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use terrane_regions::Lane;
+use terrane_server::Game;
+use terrane_server::report::{Load, Report};
 use terrane_sync::Who;
-use terrane_world::Game;
-use terrane_world::profile::{Load, Report};
 
 const FAILED_SAVES_TO_ALARM: u64 = 3;
 /// A region with fewer ticks than this has no rate to speak of yet, unless it is slow.

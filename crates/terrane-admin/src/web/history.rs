@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use terrane_world::World;
-use terrane_world::profile::Report;
+use terrane_server::Server;
+use terrane_server::report::Report;
 
 use super::{health, process};
 
@@ -49,14 +49,14 @@ struct Save {
 }
 
 impl History {
-    pub(super) fn extend(&mut self, world: &World, now: Duration) {
-        let (report, at) = (Report::of(world.engine()), now.as_secs_f32());
+    pub(super) fn extend(&mut self, server: &Server, now: Duration) {
+        let (report, at) = (Report::of(server.engine()), now.as_secs_f32());
         let (mspt, p99) =
             (health::worst(&report, |it| it.mspt), health::worst(&report, |it| it.p99));
         let (global, culprit) = (report.global.mspt, culprit(&report));
         push(&mut self.ticks, Moment { at, mspt, p99, global, culprit });
 
-        let status = world.game().saves.status();
+        let status = server.game().saves.status();
         if std::mem::replace(&mut self.failed_saves, status.failures) < status.failures {
             push(&mut self.saves, Save { at, has_failed: true, ..Save::default() });
         } else if let Some(last) = status.last

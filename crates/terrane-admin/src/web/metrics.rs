@@ -8,10 +8,10 @@ use prometheus_client::encoding::{DescriptorEncoder, EncodeMetric, text};
 use prometheus_client::metrics::MetricType::{self, Counter, Gauge};
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::registry::Registry;
+use terrane_plugins::{PluginReport, PluginStatus};
 use terrane_regions::Lane;
-use terrane_world::World;
-use terrane_world::plugin::{PluginReport, PluginStatus};
-use terrane_world::profile::{RegionLoad, Report};
+use terrane_server::Server;
+use terrane_server::report::{RegionLoad, Report};
 
 use super::{health, process};
 
@@ -29,12 +29,12 @@ struct Metric {
     values: Vec<(String, f64)>,
 }
 
-pub(super) fn scrape(world: &World, uptime: Duration) -> String {
+pub(super) fn scrape(server: &Server, uptime: Duration) -> String {
     let mut scrape = Scrape::default();
-    scrape.process(world, uptime);
-    scrape.ticks(world);
-    scrape.saves(world);
-    scrape.plugins(&world.game().plugin_reports());
+    scrape.process(server, uptime);
+    scrape.ticks(server);
+    scrape.saves(server);
+    scrape.plugins(&server.game().plugins.reports());
     let (mut registry, mut out) = (Registry::with_prefix("terrane"), String::new());
     registry.register_collector(Box::new(scrape));
     text::encode(&mut out, &registry).expect("a string takes any text");
@@ -42,11 +42,11 @@ pub(super) fn scrape(world: &World, uptime: Duration) -> String {
 }
 
 impl Scrape {
-    fn process(&mut self, world: &World, uptime: Duration) {
+    fn process(&mut self, server: &Server, uptime: Duration) {
         let version = vec![(env!("CARGO_PKG_VERSION").into(), 1.0)];
         self.family(Gauge, "build_info", "Always 1", "version", version);
         self.gauge("uptime_seconds", "The time since the server started", uptime.as_secs_f64());
-        let is_healthy = health::problem(world.game()).is_none();
+        let is_healthy = health::problem(server.game()).is_none();
         self.gauge("healthy", "1 if /healthz answers 200", f64::from(is_healthy));
         let cpu = process::cpu_time().map(|time| time.as_secs_f64());
         self.single(Counter, "process_cpu_seconds", "CPU time of all threads", cpu);
@@ -54,11 +54,11 @@ impl Scrape {
         self.gauge("process_resident_memory_bytes", "Memory in use", memory);
     }
 
-    fn ticks(&mut self, world: &World) {
-        let (report, game) = (Report::of(world.engine()), world.game());
+    fn ticks(&mut self, server: &Server) {
+        let (report, game) = (Report::of(server.engine()), server.game());
         let sum =
             |of: fn(&RegionLoad) -> usize| report.regions.iter().map(of).sum::<usize>() as f64;
-        self.gauge("players", "Players online", game.players().len() as f64);
+        self.gauge("players", "Players online", game.shard.players().len() as f64);
         self.gauge("entities", "Loaded entities, players included", sum(|it| it.entities));
         self.gauge("chunks", "Loaded chunks", sum(|it| it.chunks));
         self.gauge("regions", "Regions", sum(|_| 1));
@@ -77,8 +77,8 @@ impl Scrape {
         self.family(Gauge, "thread_load", "The part of the time spent at work", "thread", loads);
     }
 
-    fn saves(&mut self, world: &World) {
-        let game = world.game();
+    fn saves(&mut self, server: &Server) {
+        let game = server.game();
         let (status, newest) = (game.saves.status(), game.store.summary());
         self.single(Counter, "saves", "Saves that succeeded", status.successes as f64);
         self.single(Counter, "save_failures", "Saves that failed", status.failures as f64);

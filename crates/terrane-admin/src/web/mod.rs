@@ -20,7 +20,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use parking_lot::Mutex;
-use terrane_world::World;
+use terrane_server::Server;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
@@ -39,7 +39,7 @@ const CONNECTION_LIFE: Duration = Duration::from_secs(60);
 /// After a failure to accept, which is nearly always a lack of files.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// What the site needs beyond the world.
+/// What the site needs beyond the server.
 pub struct WebSettings {
     /// With none, only requests addressed to `localhost` or an IP address are answered.
     pub token: Option<Guard>,
@@ -52,7 +52,7 @@ pub struct WebSettings {
 }
 
 struct Site {
-    world: Arc<World>,
+    server: Arc<Server>,
     settings: WebSettings,
     started: Instant,
     history: Mutex<History>,
@@ -61,9 +61,9 @@ struct Site {
 }
 
 /// Serves until it is dropped.
-pub async fn serve(listener: TcpListener, world: Arc<World>, settings: WebSettings) {
+pub async fn serve(listener: TcpListener, server: Arc<Server>, settings: WebSettings) {
     let (started, history, turn) = (Instant::now(), Mutex::default(), Semaphore::new(1).into());
-    let site = Arc::new(Site { world, settings, started, history, turn });
+    let site = Arc::new(Site { server, settings, started, history, turn });
     tokio::join!(accept(listener, &site), keep_history(&site));
 }
 
@@ -108,7 +108,7 @@ async fn keep_history(site: &Arc<Site>) {
     clock.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         clock.tick().await;
-        site.work(|site| site.history.lock().extend(&site.world, site.started.elapsed())).await;
+        site.work(|site| site.history.lock().extend(&site.server, site.started.elapsed())).await;
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
 use hyper::http::request::Parts;
 use hyper::{Method, Response, StatusCode};
-use terrane_world::profile::Report;
+use terrane_server::report::Report;
 
 use super::{Site, access, dashboard, health, metrics};
 use crate::guard::Verdict;
@@ -74,7 +74,7 @@ async fn route(
         return say(StatusCode::METHOD_NOT_ALLOWED, "Everything here is read-only");
     }
     if path == "/healthz" {
-        return match health::problem(site.world.game()) {
+        return match health::problem(site.server.game()) {
             Some(problem) => say(StatusCode::SERVICE_UNAVAILABLE, problem),
             None => say(StatusCode::OK, "ok"),
         };
@@ -106,8 +106,8 @@ async fn route(
             let advice = "Send admin.token in the header \"Authorization: Bearer TOKEN\"";
             return say(StatusCode::UNAUTHORIZED, advice);
         }
-        "/metrics" => (OPEN_METRICS, |site| metrics::scrape(&site.world, site.started.elapsed())),
-        "/api/regions" => (JSON, |site| Report::of(site.world.engine()).to_json() + "\n"),
+        "/metrics" => (OPEN_METRICS, |site| metrics::scrape(&site.server, site.started.elapsed())),
+        "/api/regions" => (JSON, |site| Report::of(site.server.engine()).to_json() + "\n"),
         "/page/state" => (JSON, dashboard::state),
         _ => return say(StatusCode::NOT_FOUND, "Try /, /metrics, /healthz or /api/regions"),
     };

@@ -3,17 +3,11 @@
 use terrane_data::registry::tag_members;
 use terrane_data::{Block, BlockState};
 use terrane_protocol::clientbound::Parser;
+use terrane_rules::BlockPredicate;
 
 use super::Argument;
 use crate::feedback::{Failure, Result};
 use crate::reader::Reader;
-
-/// A block or a tag of blocks, and the properties that were spelled out.
-#[derive(Clone, Debug)]
-pub(crate) struct BlockPredicate {
-    blocks: Vec<Block>,
-    properties: Properties,
-}
 
 pub(crate) const fn block_state(name: &'static str) -> Argument<BlockState> {
     Argument::new(name, Parser::BlockState, |reader, _| {
@@ -24,6 +18,7 @@ pub(crate) const fn block_state(name: &'static str) -> Argument<BlockState> {
     })
 }
 
+/// A block or a `#tag` of blocks, and perhaps some properties.
 pub(crate) const fn block_predicate(name: &'static str) -> Argument<BlockPredicate> {
     Argument::new(name, Parser::BlockPredicate, |reader, _| {
         let start = reader.cursor;
@@ -37,13 +32,6 @@ pub(crate) const fn block_predicate(name: &'static str) -> Argument<BlockPredica
         let blocks = members.iter().filter_map(|&id| Block::all().nth(id.into())).collect();
         Ok(BlockPredicate { blocks, properties: read_properties(reader, &tag, None)? })
     })
-}
-
-impl BlockPredicate {
-    pub fn matches(&self, state: BlockState) -> bool {
-        self.blocks.contains(&state.block())
-            && self.properties.iter().all(|(name, value)| state.get(name) == Some(value))
-    }
 }
 
 type Properties = Vec<(String, String)>;

@@ -2,6 +2,7 @@
 
 use terrane_data::{Rotation, Text, Vec3};
 use terrane_protocol::clientbound::Parser;
+use terrane_world::BlockLocation;
 
 use super::Argument;
 use crate::feedback::{Failure, Result};
@@ -67,6 +68,11 @@ impl Source {
     /// The position that `coordinates` mean where this source is.
     pub fn locate(&self, coordinates: &Coordinates) -> Vec3 {
         coordinates.resolve(self.position, self.rotation)
+    }
+
+    /// The block of this source's world that `coordinates` mean.
+    pub fn locate_block(&self, coordinates: &Coordinates) -> BlockLocation {
+        BlockLocation::new(self.world, self.locate(coordinates).block())
     }
 }
 

@@ -1,10 +1,10 @@
-//! Tests of stacks.
+//! The syntax of tests of stacks.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use terrane_data::{Item, ItemStack, Nbt, registry};
+use terrane_data::{Nbt, registry};
 use terrane_protocol::clientbound::Parser;
+use terrane_rules::{ItemKind, ItemPredicate, ItemTest};
 
 use super::item::{check_name, item_names, read_item, read_value};
 use super::{Argument, snbt};
@@ -16,14 +16,7 @@ const MAX_TESTS: usize = 32;
 
 const ITEMS: &str = "minecraft:item";
 
-/// `id`, `#tag` or `*`, and then perhaps `[test,test|test]`. The default matches every stack.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct ItemPredicate {
-    kind: Kind,
-    /// Of each group, one test must come out as the flag beside it.
-    groups: Arc<[Vec<(Test, bool)>]>,
-}
-
+/// `id`, `#tag` or `*`, and then perhaps `[test,test|test]`.
 pub(crate) const fn item_predicate(name: &'static str) -> Argument<ItemPredicate> {
     Argument::new(name, Parser::ItemPredicate, |reader, _| {
         Ok(ItemPredicate { kind: read_kind(reader)?, groups: read_groups(reader)?.into() })
@@ -35,62 +28,20 @@ pub(crate) const fn item_predicate(name: &'static str) -> Argument<ItemPredicate
     })
 }
 
-impl ItemPredicate {
-    pub fn matches(&self, stack: &ItemStack) -> bool {
-        let is_kind = match self.kind {
-            Kind::Any => true,
-            Kind::Item(item) => stack.item == item,
-            Kind::Tag(members) => members.contains(&(stack.item.id() as u16)),
-        };
-        let holds = |(test, outcome): &(Test, bool)| test.passes(stack) == *outcome;
-        is_kind && self.groups.iter().all(|group| group.iter().any(holds))
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-enum Kind {
-    #[default]
-    Any,
-    Item(Item),
-    Tag(&'static [u16]),
-}
-
-#[derive(Debug)]
-enum Test {
-    Has(String),
-    Equals(String, Nbt),
-    Count(RangeInclusive<i64>),
-    CustomData(Nbt),
-}
-
-impl Test {
-    fn passes(&self, stack: &ItemStack) -> bool {
-        match self {
-            Self::Has(name) => stack.has(name),
-            Self::Equals(name, value) => stack.get(name).as_ref() == Some(value),
-            Self::Count(range) => range.contains(&stack.count.into()),
-            Self::CustomData(part) => {
-                let empty = || Nbt::Compound(Default::default());
-                stack.get("custom_data").unwrap_or_else(empty).includes(part)
-            }
-        }
-    }
-}
-
-fn read_kind(reader: &mut Reader<'_>) -> Result<Kind> {
+fn read_kind(reader: &mut Reader<'_>) -> Result<ItemKind> {
     let start = reader.cursor;
     if reader.eat("*") {
-        return Ok(Kind::Any);
+        return Ok(ItemKind::Any);
     }
     if !reader.eat("#") {
-        return read_item(reader).map(Kind::Item);
+        return read_item(reader).map(ItemKind::Item);
     }
     let tag = reader.identifier()?;
-    let members = registry::tag_members(ITEMS, &tag).map(Kind::Tag);
+    let members = registry::tag_members(ITEMS, &tag).map(ItemKind::Tag);
     members.ok_or_else(|| Failure::at(start, tr!("arguments.item.tag.unknown", tag)))
 }
 
-fn read_groups(reader: &mut Reader<'_>) -> Result<Vec<Vec<(Test, bool)>>> {
+fn read_groups(reader: &mut Reader<'_>) -> Result<Vec<Vec<(ItemTest, bool)>>> {
     let (mut groups, mut total) = (Vec::new(), 0);
     let group = |reader: &mut Reader<'_>| {
         let mut tests = Vec::new();
@@ -111,27 +62,27 @@ fn read_groups(reader: &mut Reader<'_>) -> Result<Vec<Vec<(Test, bool)>>> {
     Ok(groups)
 }
 
-fn read_test(reader: &mut Reader<'_>) -> Result<Test> {
+fn read_test(reader: &mut Reader<'_>) -> Result<ItemTest> {
     let (start, name) = (reader.skip_whitespace().cursor, reader.identifier()?);
     let sign = ["=", "~"].into_iter().find(|sign| reader.skip_whitespace().eat(sign));
     match (name.as_str(), sign) {
-        ("minecraft:count", None) => Ok(Test::Count(i64::MIN..=i64::MAX)),
+        ("minecraft:count", None) => Ok(ItemTest::Count(i64::MIN..=i64::MAX)),
         ("minecraft:count", Some(_)) => {
             let (start, value) = (reader.cursor, snbt::read_typed(reader)?);
             let why = "expected an integer, or {min:1,max:9}";
             let malformed = || tr!("arguments.item.predicate.malformed", name, why);
-            range(&value).map(Test::Count).ok_or_else(|| Failure::at(start, malformed()))
+            range(&value).map(ItemTest::Count).ok_or_else(|| Failure::at(start, malformed()))
         }
-        ("minecraft:custom_data", Some("~")) => read_value(reader, &name).map(Test::CustomData),
+        ("minecraft:custom_data", Some("~")) => read_value(reader, &name).map(ItemTest::CustomData),
         (_, Some("~")) => {
             Err(Failure::at(start, "Only count and custom_data can be tested with ~".into()))
         }
         (_, Some(_)) => {
             check_name(&name, start)?;
             let value = read_value(reader, &name)?;
-            Ok(Test::Equals(name, value))
+            Ok(ItemTest::Equals(name, value))
         }
-        (_, None) => check_name(&name, start).map(|()| Test::Has(name)),
+        (_, None) => check_name(&name, start).map(|()| ItemTest::Has(name)),
     }
 }
 

@@ -16,8 +16,8 @@ use crate::holder::bracketed;
 
 const NEW_ID: Argument<String> =
     Argument::new("id", Parser::ResourceLocation, |reader, _| reader.identifier());
-pub(super) const ID: Argument<String> =
-    NEW_ID.suggesting(|source| source.game().boss_bars().keys().map(|id| id.to_string()).collect());
+pub(super) const ID: Argument<String> = NEW_ID
+    .suggesting(|source| source.shard().boss_bars().iter().map(|(id, _)| id.to_string()).collect());
 const NAME: Argument<Text> = component("name");
 const VALUE: Argument<i32> = integer("value", Some(0));
 const MAX: Argument<i32> = integer("max", Some(1));
@@ -54,35 +54,36 @@ pub(super) fn grammar() -> Node {
 /// The bar that [`ID`] names, as it is now.
 pub(super) fn named_in(call: &Call) -> Result<Arc<BossBar>> {
     let id = call.get(ID);
-    call.game().boss_bar(id).ok_or_else(|| tr!("commands.bossbar.unknown", id).into())
+    call.shard().boss_bar(id).ok_or_else(|| tr!("commands.bossbar.unknown", id).into())
 }
 
 async fn add(call: Call) -> Result<i32> {
     let (id, bar) = (call.get(NEW_ID), BossBar::new(call.resolve(call.get(NAME)).await?));
-    if call.game().boss_bar(id).is_some() {
+    if call.shard().boss_bar(id).is_some() {
         return Err(tr!("commands.bossbar.create.failed", id).into());
     }
     let label = label(id, &bar);
-    call.global().set_boss_bar(id, bar)?;
+    call.shard().set_boss_bar(call.token(), id, bar)?;
     call.announce(tr!("commands.bossbar.create.success", label));
-    Ok(count(call.game().boss_bars().len()))
+    Ok(count(call.shard().boss_bars().iter().count()))
 }
 
 async fn remove(call: Call) -> Result<i32> {
     let (_, label) = labelled(&call)?;
-    call.global().remove_boss_bar(call.get(ID));
+    call.shard().remove_boss_bar(call.token(), call.get(ID));
     call.announce(tr!("commands.bossbar.remove.success", label));
-    Ok(count(call.game().boss_bars().len()))
+    Ok(count(call.shard().boss_bars().iter().count()))
 }
 
 async fn list(call: Call) -> Result<i32> {
-    let bars = call.game().boss_bars();
+    let bars = call.shard().boss_bars();
+    let total = bars.iter().count();
     let labels = feedback::list(bars.iter().map(|(id, bar)| label(id, bar)));
-    call.reply(match bars.len() {
+    call.reply(match total {
         0 => tr!("commands.bossbar.list.bars.none"),
-        total => tr!("commands.bossbar.list.bars.some", total, labels),
+        _ => tr!("commands.bossbar.list.bars.some", total, labels),
     });
-    Ok(count(bars.len()))
+    Ok(count(total))
 }
 
 async fn get_value(call: Call) -> Result<i32> {
@@ -191,13 +192,13 @@ fn change(call: &Call, edit: impl FnOnce(&mut BossBar), unchanged: Text) -> Resu
         return Err(unchanged.into());
     }
     let label = label(call.get(ID), &bar);
-    call.global().set_boss_bar(call.get(ID), bar)?;
+    call.shard().set_boss_bar(call.token(), call.get(ID), bar)?;
     Ok(label)
 }
 
 /// How many of its players are online, and their names.
 fn online(call: &Call, bar: &BossBar) -> (usize, Text) {
-    let mut players = call.game().players();
+    let mut players = call.shard().players();
     players.retain(|player| bar.players.contains(&player.uuid));
     (players.len(), feedback::list(players.iter().map(|player| call.name_of(&player.entity()))))
 }

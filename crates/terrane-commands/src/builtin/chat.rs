@@ -63,7 +63,8 @@ async fn say(call: Call) -> Result<i32> {
 async fn whisper(call: Call) -> Result<i32> {
     let targets = call.players(call.get(TARGETS)).await?;
     let (message, name) = (call.resolve(call.get(MESSAGE)).await?, call.name());
-    let speaker = call.executing_player().ok().and_then(|it| call.game().player(&it.info.holder()));
+    let speaker =
+        call.executing_player().ok().and_then(|it| call.shard().player(&it.info.holder()));
     for target in &targets {
         let target_name = call.name_of(&target.entity());
         if let Some(speaker) = &speaker {
@@ -87,7 +88,7 @@ async fn tell_team(call: Call) -> Result<i32> {
     let label = team_label(&team)
         .on_hover(HoverEvent::ShowText(tr!("chat.type.team.hover")))
         .on_click(ClickEvent::SuggestCommand("/teammsg ".into()));
-    let mut members = call.game().players();
+    let mut members = call.shard().players();
     members.retain(|player| call.board().membership().team_of(&player.name) == Some(&team.name));
     for member in &members {
         let chat_type = match member.uuid == speaker.uuid {

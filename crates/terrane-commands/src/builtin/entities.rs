@@ -1,11 +1,13 @@
 //! `summon`, `kill` and `tag`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use terrane_data::{EntityType, Text};
 use terrane_protocol::clientbound::Parser;
-use terrane_world::{EntityRef, MobSpec, Tags, is_in_world};
+use terrane_rules::operations::EntityOperation;
+use terrane_world::{MobSpec, Tags, is_in_world};
 
 use crate::arguments::coordinates::{Coordinates, point};
 use crate::arguments::selector::{Selector, entities};
@@ -54,7 +56,7 @@ async fn summon(call: Call) -> Result<i32> {
     for (key, value) in call.optional(NBT).into_iter().flatten() {
         apply_nbt(&mut spec, key, value).map_err(Text::from)?;
     }
-    let mob = call.global().at(position.chunk(), |region| region.summon(spec)).await??;
+    let mob = call.global().summon(call.world, spec).await?;
     call.announce(tr!("commands.summon.success", call.name_of(&mob)));
     Ok(1)
 }
@@ -87,13 +89,12 @@ async fn kill(call: Call) -> Result<i32> {
         Some(targets) => call.entities(targets).await?,
         None => vec![call.executing_entity()?.clone()],
     };
-    let killed =
-        call.act_on(&targets, |target| call.global().with_entity(target, |it| it.kill())).await?;
+    let killed = call.operate_on(&targets, EntityOperation::Kill).await?;
     // A region answers just before it forgets a dead mob, and the next command must not find it.
-    for (mob, ()) in killed.iter().filter(|(entity, ())| entity.info.player.is_none()) {
+    for (mob, _) in killed.iter().filter(|(entity, _)| entity.info.player.is_none()) {
         call.board().forget(&mob.info.holder());
     }
-    call.announce(match Who::of(&killed, |(entity, ())| call.name_of(entity)) {
+    call.announce(match Who::of(&killed, |(entity, _)| call.name_of(entity)) {
         Who::One(name) => tr!("commands.kill.success.single", name),
         Who::Many(total) => tr!("commands.kill.success.multiple", total),
     });
@@ -101,7 +102,7 @@ async fn kill(call: Call) -> Result<i32> {
 }
 
 async fn add_tag(call: Call) -> Result<i32> {
-    let (who, changed) = edit_tags(&call, Tags::insert).await?;
+    let (who, changed) = edit_tags(&call, EntityOperation::AddTag).await?;
     call.announce(match who {
         _ if changed == 0 => Err(tr!("commands.tag.add.failed"))?,
         Who::One(name) => tr!("commands.tag.add.success.single", call.get(TAG), name),
@@ -111,7 +112,7 @@ async fn add_tag(call: Call) -> Result<i32> {
 }
 
 async fn remove_tag(call: Call) -> Result<i32> {
-    let (who, changed) = edit_tags(&call, Tags::remove).await?;
+    let (who, changed) = edit_tags(&call, EntityOperation::RemoveTag).await?;
     call.announce(match who {
         _ if changed == 0 => Err(tr!("commands.tag.remove.failed"))?,
         Who::One(name) => tr!("commands.tag.remove.success.single", call.get(TAG), name),
@@ -121,14 +122,10 @@ async fn remove_tag(call: Call) -> Result<i32> {
 }
 
 /// Gives the targets, and for how many of them `edit` made a change.
-async fn edit_tags(call: &Call, edit: fn(&mut Tags, &str) -> bool) -> Result<(Who, usize)> {
+async fn edit_tags(call: &Call, edit: fn(Arc<str>) -> EntityOperation) -> Result<(Who, usize)> {
     let targets = call.entities(call.get(TARGETS)).await?;
-    let edit_one = |target| {
-        let tag = call.get(TAG).clone();
-        call.global().with_entity(target, move |it| it.edit_tags(|tags| edit(tags, &tag)))
-    };
-    let outcomes: Vec<(&EntityRef, bool)> = call.act_on(&targets, edit_one).await?;
-    let changed = outcomes.iter().filter(|&&(_, changed)| changed).count();
+    let outcomes = call.operate_on(&targets, edit(call.get(TAG).as_str().into())).await?;
+    let changed = outcomes.iter().map(|(_, changed)| changed).sum();
     Ok((Who::of(&outcomes, |(entity, _)| call.name_of(entity)), changed))
 }
 

@@ -2,10 +2,13 @@
 
 use std::cmp::Ordering;
 
+use terrane_rules::BlockPredicate;
+use terrane_world::EntityRef;
+
 use super::blocks::block_at;
 use super::bossbar;
 use crate::arguments::Argument;
-use crate::arguments::block::{BlockPredicate, block_predicate};
+use crate::arguments::block::block_predicate;
 use crate::arguments::coordinates::{Coordinates, block_position, point};
 use crate::arguments::range::{Range, int_range};
 use crate::arguments::scoreboard::{Holders, holder, holders, objective};
@@ -15,7 +18,6 @@ use crate::feedback::Result;
 use crate::grammar::{Node, argument, level, literal};
 use crate::source::Source;
 use crate::store::{BarField, Place, Store};
-use terrane_world::EntityRef;
 
 const TARGETS: Argument<Selector> = entities("targets");
 const ENTITIES: Argument<Selector> = entities("entities");
@@ -64,8 +66,9 @@ pub(super) fn grammar() -> Node {
         conditions("unless", false),
         for_each("as", |source, entity| source.executor = Some(entity)),
         for_each("at", |source, entity| {
-            (source.position, source.rotation) =
-                (entity.info.pose.position, entity.info.pose.rotation);
+            source.world = entity.info.world;
+            source.position = entity.info.pose.position;
+            source.rotation = entity.info.pose.rotation;
         }),
         literal("store").then_each(stores),
         positioned,

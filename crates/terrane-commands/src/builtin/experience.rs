@@ -1,6 +1,8 @@
 //! `experience` and `xp`.
 
-use terrane_world::{EntityContext, Experience};
+use terrane_rules::operations::{EntityOperation, ExperienceChange};
+use terrane_server::EntityContext;
+use terrane_world::{EntityMut, Experience};
 
 use crate::arguments::selector::{Selector, player, players};
 use crate::arguments::{Argument, integer};
@@ -41,14 +43,11 @@ pub(super) fn grammar() -> [Node; 2] {
 
 async fn add(call: Call, unit: Unit) -> Result<i32> {
     let amount = *call.get(CHANGE);
-    let (who, changed) = change(&call, move |mut experience| {
-        match unit {
-            Unit::Points => experience.add_points(amount),
-            Unit::Levels => experience.add_levels(amount),
-        }
-        Some(experience)
-    })
-    .await?;
+    let change = match unit {
+        Unit::Points => ExperienceChange::AddPoints(amount),
+        Unit::Levels => ExperienceChange::AddLevels(amount),
+    };
+    let (who, changed) = apply(&call, change).await?;
     call.announce(match (unit, who) {
         (Unit::Points, Who::One(name)) => {
             tr!("commands.experience.add.points.success.single", amount, name)
@@ -68,15 +67,11 @@ async fn add(call: Call, unit: Unit) -> Result<i32> {
 
 async fn set(call: Call, unit: Unit) -> Result<i32> {
     let amount = *call.get(AMOUNT);
-    let (who, changed) = change(&call, move |mut experience| {
-        match unit {
-            Unit::Points if amount >= experience.points_for_next_level() => return None,
-            Unit::Points => experience.points = amount,
-            Unit::Levels => experience.add_levels(amount - experience.level),
-        }
-        Some(experience)
-    })
-    .await?;
+    let change = match unit {
+        Unit::Points => ExperienceChange::SetPoints(amount),
+        Unit::Levels => ExperienceChange::SetLevel(amount),
+    };
+    let (who, changed) = apply(&call, change).await?;
     call.announce(match (unit, who) {
         (_, Who::Many(0)) => return Err(tr!("commands.experience.set.points.invalid").into()),
         (Unit::Points, Who::One(name)) => {
@@ -97,9 +92,9 @@ async fn set(call: Call, unit: Unit) -> Result<i32> {
 
 async fn query(call: Call, unit: Unit) -> Result<i32> {
     let target = call.players(call.get(TARGET)).await?[0].entity();
-    let experience = call.global().with_entity(&target, |it| it.experience()).await?;
-    let (Experience { level, points, .. }, name) =
-        (experience.unwrap_or_default(), call.name_of(&target));
+    let experience = call.global().with_entity(&target, experience_of).await?;
+    let Experience { level, points, .. } = experience;
+    let name = call.name_of(&target);
     let (line, result) = match unit {
         Unit::Points => (tr!("commands.experience.query.points", name, points), points),
         Unit::Levels => (tr!("commands.experience.query.levels", name, level), level),
@@ -108,15 +103,17 @@ async fn query(call: Call, unit: Unit) -> Result<i32> {
     Ok(result)
 }
 
-/// Gives each target what `edit` makes of their experience, if anything, and says who got it.
-async fn change(
-    call: &Call,
-    edit: impl Fn(Experience) -> Option<Experience> + Copy + Send + 'static,
-) -> Result<(Who, i32)> {
-    let step = move |it: &mut EntityContext<'_, '_>| {
-        it.experience().and_then(edit).map(|experience| it.set_experience(experience)).is_some()
-    };
-    let mut changed = call.with_players(&call.players(call.get(TARGETS)).await?, step).await?;
-    changed.retain(|&(_, is_changed)| is_changed);
-    Ok((Who::of(&changed, |(player, _)| call.name_of(&player.entity())), count(changed.len())))
+fn experience_of(context: &mut EntityContext<'_, '_>) -> Experience {
+    match context.entity() {
+        EntityMut::Player(player) => player.state.experience,
+        EntityMut::Other(_) => Experience::default(),
+    }
+}
+
+/// Makes the change to each target, and says who was changed and how many they are.
+async fn apply(call: &Call, change: ExperienceChange) -> Result<(Who, i32)> {
+    let targets = call.player_entities(Some(call.get(TARGETS))).await?;
+    let mut outcomes = call.operate_on(&targets, EntityOperation::ChangeExperience(change)).await?;
+    outcomes.retain(|&(_, changed)| changed > 0);
+    Ok((Who::of(&outcomes, |(player, _)| call.name_of(player)), count(outcomes.len())))
 }

@@ -2,6 +2,7 @@
 
 use terrane_data::{GameMode, Text};
 use terrane_protocol::clientbound::{Parser, SystemChat};
+use terrane_rules::operations::EntityOperation;
 
 use crate::arguments::Argument;
 use crate::arguments::selector::{Selector, players};
@@ -22,22 +23,21 @@ pub(super) fn grammar() -> Node {
 
 /// As in vanilla, nothing is said of a player who is in that mode already.
 async fn set(call: Call) -> Result<i32> {
-    let (mode, targets) = (*call.get(MODE), call.players_or_self(call.optional(TARGETS)).await?);
-    let outcomes = call.with_players(&targets, move |it| it.set_game_mode(mode)).await?;
+    let mode = *call.get(MODE);
+    let targets = call.player_entities(call.optional(TARGETS)).await?;
+    let outcomes = call.operate_on(&targets, EntityOperation::SetGameMode(mode)).await?;
     let name = Text::translate(format!("gameMode.{}", mode.name()), []);
     let mut changed = 0;
-    for (player, _) in outcomes.into_iter().filter(|&(_, is_changed)| is_changed) {
-        if call.executor.as_ref().is_some_and(|executor| executor.info.uuid == player.uuid) {
+    for (target, _) in outcomes.into_iter().filter(|&(_, changes)| changes > 0) {
+        if call.executor.as_ref().is_some_and(|executor| executor.info.uuid == target.info.uuid) {
             call.announce(tr!("commands.gamemode.success.self", name));
         } else {
-            if call.game().rules().send_command_feedback {
+            if let Some(player) = call.shard().player_by_id(target.info.uuid)
+                && call.hears_feedback(&player)
+            {
                 call.global().send(&player, &SystemChat(&tr!("gameMode.changed", name)));
             }
-            call.announce(tr!(
-                "commands.gamemode.success.other",
-                call.name_of(&player.entity()),
-                name
-            ));
+            call.announce(tr!("commands.gamemode.success.other", call.name_of(target), name));
         }
         changed += 1;
         call.pace().await;

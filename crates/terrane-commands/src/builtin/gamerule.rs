@@ -71,18 +71,19 @@ pub(super) fn grammar() -> Node {
 }
 
 async fn query(call: Call, rule: Rule) -> Result<i32> {
-    let rules = call.game().rules();
+    let rules = call.world()?.rules();
     call.reply(tr!("commands.gamerule.query", rule.name, shown(rule, rules)));
     Ok(rule.get(rules))
 }
 
 async fn set(call: Call, rule: Rule) -> Result<i32> {
-    let mut rules = call.game().rules();
+    let world = call.world()?;
+    let mut rules = world.rules();
     match rule.of(&mut rules) {
         RuleValue::Flag(flag) => *flag = *call.get(FLAG),
         RuleValue::Count(count) => *count = *call.get(COUNT),
     }
-    call.global().set_rules(rules);
+    call.shard().set_rules(call.token(), &world, rules);
     call.announce(tr!("commands.gamerule.set", rule.name, shown(rule, rules)));
     Ok(rule.get(rules))
 }

@@ -1,10 +1,11 @@
 //! `give` and `clear`.
 
 use terrane_data::{Item, ItemStack};
-use terrane_world::EntityRef;
+use terrane_rules::ItemPredicate;
+use terrane_rules::operations::EntityOperation;
 
 use crate::arguments::item::item_stack;
-use crate::arguments::item_predicate::{ItemPredicate, item_predicate};
+use crate::arguments::item_predicate::item_predicate;
 use crate::arguments::selector::{Selector, players};
 use crate::arguments::{Argument, integer};
 use crate::call::{Call, count};
@@ -31,23 +32,20 @@ pub(super) fn grammar() -> [Node; 2] {
 }
 
 async fn give(call: Call) -> Result<i32> {
-    let targets = targets(&call).await?;
+    let targets = call.player_entities(call.optional(TARGETS)).await?;
     let (one, total) = (call.get(ITEM), call.optional(COUNT).copied().unwrap_or(1));
     let (size, shown) = (i32::from(one.max_stack_size()), one.display_name());
     if total > size * MAX_STACKS {
         return Err(tr!("commands.give.failed.toomanyitems", size * MAX_STACKS, shown).into());
     }
-    let give_to = |target| {
-        let (one, mut left) = (one.clone(), if one.item == Item::AIR { 0 } else { total });
-        call.global().with_entity(target, move |player| {
-            while left > 0 {
-                player.give(one.with_count(left.min(size) as u8));
-                left -= size;
-            }
-        })
+    // The game says that it gave air, and gives nothing.
+    let served = if one.item == Item::AIR {
+        targets.iter().map(|player| (player, 0)).collect()
+    } else {
+        let give = EntityOperation::Give { sample: one.clone(), count: total as usize };
+        call.operate_on(&targets, give).await?
     };
-    let served = call.act_on(&targets, give_to).await?;
-    call.announce(match Who::of(&served, |(player, ())| call.name_of(player)) {
+    call.announce(match Who::of(&served, |(player, _)| call.name_of(player)) {
         Who::One(name) => tr!("commands.give.success.single", total, shown, name),
         Who::Many(many) => tr!("commands.give.success.multiple", total, shown, many),
     });
@@ -56,16 +54,14 @@ async fn give(call: Call) -> Result<i32> {
 
 /// A `maxCount` of 0 only counts.
 async fn clear(call: Call) -> Result<i32> {
-    let targets = targets(&call).await?;
+    let targets = call.player_entities(call.optional(TARGETS)).await?;
     let most = call.optional(MOST).map_or(usize::MAX, |&most| most as usize);
-    let take_from = |target| {
-        let wanted = call.optional(WANTED).cloned().unwrap_or_default();
-        call.global().with_entity(target, move |player| match most {
-            0 => player.count_items(|stack| wanted.matches(stack)),
-            _ => player.take_items(|stack| wanted.matches(stack), most),
-        })
+    let wanted = call.optional(WANTED).cloned().unwrap_or_default();
+    let operation = match most {
+        0 => EntityOperation::Count(wanted),
+        _ => EntityOperation::Take { wanted, most },
     };
-    let found = call.act_on(&targets, take_from).await?;
+    let found = call.operate_on(&targets, operation).await?;
     let total: usize = found.iter().map(|&(_, items)| items).sum();
     call.announce(match (Who::of(&found, |(player, _)| call.name_of(player)), total, most) {
         (Who::One(name), 0, _) => Err(tr!("clear.failed.single", name))?,
@@ -76,11 +72,4 @@ async fn clear(call: Call) -> Result<i32> {
         (Who::Many(many), ..) => tr!("commands.clear.success.multiple", total, many),
     });
     Ok(count(total))
-}
-
-async fn targets(call: &Call) -> Result<Vec<EntityRef>> {
-    match call.optional(TARGETS) {
-        Some(targets) => Ok(call.players(targets).await?.iter().map(|it| it.entity()).collect()),
-        None => Ok(vec![call.executing_player()?.clone()]),
-    }
 }

@@ -1,7 +1,7 @@
 //! `plugins`.
 
-use terrane_data::{NamedColor, Text};
-use terrane_world::plugin::{ParkedTask, PluginStatus, Target};
+use terrane_data::{BlockPos, NamedColor, Text};
+use terrane_plugins::{ParkedTask, PluginStatus, Target};
 
 use crate::arguments::{Argument, word};
 use crate::call::{Call, count};
@@ -14,14 +14,14 @@ const MAX_LISTED: usize = 100;
 const MAX_SHOWN_CHARS: usize = 500;
 
 const NAME: Argument<String> = word("name").suggesting(|source| {
-    source.game().plugin_reports().iter().map(|plugin| plugin.name.to_string()).collect()
+    source.plugins().reports().iter().map(|plugin| plugin.name.to_string()).collect()
 });
 /// A plugin that is gone can still have parked tasks.
 const OWNER: Argument<String> = word("name").suggesting(|source| {
-    source.game().parked_tasks().iter().map(|task| task.plugin.to_string()).collect()
+    source.plugins().parked_tasks().iter().map(|task| task.plugin.to_string()).collect()
 });
 const ID: Argument<String> = word("id").suggesting(|source| {
-    let tasks = source.game().parked_tasks();
+    let tasks = source.plugins().parked_tasks();
     tasks.iter().take(MAX_SUGGESTIONS).map(|task| task.id.to_string()).collect()
 });
 
@@ -43,7 +43,7 @@ pub(super) fn grammar() -> Node {
 }
 
 async fn table(call: Call) -> Result<i32> {
-    let plugins = call.game().plugin_reports();
+    let plugins = call.plugins().reports();
     let Some(width) = plugins.iter().map(|plugin| plugin.name.len().max("plugin".len())).max()
     else {
         call.reply("There are no plugins".into());
@@ -78,7 +78,7 @@ async fn table(call: Call) -> Result<i32> {
 async fn switch(call: Call, is_on: bool) -> Result<i32> {
     let name = call.get(NAME);
     let (done, state) = if is_on { ("Enabled", "running") } else { ("Disabled", "disabled") };
-    if !call.global().set_plugin_enabled(name, is_on).map_err(failure)? {
+    if !call.plugins().set_enabled(call.global(), name, is_on).map_err(failure)? {
         return Err(failure(format!("The plugin {name} is already {state}")));
     }
     call.announce(format!("{done} the plugin {name}").into());
@@ -98,7 +98,10 @@ async fn list_parked(call: Call) -> Result<i32> {
         let place = match on {
             Target::Global => "the global tick".into(),
             Target::Async => "the async pool".into(),
-            Target::Block(at) => format!("the block {} {} {}", at.x, at.y, at.z),
+            Target::Block(at) => {
+                let BlockPos { x, y, z } = at.pos;
+                format!("the block {x} {y} {z} in {}", call.shard().world_name(at.world))
+            }
             Target::Player(uuid) => format!("the player {uuid}"),
             Target::Mob(uuid) => format!("the entity {uuid}"),
         };
@@ -118,7 +121,7 @@ async fn unpark(call: Call, runs_again: bool) -> Result<i32> {
     let mut unparked = 0;
     for task in parked(&call, Some(plugin)) {
         if id.is_none_or(|id| *id == task.id.to_string()) {
-            unparked += usize::from(call.global().unpark_task(task.id, runs_again));
+            unparked += usize::from(call.plugins().unpark_task(task.id, runs_again));
         }
         call.pace().await;
     }
@@ -132,7 +135,7 @@ async fn unpark(call: Call, runs_again: bool) -> Result<i32> {
 }
 
 fn parked(source: &Source, plugin: Option<&String>) -> Vec<ParkedTask> {
-    let mut tasks = source.game().parked_tasks();
+    let mut tasks = source.plugins().parked_tasks();
     tasks.retain(|task| plugin.is_none_or(|plugin| *task.plugin == **plugin));
     tasks
 }

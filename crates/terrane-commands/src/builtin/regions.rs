@@ -1,7 +1,8 @@
 //! `regions`. It reads what the regions last reported, so it answers even when one of them hangs.
 
-use terrane_data::{BlockPos, BlockState, MAX_Y, MIN_Y, Text, Vec3};
-use terrane_world::profile::{Load, RegionLoad, Report};
+use terrane_data::{BlockPos, BlockState, Text, Vec3};
+use terrane_server::report::{Load, RegionLoad, Report};
+use terrane_world::{BlockLocation, Location};
 
 use crate::arguments::{Argument, integer};
 use crate::call::{Call, count};
@@ -73,20 +74,24 @@ async fn describe_global(call: Call) -> Result<i32> {
 }
 
 async fn teleport(call: Call) -> Result<i32> {
-    let (RegionLoad { id, place: [x, z], time, .. }, global) = (find(&call)?, call.global());
+    let RegionLoad { id, world, place: [x, z], time, .. } = find(&call)?;
     if time.stuck_seconds > 0 {
         let why = format!("Region {id} is stuck at {x},{z}, so nobody can enter it");
         return Err(Text::literal(why).into());
     }
     let player = call.executing_player()?;
     let column = move |y| BlockPos::new(x, y, z);
-    let _loaded = global.load(column(0).chunk()).await?;
-    let top = global.at(column(0).chunk(), move |region| {
+    let world = call.shard().world_named(&world)?;
+    let height = world.dimension.height;
+    let chunk = BlockLocation::new(world.id, column(0)).chunk();
+    let _loaded = call.global().load(chunk).await?;
+    let top = call.global().at(chunk, move |region| {
         let is_solid = |y: &i32| region.block(column(*y)).is_ok_and(|it| it != BlockState::AIR);
-        (MIN_Y..=MAX_Y).rev().find(is_solid)
+        (height.min_y..=height.max_y()).rev().find(is_solid)
     });
     let y = top.await?.map_or(player.info.pose.position.y, |top| f64::from(top + 1));
-    global.teleport(player, Vec3 { y, ..column(0).center() }, None).await?;
+    let to = Location::new(world.id, Vec3 { y, ..column(0).center() });
+    call.global().teleport(player, to, None).await?;
     let place = format!(" to the hottest spot of region {id}, at {x}, {y:.0}, {z}");
     call.announce(Text::literal("Teleported ").append(call.name_of(player)).append(place));
     Ok(1)

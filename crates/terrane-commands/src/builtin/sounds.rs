@@ -65,7 +65,9 @@ async fn play(call: Call, category: SoundCategory) -> Result<i32> {
         pitch: number(PITCH, 1.0),
         seed: fastrand::i64(..),
     };
-    hearers.retain(|player| call.global().play_sound(player, sound, number(MIN_VOLUME, 0.0)));
+    hearers.retain(|player| {
+        call.global().play_sound(player, call.world, sound, number(MIN_VOLUME, 0.0))
+    });
     call.announce(match Who::of(&hearers, |player| call.name_of(&player.entity())) {
         Who::Many(0) => return Err(tr!("commands.playsound.failed").into()),
         Who::One(player) => tr!("commands.playsound.success.single", name, player),

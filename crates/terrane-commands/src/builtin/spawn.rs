@@ -1,7 +1,8 @@
 //! `setworldspawn` and `spawnpoint`.
 
 use terrane_data::{BlockPos, Content, Rotation, Text};
-use terrane_world::is_in_world;
+use terrane_rules::operations::EntityOperation;
+use terrane_world::{BlockLocation, Spawn, SpawnPoint, is_in_world};
 
 use crate::arguments::Argument;
 use crate::arguments::coordinates::{Angles, Coordinates, angles, block_position};
@@ -9,8 +10,6 @@ use crate::arguments::selector::{Selector, players};
 use crate::call::{Call, count};
 use crate::feedback::{Result, Who};
 use crate::grammar::{Node, argument, level, literal};
-
-const WORLD: &str = "minecraft:overworld";
 
 const TARGETS: Argument<Selector> = players("targets");
 const POSITION: Argument<Coordinates> = block_position("pos");
@@ -28,24 +27,27 @@ pub(super) fn grammar() -> [Node; 2] {
 
 async fn set_world(call: Call) -> Result<i32> {
     let (at, rotation) = place(&call)?;
-    call.global().set_spawn(at, rotation)?;
+    let world = call.world()?;
+    world.set_spawn(call.token(), Spawn { position: at, rotation })?;
     let (BlockPos { x, y, z }, Rotation { yaw, pitch }) = (at, rotation);
-    let said = tr!("commands.setworldspawn.success.new", x, y, z, yaw, pitch, WORLD);
+    let said = tr!("commands.setworldspawn.success.new", x, y, z, yaw, pitch, world.name);
     call.announce(with_fallback(said));
     Ok(1)
 }
 
 async fn set_own(call: Call) -> Result<i32> {
-    let targets = call.players_or_self(call.optional(TARGETS)).await?;
+    let targets = call.player_entities(call.optional(TARGETS)).await?;
     let (at, rotation) = place(&call)?;
-    let done = call.with_players(&targets, move |it| it.set_spawn_point(at, rotation)).await?;
+    let world = call.world()?;
+    let point = SpawnPoint { at: BlockLocation::new(world.id, at), rotation, is_bed: false };
+    let done = call.operate_on(&targets, EntityOperation::SetSpawnPoint(Some(point))).await?;
     let (BlockPos { x, y, z }, Rotation { yaw, pitch }) = (at, rotation);
-    let said = match Who::of(&done, |(player, ())| call.name_of(&player.entity())) {
+    let said = match Who::of(&done, |(player, _)| call.name_of(player)) {
         Who::One(name) => {
-            tr!("commands.spawnpoint.success.single.new", x, y, z, yaw, pitch, WORLD, name)
+            tr!("commands.spawnpoint.success.single.new", x, y, z, yaw, pitch, world.name, name)
         }
         Who::Many(n) => {
-            tr!("commands.spawnpoint.success.multiple.new", x, y, z, yaw, pitch, WORLD, n)
+            tr!("commands.spawnpoint.success.multiple.new", x, y, z, yaw, pitch, world.name, n)
         }
     };
     call.announce(with_fallback(said));

@@ -2,7 +2,8 @@
 
 use terrane_data::{EntityType, Rotation, Vec3};
 use terrane_protocol::clientbound::Parser;
-use terrane_world::{EntityRef, is_in_world};
+use terrane_rules::operations::check_place;
+use terrane_world::{EntityRef, Location};
 
 use crate::arguments::Argument;
 use crate::arguments::coordinates::{Angles, Coordinates, angles, point};
@@ -47,8 +48,9 @@ pub(super) fn grammar() -> [Node; 2] {
 async fn to_entity(call: Call) -> Result<i32> {
     let targets = targets(&call).await?;
     let destination = call.entity(call.get(DESTINATION)).await?;
-    let (pose, place) = (destination.info.pose, call.name_of(&destination));
-    let (who, moved) = teleport(&call, &targets, pose.position, Some(pose.rotation)).await?;
+    let place = call.name_of(&destination);
+    let rotation = Some(destination.info.pose.rotation);
+    let (who, moved) = teleport(&call, &targets, destination.info.location(), rotation).await?;
     call.announce(match who {
         Who::One(name) => tr!("commands.teleport.success.entity.single", name, place),
         Who::Many(total) => tr!("commands.teleport.success.entity.multiple", total, place),
@@ -62,7 +64,7 @@ async fn to_location(call: Call) -> Result<i32> {
         Some(point) => Some(looking_along(point - to)),
         None => call.optional(ROTATION).map(|angles| angles.resolve(call.rotation)),
     };
-    let (who, moved) = teleport(&call, &targets, to, rotation).await?;
+    let (who, moved) = teleport(&call, &targets, Location::new(call.world, to), rotation).await?;
     let [x, y, z] = [to.x, to.y, to.z].map(|coordinate| format!("{coordinate:.6}"));
     call.announce(match who {
         Who::One(name) => tr!("commands.teleport.success.location.single", name, x, y, z),
@@ -81,10 +83,10 @@ async fn targets(call: &Call) -> Result<Vec<EntityRef>> {
 async fn teleport(
     call: &Call,
     targets: &[EntityRef],
-    to: Vec3,
+    to: Location,
     rotation: Option<Rotation>,
 ) -> Result<(Who, i32)> {
-    if !is_in_world(to) || rotation.is_some_and(|it| !(it.yaw + it.pitch).is_finite()) {
+    if check_place(to.position, rotation).is_err() {
         return Err(tr!("commands.teleport.invalidPosition").into());
     }
     let _held_between_batches = call.global().load(to.chunk()).await?;

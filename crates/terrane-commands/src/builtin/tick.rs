@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use terrane_world::{Sender, SprintReport, TICK_RATES};
+use terrane_server::{Sender, SprintReport, TICK_RATES};
 
 use crate::arguments::decimal::float;
 use crate::arguments::{Argument, ticks};
@@ -33,7 +33,7 @@ pub(super) fn grammar() -> Node {
 
 /// Regions tick side by side, so the times are those of the slowest.
 async fn query(call: Call) -> Result<i32> {
-    let (engine, rate) = (call.global().engine(), call.game().tick_rate());
+    let (engine, rate) = (call.global().engine(), call.shard().ticking().rate);
     let (tempo, mut times) = (engine.tempo(), engine.slowest_ticks());
     times.sort_unstable();
     let mean = times.iter().sum::<Duration>().checked_div(times.len() as u32).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! `time`, on the one clock that there is.
+//! `time`, on the clock of the source's world.
 
 use terrane_protocol::clientbound::Parser;
 
@@ -7,7 +7,6 @@ use crate::call::Call;
 use crate::feedback::{Failure, Result};
 use crate::grammar::{Node, argument, level, literal};
 
-const CLOCK: &str = "minecraft:overworld";
 const DAY_TICKS: i64 = 24_000;
 const MARKERS: [(&str, i64); 4] =
     [("day", 1000), ("noon", 6000), ("night", 13_000), ("midnight", 18_000)];
@@ -50,60 +49,66 @@ async fn set(call: Call) -> Result<i32> {
 }
 
 async fn add(call: Call) -> Result<i32> {
-    set_to(&call, now(&call).saturating_add(i64::from(*call.get(CHANGE))).max(0))
+    set_to(&call, now(&call)?.saturating_add(i64::from(*call.get(CHANGE))).max(0))
 }
 
 fn set_to(call: &Call, ticks: i64) -> Result<i32> {
-    call.global().set_day_ticks(ticks);
-    call.announce(tr!("commands.time.set.absolute", CLOCK, ticks));
+    let world = call.world()?;
+    call.plugins().set_day_ticks(call.token(), &world, ticks);
+    call.announce(tr!("commands.time.set.absolute", world.dimension.clock, ticks));
     wrapped(ticks)
 }
 
 /// Moves forwards to the marker, so that the count of days never goes back.
 async fn skip_to_marker(call: Call) -> Result<i32> {
+    let world = call.world()?;
     let name = call.get(MARKER);
-    let (_, at) =
-        (MARKERS.into_iter().find(|marker| name.strip_prefix("minecraft:") == Some(marker.0)))
-            .ok_or_else(|| tr!("commands.time.no_time_marker_found", name, CLOCK))?;
-    let ticks = now(&call).saturating_add((at - now(&call)).rem_euclid(DAY_TICKS));
-    call.global().set_day_ticks(ticks);
-    call.announce(tr!("commands.time.set.time_marker", CLOCK, name));
+    let (_, at) = (MARKERS
+        .into_iter()
+        .find(|marker| name.strip_prefix("minecraft:") == Some(marker.0)))
+    .ok_or_else(|| tr!("commands.time.no_time_marker_found", name, world.dimension.clock))?;
+    let now = world.calendar().day_ticks;
+    let ticks = now.saturating_add((at - now).rem_euclid(DAY_TICKS));
+    call.plugins().set_day_ticks(call.token(), &world, ticks);
+    call.announce(tr!("commands.time.set.time_marker", world.dimension.clock, name));
     wrapped(ticks)
 }
 
 async fn query_total(call: Call) -> Result<i32> {
-    call.reply(tr!("commands.time.query.absolute", CLOCK, now(&call)));
-    wrapped(now(&call))
+    let world = call.world()?;
+    let ticks = world.calendar().day_ticks;
+    call.reply(tr!("commands.time.query.absolute", world.dimension.clock, ticks));
+    wrapped(ticks)
 }
 
 async fn query_age(call: Call) -> Result<i32> {
-    let age = call.game().calendar().age_ticks;
+    let age = call.shard().age_ticks();
     call.reply(tr!("commands.time.query.gametime", age));
     wrapped(age)
 }
 
 async fn query_daytime(call: Call) -> Result<i32> {
-    let ticks = now(&call) % DAY_TICKS;
+    let ticks = now(&call)? % DAY_TICKS;
     call.reply(tr!("commands.time.query", ticks));
     wrapped(ticks)
 }
 
 async fn query_timeline(call: Call) -> Result<i32> {
     let (name, period) = *call.get(TIMELINE);
-    let ticks = now(&call) % period;
+    let ticks = now(&call)? % period;
     call.reply(tr!("commands.time.query.timeline", name, ticks));
     wrapped(ticks)
 }
 
 async fn query_repetition(call: Call) -> Result<i32> {
     let (name, period) = *call.get(TIMELINE);
-    let repetitions = now(&call) / period;
+    let repetitions = now(&call)? / period;
     call.reply(tr!("commands.time.query.timeline.repetitions", name, repetitions));
     wrapped(repetitions)
 }
 
-fn now(call: &Call) -> i64 {
-    call.game().calendar().day_ticks
+fn now(call: &Call) -> Result<i64> {
+    Ok(call.world()?.calendar().day_ticks)
 }
 
 fn wrapped(ticks: i64) -> Result<i32> {

@@ -19,7 +19,7 @@ pub(super) fn grammar() -> Node {
 
 async fn set(call: Call, weather: Weather) -> Result<i32> {
     let ticks = call.optional(DURATION).copied();
-    call.global().set_weather(weather, ticks.map(i32::unsigned_abs));
+    call.world()?.set_weather(call.token(), weather, ticks.map(i32::unsigned_abs))?;
     call.announce(match weather {
         Weather::Clear => tr!("commands.weather.set.clear"),
         Weather::Rain => tr!("commands.weather.set.rain"),

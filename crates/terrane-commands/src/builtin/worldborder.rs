@@ -33,14 +33,14 @@ pub(super) fn grammar() -> Node {
 }
 
 async fn get(call: Call) -> Result<i32> {
-    let size = call.game().border().size.round() as i32;
+    let size = call.world()?.border().size.round() as i32;
     call.reply(tr!("commands.worldborder.get", size));
     Ok(size)
 }
 
 /// A time is added to what a move that is under way has left.
 async fn add(call: Call) -> Result<i32> {
-    let Border { size, moving, .. } = call.game().border();
+    let Border { size, moving, .. } = call.world()?.border();
     let left = moving.map_or(0, |moving| moving.ticks_left);
     let ticks = call.optional(TIME).map_or(0, |time| left.saturating_add(time.unsigned_abs()));
     resize(&call, size + call.get(SIZE), ticks)
@@ -51,11 +51,11 @@ async fn set(call: Call) -> Result<i32> {
 }
 
 fn resize(call: &Call, to: f64, ticks: u32) -> Result<i32> {
-    let border = call.game().border();
+    let border = call.world()?.border();
     if to == border.size && border.moving.is_none() {
         return Err(tr!("commands.worldborder.set.failed.nochange").into());
     }
-    call.global().set_border(border.resized(to, ticks))?;
+    call.world()?.set_border(call.token(), border.resized(to, ticks))?;
     let size = format!("{to:.1}");
     call.announce(match ticks {
         0 => tr!("commands.worldborder.set.immediate", size),
@@ -105,12 +105,12 @@ async fn set_warning_ticks(call: Call) -> Result<i32> {
 }
 
 fn change(call: &Call, edit: impl FnOnce(&mut Border), unchanged: Text) -> Result<()> {
-    let mut border = call.game().border();
+    let mut border = call.world()?.border();
     edit(&mut border);
-    if border == call.game().border() {
+    if border == call.world()?.border() {
         return Err(unchanged.into());
     }
-    Ok(call.global().set_border(border)?)
+    Ok(call.world()?.set_border(call.token(), border)?)
 }
 
 /// A cast would make 0.7 into 0.69999…, and ten blocks of that round down to 6 damage.

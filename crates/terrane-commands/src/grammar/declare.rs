@@ -1,7 +1,7 @@
 //! The client's copy of the grammar.
 
+use terrane_access::Rights;
 use terrane_protocol::clientbound::{CommandNode, NodeKind, Parser};
-use terrane_world::access::Rights;
 
 use super::{Grammar, Node};
 

@@ -12,9 +12,9 @@ use std::any::Any;
 use std::sync::Arc;
 
 use futures::{FutureExt, TryFutureExt};
+use terrane_access::{NODE_LEVEL, Rights};
 use terrane_data::Text;
 use terrane_protocol::clientbound::Parser;
-use terrane_world::access::{NODE_LEVEL, Rights};
 
 pub(crate) use complete::MAX_SUGGESTIONS;
 use need::may_select;

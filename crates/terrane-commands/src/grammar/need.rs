@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use terrane_world::access::{NODE_LEVEL, Rights};
+use terrane_access::{NODE_LEVEL, Rights};
 
 /// The permission levels that commands ask for.
 pub(crate) mod level {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use terrane_world::access::Rights;
+use terrane_access::Rights;
 
 use super::{Grammar, Node, may_select};
 use crate::arguments::Argument;

@@ -1,6 +1,6 @@
 //! The lines that `help` prints.
 
-use terrane_world::access::Rights;
+use terrane_access::Rights;
 
 use super::{Grammar, Node, Redirect};
 

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use terrane_plugins::{ArgumentKind, ArgumentSpec, entity_data};
 use terrane_protocol::clientbound::Parser;
-use terrane_world::plugin::{ArgumentKind, ArgumentSpec};
 
 use crate::arguments::coordinates::{Coordinates, block_position};
 use crate::arguments::item::read_item;
@@ -51,12 +51,14 @@ impl Given {
     pub(super) async fn resolve(&self, source: &Source) -> Result<Value> {
         Ok(match self {
             Self::Data(value) => value.clone(),
-            Self::Player(selector) => source.players(selector).await?[0].entity().info.to_data(),
+            Self::Player(selector) => {
+                entity_data(source.shard(), &source.players(selector).await?[0].entity().info)
+            }
             Self::Players(selector) => source
                 .players(selector)
                 .await?
                 .iter()
-                .map(|it| it.entity().info.to_data())
+                .map(|it| entity_data(source.shard(), &it.entity().info))
                 .collect(),
             Self::Position(coordinates) => {
                 let at = source.locate(coordinates).block();
@@ -123,7 +125,7 @@ fn stored(source: &Source, plugin: &str, prefix: &str, typed: &str) -> Vec<Strin
     // The first keys may match in another case. Those beyond them are found as typed.
     let keys = [prefix.clone(), format!("{prefix}{typed}")]
         .into_iter()
-        .flat_map(|start| source.game().stored_keys(plugin, &start, MAX_SUGGESTIONS));
+        .flat_map(|start| source.plugins().stored_keys(plugin, &start, MAX_SUGGESTIONS));
     let is_word = |rest: &String| !rest.is_empty() && Reader::new(rest, false).word() == rest;
     keys.map(|key| key[prefix.len()..].to_owned()).filter(is_word).collect()
 }

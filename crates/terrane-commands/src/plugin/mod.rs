@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Map;
 use terrane_data::Text;
-use terrane_world::plugin::CommandSpec;
+use terrane_plugins::CommandSpec;
 
 use self::argument::Given;
 use crate::call::Call;
@@ -93,7 +93,10 @@ async fn run(call: Call, command: Arc<(Arc<str>, CommandSpec)>) -> Result<i32> {
     for (argument, given) in spec.args.iter().zip(call.each::<Given>()) {
         args.insert(argument.name.clone(), given.resolve(&call).await?);
     }
-    match call.global().run_plugin_command(plugin, spec, call.executor.as_ref(), args).await {
+    let world = call.world()?.id;
+    let executor = call.executor.as_ref();
+    match call.global().run_plugin_command(plugin, spec, call.sender(), executor, world, args).await
+    {
         // They are the plugin's own words, which `send_command_feedback` does not silence.
         Ok(replies) => replies.into_iter().for_each(|line| call.insist(line)),
         Err(error) if call.rights().level >= level::GAME_MASTER => {

@@ -3,7 +3,8 @@
 use std::sync::mpsc;
 
 use futures::executor::block_on;
-use terrane_data::ChunkPos;
+use terrane_data::{ChunkPos, WorldId};
+use terrane_world::ChunkLocation;
 
 use crate::shard::Shard;
 
@@ -53,11 +54,11 @@ fn mobs_that_die_while_a_command_writes_to_them_keep_no_score_or_team() {
     let (done, finished) = mpsc::channel::<()>();
     for line in ["scoreboard players add @e n 1", "team join t @e", "kill @e"] {
         let done = done.clone();
-        shard.world.console().submit(line, move |_| _ = done.send(()));
+        shard.server.console().submit(line, move |_| _ = done.send(()));
     }
     drop(done);
     assert_eq!(finished.into_iter().count(), 3);
-    let board = &shard.world.game().scoreboard;
+    let board = &shard.server.game().shard.scoreboard;
     assert_eq!((board.holders().len(), board.membership().members("t").count()), (0, 0));
 }
 
@@ -129,15 +130,19 @@ fn a_world_that_holds_the_deepest_text_opens_again() {
 fn a_stuck_region_holds_up_only_the_commands_that_need_it() {
     let shard = herds(0);
     let ((stuck, is_stuck), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
-    shard.world.on_global(async move |global| {
+    shard.server.on_global(async move |global| {
         let own = global.clone();
-        let hang = move |_: &mut terrane_world::Region<'_, '_>| (stuck.send(()), released.recv());
-        global.spawn(async move { _ = own.at(ChunkPos::new(5000 >> 4, 0), hang).await });
+        let hang = move |_: &mut terrane_world::Region<'_>| (stuck.send(()), released.recv());
+        global.spawn(async move {
+            _ = own
+                .at(ChunkLocation::new(WorldId::OVERWORLD, ChunkPos::new(5000 >> 4, 0)), hang)
+                .await
+        });
     });
     is_stuck.recv().unwrap();
 
     let (reply, replies) = mpsc::channel();
-    shard.world.console().submit("tag @e add late", move |line| _ = reply.send(line.to_string()));
+    shard.server.console().submit("tag @e add late", move |line| _ = reply.send(line.to_string()));
     assert_eq!(shard.console.run("tag @e[distance=..100] add near"), ["Added tag 'near' to Pig"]);
     assert_eq!(shard.console.run("setblock 0 0 0 stone"), ["Changed the block at 0, 0, 0"]);
     assert!(replies.try_recv().is_err());
@@ -167,5 +172,5 @@ fn regions_json_describes_each_region() {
 fn stop_asks_for_the_world_to_close() {
     let shard = Shard::start();
     assert_eq!(shard.console.run("stop"), ["Stopping the server"]);
-    block_on(shard.world.stop_requested());
+    block_on(shard.server.stop_requested());
 }

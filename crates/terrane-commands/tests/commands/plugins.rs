@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 use serde_json::{Value, json};
-use terrane_world::Global;
-use terrane_world::plugin::{
-    CommandSpec, DataOwner, Event, Fault, Invocation, Manifest, Plugin, PluginSource, Schedule,
-    Scope, Stored, Target,
+use terrane_plugins::{
+    CommandSpec, DataOwner, Fault, Invocation, Manifest, Plugin, Schedule, Scope, Target,
 };
+use terrane_server::{Global, PluginSource};
+use terrane_world::{Event, Stored};
 
 use crate::shard::Shard;
 
@@ -19,14 +19,14 @@ use crate::shard::Shard;
 struct Echo(Manifest);
 
 impl Plugin for Echo {
-    fn handle(&self, _: usize, _: &mut Scope<'_, '_>, _: &mut Event) -> Result<(), Fault> {
+    fn handle(&self, _: usize, _: &mut Scope<'_>, _: &mut Event) -> Result<(), Fault> {
         Ok(())
     }
 
     fn run_task(
         &self,
         _: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         _: &Stored,
         _: Option<&str>,
     ) -> Result<(), Fault> {
@@ -36,7 +36,7 @@ impl Plugin for Echo {
     fn run_command(
         &self,
         command: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         call: &mut Invocation,
     ) -> Result<(), Fault> {
         let (name, args) = (&self.0.commands[command].name, Value::from(call.args.clone()));
@@ -66,11 +66,11 @@ fn install_on(global: &Global, name: &str, commands: &Value) -> Result<(), Strin
     let specs = commands.as_object().unwrap().iter().map(|(name, it)| CommandSpec::parse(name, it));
     let (commands, tasks) = (specs.collect::<Result<_, _>>()?, vec!["job".into()]);
     let manifest = Manifest { name: name.into(), commands, tasks, ..Manifest::default() };
-    global.install_plugin(manifest.clone(), Arc::new(Echo(manifest)))
+    global.plugins().install(global, manifest.clone(), Arc::new(Echo(manifest)))
 }
 
 fn install(shard: &Shard, name: &'static str, commands: Value) {
-    shard.world.on_global(async move |it| install_on(&it, name, &commands)).unwrap().unwrap();
+    shard.server.on_global(async move |it| install_on(&it, name, &commands)).unwrap().unwrap();
 }
 
 fn with_alice(commands: Value) -> Shard {
@@ -225,8 +225,8 @@ fn plugins_lists_and_reloads() {
     assert_eq!(Shard::start().console.run("plugins"), ["There are no plugins"]);
     let mut shard = shop();
     shard.console.run("fail");
-    shard.world.on_global(async |global| {
-        global.note_broken_plugin("half", "half.luau:3: unfinished");
+    shard.server.on_global(async |global| {
+        global.plugins().note_broken(&global, "half", "half.luau:3: unfinished");
         global.set_plugin_source(Rc::new(OnlyEcho));
     });
     let table = [
@@ -251,9 +251,9 @@ fn parked_tasks_are_listed_retried_and_discarded() {
     let keep = json!({ "args": [{ "name": "key", "type": "text" }] });
     let shard = with_alice(json!({ "later": {}, "keep": keep }));
     let wait_for = |ran: u64, parked: u64| {
-        let has_come = shard.world.on_global(async move |global| {
+        let has_come = shard.server.on_global(async move |global| {
             for _ in 0..1200 {
-                let tasks = global.game().plugin_reports()[0].tasks;
+                let tasks = global.plugins().reports()[0].tasks;
                 if (tasks.ran, tasks.parked) == (ran, parked) {
                     return true;
                 }

@@ -14,7 +14,8 @@ use terrane_protocol::clientbound::{
     TabComplete, Title,
 };
 use terrane_protocol::serverbound::{Play, Settings};
-use terrane_world::{Client, ClientInput, ClientSink, Console, World, WorldSettings};
+use terrane_server::{Client, ClientInput, Console, Server, ServerSettings};
+use terrane_view::ClientSink;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -23,7 +24,7 @@ const END: &str = "(end of replies)";
 pub struct Shard {
     pub console: Console,
     pub players: Vec<Player>,
-    pub world: World,
+    pub server: Server,
     folder: TempDir,
 }
 
@@ -42,23 +43,23 @@ impl Shard {
     }
 
     pub fn restart(self) -> Self {
-        self.world.close().unwrap();
-        drop(self.world);
+        self.server.close().unwrap();
+        drop(self.server);
         Self::open(self.folder)
     }
 
     fn open(folder: TempDir) -> Self {
-        let settings = WorldSettings { max_players: 20, ..WorldSettings::new(folder.path()) };
-        let world = World::open(settings).unwrap();
-        world.start(None, terrane_commands::built_in).unwrap();
-        Self { console: world.console(), players: Vec::new(), world, folder }
+        let settings = ServerSettings { max_players: 20, ..ServerSettings::new(folder.path()) };
+        let server = Server::open(settings).unwrap();
+        server.start(None, terrane_commands::built_in).unwrap();
+        Self { console: server.console(), players: Vec::new(), server, folder }
     }
 
     pub fn join(&mut self, name: &str) {
         let (sender, packets) = flume::unbounded();
         let sink = Arc::new(Sink(sender));
         let (client, input) = Client::new(offline_uuid(name), name, Settings::default(), sink);
-        block_on(self.world.join(client));
+        block_on(self.server.join(client));
         let mut player =
             Player { name: name.into(), input, packets, lines: Vec::new(), grammars: 0 };
         player.read_until(|id, _| id == SyncPosition::ID);

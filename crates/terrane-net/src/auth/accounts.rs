@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
+use terrane_access::{Account, Lookup};
 use terrane_data::Uuid;
 use terrane_protocol::Property;
-use terrane_world::access::{Account, Lookup};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use ureq::Agent;

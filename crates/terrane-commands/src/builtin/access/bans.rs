@@ -2,9 +2,9 @@
 
 use std::net::IpAddr;
 
+use terrane_access::{AddressBan, Ban, PlayerBan};
 use terrane_data::Text;
 use terrane_protocol::clientbound::Parser;
-use terrane_world::access::{AddressBan, Ban, PlayerBan};
 
 use super::{TARGETS, changed, report, targets};
 use crate::arguments::Argument;
@@ -23,10 +23,10 @@ const ADDRESS: Argument<String> =
 
 pub(super) fn grammar() -> [Node; 6] {
     let banned_players = TARGETS.suggesting(|source| {
-        source.game().access().player_bans.iter().map(|it| it.account.name.clone()).collect()
+        source.access().lists().player_bans.iter().map(|it| it.account.name.clone()).collect()
     });
     let banned_addresses = ADDRESS.suggesting(|source| {
-        source.game().access().address_bans.iter().map(|it| it.ip.to_string()).collect()
+        source.access().lists().address_bans.iter().map(|it| it.ip.to_string()).collect()
     });
     let address_or_player = ADDRESS.suggesting(Source::player_names);
     [
@@ -51,7 +51,7 @@ async fn kick(call: Call) -> Result<i32> {
         call.optional_text(REASON).await?.unwrap_or_else(|| tr!("multiplayer.disconnect.kicked"));
     for player in &players {
         call.announce(tr!("commands.kick.success", call.name_of(&player.entity()), reason));
-        player.disconnect(reason.clone());
+        call.global().disconnect(player, reason.clone());
         call.pace().await;
     }
     Ok(count(players.len()))
@@ -74,7 +74,7 @@ async fn ban(call: Call) -> Result<i32> {
 }
 
 async fn pardon(call: Call) -> Result<i32> {
-    let (access, mut count) = (call.game().access(), 0);
+    let (access, mut count) = (call.access().lists(), 0);
     for account in targets(&call, access.player_bans.iter().map(|it| &it.account)).await? {
         let line = tr!("commands.pardon.success", account.name);
         let change = call
@@ -87,14 +87,14 @@ async fn pardon(call: Call) -> Result<i32> {
 
 async fn ban_address(call: Call) -> Result<i32> {
     let target = call.get(ADDRESS);
-    let address = target.parse().ok().or_else(|| Some(call.game().player(target)?.address()));
+    let address = target.parse().ok().or_else(|| Some(call.shard().player(target)?.ip_address));
     let address: IpAddr = address.ok_or_else(|| tr!("commands.banip.invalid"))?;
     let entry = AddressBan { ip: address.to_canonical(), ban: new_ban(&call).await? };
-    let mut players = call.game().players();
+    let mut players = call.shard().players();
     let line = tr!("commands.banip.success", entry.ip.to_string(), entry.ban.reason());
     let change = call.global().edit_access(|it| &mut it.address_bans, |list| list.add(entry)).await;
     changed(report(&call, change, line).into(), tr!("commands.banip.failed"))?;
-    players.retain(|player| call.game().access().address_refusal(player.address()).is_some());
+    players.retain(|player| call.access().lists().address_refusal(player.ip_address).is_some());
     if !players.is_empty() {
         let names = list(players.iter().map(|player| call.name_of(&player.entity())));
         call.announce(tr!("commands.banip.info", players.len(), names));
@@ -113,7 +113,7 @@ async fn pardon_address(call: Call) -> Result<i32> {
 }
 
 async fn list_bans(call: Call, of_players: bool, of_addresses: bool) -> Result<i32> {
-    let access = call.game().access();
+    let access = call.access().lists();
     let players = access.player_bans.iter().map(|it| (it.account.name.clone(), &it.ban));
     let addresses = access.address_bans.iter().map(|it| (it.ip.to_string(), &it.ban));
     let mut bans = Vec::from_iter(players.filter(|_| of_players));

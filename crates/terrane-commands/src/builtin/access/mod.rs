@@ -5,8 +5,8 @@ mod operators;
 mod permissions;
 mod whitelist;
 
+use terrane_access::{Account, Change};
 use terrane_data::{NamedColor, Text};
-use terrane_world::access::{Account, Change};
 
 use crate::arguments::Argument;
 use crate::arguments::selector::{Pool, Selector, profiles};
@@ -30,7 +30,10 @@ async fn targets<'a>(
 ) -> Result<Vec<Account>> {
     let Pool::Named(name) = &call.get(TARGETS).pool else {
         let players = call.players(call.get(TARGETS)).await?;
-        return Ok(players.iter().map(|player| player.account()).collect());
+        return Ok(players
+            .iter()
+            .map(|it| Account { uuid: it.uuid, name: it.name.to_string() })
+            .collect());
     };
     let alike = listed.into_iter().filter(|it| it.name.eq_ignore_ascii_case(name));
     let (exact, others): (Vec<_>, Vec<_>) = alike.cloned().partition(|it| it.name == *name);
@@ -38,7 +41,11 @@ async fn targets<'a>(
         return Ok(entries);
     }
     let is_name = (1..=16).contains(&name.len()) && name.bytes().all(|it| it.is_ascii_graphic());
-    let found = if is_name { call.game().account(name).await.map_err(Text::from)? } else { None };
+    let found = if is_name {
+        call.access().account(call.shard(), name).await.map_err(Text::from)?
+    } else {
+        None
+    };
     Ok(vec![found.ok_or_else(|| tr!("argument.player.unknown"))?])
 }
 
@@ -50,7 +57,7 @@ fn report(call: &Call, Change { is_made, unsaved }: Change, line: Text) -> bool 
     if let Some(error) = unsaved {
         let outlook = if is_made { ". It holds, and is saved as soon as that works" } else { "" };
         let line = format!("The change is not saved: {error}{outlook}");
-        call.insist(Text::from(line).color(NamedColor::Red));
+        call.report_failure(Text::from(line).color(NamedColor::Red));
     }
     is_made
 }

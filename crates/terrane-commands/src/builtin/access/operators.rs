@@ -1,6 +1,6 @@
 //! `op` and `deop`.
 
-use terrane_world::access::Account;
+use terrane_access::Account;
 
 use super::{TARGETS, changed, report, targets};
 use crate::call::Call;
@@ -9,7 +9,7 @@ use crate::grammar::{Node, argument, level, literal};
 
 pub(super) fn grammar() -> [Node; 2] {
     let operators = TARGETS.suggesting(|source| {
-        source.game().access().operators.iter().map(|it| it.account.name.clone()).collect()
+        source.access().lists().operators.iter().map(|it| it.account.name.clone()).collect()
     });
     [
         literal("op").then(argument(TARGETS).runs(|call| appoint(call, true))),
@@ -19,7 +19,7 @@ pub(super) fn grammar() -> [Node; 2] {
 }
 
 async fn appoint(call: Call, is_operator: bool) -> Result<i32> {
-    let (access, mut count) = (call.game().access(), 0);
+    let (access, mut count) = (call.access().lists(), 0);
     let listed = access.operators.iter().map(|it| &it.account).filter(|_| !is_operator);
     for Account { uuid, name } in targets(&call, listed).await? {
         let change = call.global().set_operator(uuid, &name, is_operator).await;

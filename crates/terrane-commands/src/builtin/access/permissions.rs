@@ -1,8 +1,8 @@
 //! `permission`.
 
+use terrane_access::{Account, Grants, Permissions, is_valid_group, is_valid_node};
 use terrane_data::Text;
 use terrane_protocol::clientbound::Parser;
-use terrane_world::access::{Account, Grants, Permissions, is_valid_group, is_valid_node};
 
 use super::{TARGETS, changed, reload, report, targets};
 use crate::arguments::Argument;
@@ -58,8 +58,8 @@ const fn group(name: &'static str) -> Argument<String> {
     })
     .suggesting(|source| {
         source
-            .game()
             .access()
+            .lists()
             .permissions
             .groups
             .keys()
@@ -95,7 +95,7 @@ async fn apply(call: Call, edit: Edit, what: Argument<String>) -> Result<i32> {
     let (what, group) = (call.get(what), call.optional(GROUP));
     let is_possible =
         move |all: &Permissions, what: &str| !matches!(edit, Edit::Join) || all.has_group(what);
-    if !is_possible(&call.game().access().permissions, what) {
+    if !is_possible(&call.access().lists().permissions, what) {
         return Err(
             Text::from(format!("There is no group {what}; granting it a node makes it")).into()
         );
@@ -152,7 +152,7 @@ async fn delete(call: Call) -> Result<i32> {
 async fn check(call: Call) -> Result<i32> {
     let (node, mut count) = (call.get(NODE), 0);
     for Account { uuid, name } in targets(&call, []).await? {
-        let has_it = call.game().rights(uuid).allow(node, call.grammar().level_for(node));
+        let has_it = call.access().rights(uuid).allow(node, call.grammar().level_for(node));
         call.reply(
             format!("{name} {} {node}", if has_it { "has" } else { "does not have" }).into(),
         );
@@ -162,7 +162,7 @@ async fn check(call: Call) -> Result<i32> {
 }
 
 async fn list(call: Call) -> Result<i32> {
-    let all = call.game().access().permissions.clone();
+    let all = call.access().lists().permissions.clone();
     let groups = all.groups.iter().map(|(name, grants)| (format!("group {name}"), grants));
     let players =
         all.players.iter().map(|(id, grants)| (format!("player {} ({id})", grants.name), grants));

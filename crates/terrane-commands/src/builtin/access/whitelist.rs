@@ -18,7 +18,7 @@ pub(super) fn grammar() -> Node {
 }
 
 fn names(source: &Source) -> Vec<String> {
-    let access = source.game().access();
+    let access = source.access().lists();
     let mut names = Vec::from_iter(access.whitelist.iter().map(|it| it.account.name.clone()));
     names.sort_unstable();
     names
@@ -58,7 +58,7 @@ async fn add(call: Call) -> Result<i32> {
 }
 
 async fn remove(call: Call) -> Result<i32> {
-    let (access, mut count) = (call.game().access(), 0);
+    let (access, mut count) = (call.access().lists(), 0);
     for account in targets(&call, access.whitelist.iter().map(|it| &it.account)).await? {
         let line = tr!("commands.whitelist.remove.success", account.name);
         let change = call
