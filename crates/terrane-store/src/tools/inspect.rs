@@ -21,6 +21,8 @@ pub struct Filter {
     pub types: Vec<String>,
     /// Those whose keys start with this.
     pub key_prefix: Vec<u8>,
+    /// Those of the world with this name.
+    pub world: Option<String>,
 }
 
 pub(super) fn write(
@@ -57,16 +59,28 @@ fn write_all(
     }
     types.retain(|ty| filter.types.is_empty() || filter.types.iter().any(|it| is(&ty.name, it)));
     types.sort_by(|a, b| a.name.cmp(&b.name));
+    let worlds = snapshot.worlds.as_deref();
+    let world_names = worlds.map(|worlds| worlds.names()).unwrap_or_default();
+    if let Some(asked) = filter.world.as_deref().filter(|asked| !world_names.contains(asked)) {
+        let problem = format!("has no world {asked}; `terrane inspect --worlds` lists them");
+        return Err(Error::unusable(&snapshot.path, problem));
+    }
 
     let cannot_write = |cause| Error::io("write to", Path::new("the output"), cause);
     let mut unreadable = 0;
     for ty in types {
-        let name = Value::from(ty.name).to_string();
+        let name = Value::from(&*ty.name).to_string();
         let mut entries = Merge::new(&readers, ty.hash, Keys::Prefixed(&filter.key_prefix))?;
         while let Some(entry) = entries.next()? {
             if entry.is_tombstone() {
                 continue;
             }
+            let world = worlds.and_then(|worlds| worlds.world_of(&ty.name, entry.key()));
+            if filter.world.is_some() && filter.world.as_deref() != world {
+                continue;
+            }
+            let world = world.map(|it| format!(r#""world":{},"#, Value::from(it)));
+            let world = world.unwrap_or_default();
             let raw =
                 || entry.unchecked_value().map(|it| format!(r#""hex":"{}""#, hex::encode(it)));
             let rest = match to_json(&entry, known.by_hash(ty.hash)) {
@@ -78,7 +92,7 @@ fn write_all(
                 }
             };
             let (key, version) = (hex::encode(entry.key()), entry.version());
-            writeln!(out, r#"{{"type":{name},"key":"{key}","version":{version},{rest}}}"#)
+            writeln!(out, r#"{{"type":{name},"key":"{key}","version":{version},{world}{rest}}}"#)
                 .map_err(cannot_write)?;
         }
     }

@@ -15,9 +15,11 @@ mod snapshot;
 mod tests;
 mod time;
 mod tree;
+mod worlds;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use self::archive::Unpacked;
 use self::destination::Destination;
@@ -28,6 +30,7 @@ use self::snapshot::Snapshot;
 pub use self::snapshot::{Damage, KeptSave};
 pub use self::time::{format_time, parse_time};
 pub use self::tree::Files;
+pub use self::worlds::{ReadWorlds, SaveReader, Worlds};
 use crate::os::OsDisk;
 use crate::{Error, Registry, Result};
 
@@ -44,6 +47,8 @@ pub struct Tools<'a> {
     pub server_files: &'a dyn ServerFiles,
     /// The names of record types whose one record never changes and tells one world from another.
     pub identity: &'a [&'a str],
+    /// With it, messages and [`inspect`](Self::inspect) name the world of a record.
+    pub read_worlds: Option<ReadWorlds>,
     /// Told how far the work has come.
     pub progress: &'a dyn Fn(Progress),
 }
@@ -102,8 +107,21 @@ impl Tools<'_> {
     /// cannot be read is written too, with its error, and fails the whole at the end.
     pub fn inspect(&self, shard: &Path, filter: &Filter, out: &mut dyn Write) -> Result<()> {
         let (folder, _unpacked) = self.unpack(shard, &std::env::temp_dir())?;
-        let snapshot = Snapshot::open(&OsDisk(folder.join(SAVE)), filter.at)?;
+        let snapshot = self.with_worlds(Snapshot::open(&OsDisk(folder.join(SAVE)), filter.at)?);
         inspect::write(&snapshot, &self.registry, filter, out)
+    }
+
+    /// Hands `read` the newest save, or the newest kept one at or before `at`.
+    pub fn read<T>(
+        &self,
+        shard: &Path,
+        at: Option<SystemTime>,
+        read: impl FnOnce(SaveReader<'_>) -> T,
+    ) -> Result<T> {
+        let (folder, _unpacked) = self.unpack(shard, &std::env::temp_dir())?;
+        let snapshot = Snapshot::open(&OsDisk(folder.join(SAVE)), at)?;
+        snapshot.bind(&self.registry)?;
+        Ok(read(SaveReader(&snapshot)))
     }
 
     /// Rewrites the newest save with what is damaged taken from `backup` or else, if `may_drop`,
@@ -118,7 +136,7 @@ impl Tools<'_> {
         // Locking would make a missing folder, and the save must be read under the lock.
         Snapshot::open_remains(&disk)?;
         let mut destination = Destination::lock(&disk)?;
-        let snapshot = Snapshot::open_remains(&disk)?;
+        let snapshot = self.with_worlds(Snapshot::open_remains(&disk)?);
         if snapshot.check(self.progress)?.count == 0 {
             return Ok(None);
         }
@@ -152,8 +170,13 @@ impl Tools<'_> {
 
     fn open_remains(&self, path: &Path, scratch: &Path) -> Result<Source> {
         let (folder, unpacked) = self.unpack(path, scratch)?;
-        let snapshot = Snapshot::open_remains(&OsDisk(folder.join(SAVE)))?;
+        let snapshot = self.with_worlds(Snapshot::open_remains(&OsDisk(folder.join(SAVE)))?);
         Ok(Source { snapshot, folder, unpacked })
+    }
+
+    fn with_worlds(&self, mut snapshot: Snapshot) -> Snapshot {
+        snapshot.worlds = self.read_worlds.map(|read| read(SaveReader(&snapshot)));
+        snapshot
     }
 
     /// Returns `path` if it is a folder, and otherwise a folder in `scratch` with its contents.

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use super::destination::Destination;
 use super::snapshot::Snapshot;
 use super::{Meter, Progress};
-use crate::error::describe;
 use crate::manifest::{Manifest, SavedType};
 use crate::segment::{Entry, Hole, Merge, Reader, Segment, SegmentWriter};
 use crate::{Error, Result};
@@ -130,7 +129,7 @@ impl Rewrite<'_> {
         spare: Option<Entry<'_>>,
         writer: &mut SegmentWriter,
     ) -> Result<()> {
-        let record = describe(&ty.name, corrupt.key());
+        let record = self.snapshot.describe_record(&ty.name, corrupt.key());
         match (&spare, self.otherwise) {
             (Some(spare), _) => spare.copy_to(writer)?,
             (None, Otherwise::Carry) => corrupt.copy_to(writer)?,

@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::{Meter, Progress, format_time};
+use super::{Meter, Progress, Worlds, format_time};
 use crate::error::describe;
 use crate::manifest::{FileKind, Manifest, SegmentId};
 use crate::registry::Types;
@@ -51,6 +51,7 @@ pub(super) struct Snapshot {
     pub segments: Vec<Segment>,
     /// The segments that cannot be opened, and why. Only `open_remains` gives any.
     pub lost: Vec<(SegmentId, Error)>,
+    pub worlds: Option<Box<dyn Worlds>>,
 }
 
 impl Snapshot {
@@ -95,6 +96,11 @@ impl Snapshot {
         KeptSave::of(&self.manifest)
     }
 
+    /// Names a record in a message, with its place if that is known.
+    pub fn describe_record(&self, type_name: &str, key: &[u8]) -> String {
+        describe(type_name, key) + &self.place_suffix(type_name, key)
+    }
+
     pub fn bind(&self, registry: &Registry) -> Result<Types> {
         registry.clone().bind(&self.manifest.types, &self.path)
     }
@@ -128,7 +134,7 @@ impl Snapshot {
                     let mut entries = Merge::around_holes(&reader, section.hash, &holes)?;
                     while let Some(entry) = entries.next()? {
                         meter.add((section.bytes / section.records.max(1)) as usize);
-                        damage.check(&section.name, &entry);
+                        damage.check(self, &section.name, &entry);
                     }
                     Ok(())
                 };
@@ -152,6 +158,11 @@ impl Snapshot {
         }
     }
 
+    fn place_suffix(&self, type_name: &str, key: &[u8]) -> String {
+        let place = self.worlds.as_ref().and_then(|worlds| worlds.place_of(type_name, key));
+        place.map(|place| format!(" ({place})")).unwrap_or_default()
+    }
+
     fn open_named(disk: &dyn Disk, name: &str) -> Result<Self> {
         let manifest = Manifest::read(disk, name)?;
         if manifest.save == 0 {
@@ -165,7 +176,7 @@ impl Snapshot {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Self { path: disk.path().to_owned(), manifest, segments, lost })
+        Ok(Self { path: disk.path().to_owned(), manifest, segments, lost, worlds: None })
     }
 }
 
@@ -176,13 +187,19 @@ impl KeptSave {
 }
 
 impl Damage {
-    fn check(&mut self, type_name: &str, entry: &Entry<'_>) {
-        let Err(problem) = entry.value() else { return };
+    fn check(&mut self, snapshot: &Snapshot, type_name: &str, entry: &Entry<'_>) {
+        let Err(mut problem) = entry.value() else { return };
+        // Finding a place takes time, and only the first problems are shown.
+        if let Error::Damaged { problem, .. } = &mut problem
+            && self.problems.len() < LISTED_PROBLEMS
+        {
+            *problem += &snapshot.place_suffix(type_name, entry.key());
+        }
         if !entry.is_known_corrupt().unwrap_or(false) {
             return self.note_new(problem);
         }
         if self.carried.len() < LISTED_PROBLEMS {
-            self.carried.push(describe(type_name, entry.key()));
+            self.carried.push(snapshot.describe_record(type_name, entry.key()));
         }
         self.note(problem);
     }

@@ -29,7 +29,13 @@ impl ServerFiles for Beside {
 }
 
 pub(crate) fn tools() -> Tools<'static> {
-    Tools { registry: registry(), server_files: &Beside, identity: &[], progress: &|_| () }
+    Tools {
+        registry: registry(),
+        server_files: &Beside,
+        identity: &[],
+        read_worlds: None,
+        progress: &|_| (),
+    }
 }
 
 pub(crate) fn open_shard(shard: &Path) -> Store {
