@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use terrane_world::Extensions;
+use terrane_server::Extensions;
 
 use crate::plugin_tools::{BadArgument, PluginTool};
 use crate::settings::{Settings, SettingsError};

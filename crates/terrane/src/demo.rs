@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use terrane_bots::{Control, Options};
-use terrane_world::{Console, Extensions, World};
+use terrane_server::{Console, Extensions, Server};
 
 use crate::settings::Settings;
 
@@ -39,9 +39,9 @@ pub(crate) fn run(extensions: Extensions) -> Result<()> {
     let settings = Settings::load_offline(folder.path(), &set, Some("127.0.0.1:0"))?;
 
     let bots = Control::default();
-    let outcome = crate::run::run(folder.path(), settings, extensions, |world, game| {
+    let outcome = crate::run::run(folder.path(), settings, extensions, |server, game| {
         tracing::info!("The demo's world is in {} until it stops", folder.path().display());
-        if let Err(error) = stage(world, game, admin, &bots) {
+        if let Err(error) = stage(server, game, admin, &bots) {
             tracing::error!("Cannot start the demo's threads: {error}");
         }
     });
@@ -50,7 +50,7 @@ pub(crate) fn run(extensions: Extensions) -> Result<()> {
 }
 
 fn stage(
-    world: &Arc<World>,
+    server: &Arc<Server>,
     game: SocketAddr,
     admin: SocketAddr,
     bots: &Control,
@@ -72,7 +72,7 @@ fn stage(
             tracing::error!("The demo has no bots: {error}");
         }
     })?;
-    let (console, bots) = (world.console(), bots.clone());
+    let (console, bots) = (server.console(), bots.clone());
     thread::Builder::new().name("demo".into()).spawn(move || {
         summon_herds(&console);
         // So that the address comes after the lines about joining.

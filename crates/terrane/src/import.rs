@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use terrane_import::{Error, Import, Options, Staging, Value};
-use terrane_world::GeneratorKind;
+use terrane_terrain::GeneratorKind;
 
 use crate::settings::Settings;
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use terrane_access::{Account, Auth, KnownPlayer, Lookup, Moves, Roster};
 use terrane_data::{Uuid, offline_uuid};
 use terrane_net::AccountService;
-use terrane_world::access::{Account, Auth, KnownPlayer, Lookup, Moves, Roster};
-use terrane_world::{Extensions, World, WorldSettings};
+use terrane_server::{Extensions, Server, ServerSettings};
 use tokio::runtime::Runtime;
 
 use crate::settings::Settings;
@@ -54,7 +54,7 @@ pub(crate) fn run(arguments: Arguments, extensions: Extensions) -> Result<()> {
     let Arguments { players, dir, set, replace, dry_run } = arguments;
     ensure!(dir.join("save").is_dir(), "{} is no shard: it has no save", dir.display());
     let mut settings = Settings::load(&dir, &set, None)?;
-    let store = World::open_store(&WorldSettings { extensions, ..WorldSettings::new(&dir) })?;
+    let store = Server::open_store(&ServerSettings { extensions, ..ServerSettings::new(&dir) })?;
     settings.settle_in_memory(&dir, &store)?;
     let roster = Roster::read(&store, &dir)?;
     let requests = requests(&roster, settings.auth, &players)?;

@@ -18,7 +18,7 @@ pub fn soak(args: &[&str]) -> Result<()> {
     let Counts { kills, crashes } = parse(args)?;
     let started = Instant::now();
     if crashes > 0 {
-        let test = ["test", "-p", "terrane-world", "--test", "crashes", "--", "--nocapture"];
+        let test = ["test", "-p", "terrane-server", "--test", "crashes", "--", "--nocapture"];
         run(cargo(&test).env("TERRANE_CRASHES", crashes.to_string()))?;
     }
     if kills > 0 {

@@ -5,17 +5,17 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 
+use terrane_server::{Commands, Console, Sender, ServerSettings, SteppedServer};
 use terrane_store::sim::SimDisk;
 use terrane_store::{Options, Store};
-use terrane_world::{Commands, Console, Sender, SteppedWorld, WorldSettings};
 
 /// These wait for the disk, end the world, or are meant to take time and memory.
 const NOT_RUN: [&str; 4] = ["save-", "stop", "forceload", "tick "];
 /// So that what commands leave behind does not add up.
-const CASES_PER_WORLD: u32 = 500;
+const CASES_PER_SHARD: u32 = 500;
 
 struct Shard {
-    world: SteppedWorld,
+    server: SteppedServer,
     commands: Rc<dyn Commands>,
     console: Console,
     _folder: tempfile::TempDir,
@@ -24,12 +24,13 @@ struct Shard {
 impl Shard {
     fn new() -> Self {
         let (folder, commands) = (tempfile::tempdir().unwrap(), terrane_commands::built_in());
-        let settings = WorldSettings::new(folder.path());
+        let settings = ServerSettings::new(folder.path());
         let registry = settings.extensions.registry.clone();
         let store = Store::open_on(Arc::new(SimDisk::default()), registry, Options::default());
-        let world = SteppedWorld::open_with_commands(store.unwrap(), settings, commands.clone());
-        let world = world.unwrap();
-        let mut shard = Self { console: world.world().console(), world, commands, _folder: folder };
+        let server = SteppedServer::open_with_commands(store.unwrap(), settings, commands.clone());
+        let server = server.unwrap();
+        let mut shard =
+            Self { console: server.server().console(), server, commands, _folder: folder };
         for line in ["forceload add 0 0", "summon pig 1 -60 1", "summon cow 2 -60 2 {NoAI:1b}"] {
             shard.run(line);
         }
@@ -44,7 +45,7 @@ impl Shard {
         loop {
             match replies.try_recv() {
                 Ok(line) => lines.push(line),
-                Err(mpsc::TryRecvError::Empty) => self.world.tick(1),
+                Err(mpsc::TryRecvError::Empty) => self.server.tick(1),
                 Err(mpsc::TryRecvError::Disconnected) => return lines,
             }
         }
@@ -52,7 +53,7 @@ impl Shard {
 
     fn complete(&mut self, line: &str) {
         let (commands, text) = (self.commands.clone(), line.to_owned());
-        let found = self.world.run(async move |global| {
+        let found = self.server.run(async move |global| {
             commands.complete(&global, &Sender::Console(Rc::new(|_| {})), &text)
         });
         assert_eq!(found.start + found.length, line.encode_utf16().count());
@@ -75,7 +76,7 @@ fn commands_are_answered_and_never_panic() {
     let (samples, mut shard, mut cases) = (samples(), Shard::new(), 0);
     terrane_fuzz::run(3000, |case| {
         cases += 1;
-        if cases % CASES_PER_WORLD == 0 {
+        if cases % CASES_PER_SHARD == 0 {
             shard = Shard::new();
         }
         let line = case.text(&samples);

@@ -6,7 +6,7 @@ use std::path::Path;
 use fastnbt::{LongArray, nbt};
 use tempfile::TempDir;
 use terrane_import::{Error, Import, Options, Report};
-use terrane_world::GeneratorKind;
+use terrane_terrain::GeneratorKind;
 
 fn server() -> TempDir {
     let folder = TempDir::new().unwrap();

@@ -23,13 +23,13 @@ pub struct Block(pub(super) BlockState);
 impl Context<'_> {
     /// A block of this region. Above and below the world there is air.
     pub fn get_block(&self, at: Position) -> Result<Block> {
-        let at = at.cube()?;
+        let at = self.block_location(at)?;
         self.call(|scope| scope.block(at)).map(Block)
     }
 
     /// Sets a block of this region.
     pub fn set_block(&self, at: Position, block: Block) -> Result {
-        let at = at.cube()?;
+        let at = self.block_location(at)?;
         self.call(|scope| scope.set_block(at, block.0))
     }
 }

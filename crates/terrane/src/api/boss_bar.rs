@@ -1,7 +1,5 @@
 //! Bars at the top of the screen.
 
-use terrane_protocol::clientbound as wire;
-
 use super::{Error, ErrorKind, GlobalContext, PlayerId, Result, Text};
 
 /// A bar at the top of some players' screens. It is saved, and `/bossbar` sees it.
@@ -27,13 +25,17 @@ pub enum BarColor {
 impl GlobalContext<'_> {
     /// Adds or replaces a bar. Its players are sent only what differs.
     pub fn set_boss_bar(&self, id: &str, bar: BossBar) -> Result {
-        let set = self.global()?.set_boss_bar(&self.call(|scope| scope.boss_bar_id(id))?, bar.0);
+        let global = self.global()?;
+        let id = self.call(|scope| scope.boss_bar_id(id))?;
+        let set = global.shard().set_boss_bar(global.token(), &id, bar.0);
         set.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))
     }
 
     /// Removes a bar, if there is one.
     pub fn remove_boss_bar(&self, id: &str) -> Result {
-        self.global()?.remove_boss_bar(&self.call(|scope| scope.boss_bar_id(id))?);
+        let global = self.global()?;
+        let id = self.call(|scope| scope.boss_bar_id(id))?;
+        global.shard().remove_boss_bar(global.token(), &id);
         Ok(())
     }
 }
@@ -53,7 +55,7 @@ impl BossBar {
 
     /// Its colour.
     pub fn color(mut self, color: BarColor) -> Self {
-        self.0.color = wire::BarColor::ALL[color as usize];
+        self.0.color = terrane_data::BarColor::ALL[color as usize];
         self
     }
 

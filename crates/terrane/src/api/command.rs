@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
-use terrane_world::plugin::{ArgumentKind, CommandSpec, Invocation};
+use terrane_plugins::{ArgumentKind, CommandSpec, Invocation};
 
 use super::{Player, Text};
 

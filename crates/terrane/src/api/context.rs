@@ -4,8 +4,10 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ops::Deref;
 
-use terrane_world::plugin::{BuiltIn, Refusal, Scope};
-use terrane_world::{Game, Global};
+use terrane_data::WorldId;
+use terrane_plugins::{BuiltIn, Plugins, Refusal, Scope};
+use terrane_server::Global;
+use terrane_world::Shard;
 
 use super::native::Native;
 use super::{Error, ErrorKind, Position, Result, Target, Time};
@@ -38,6 +40,9 @@ const MAX_ATTEMPTS: usize = 16;
 /// ```
 pub struct Context<'a> {
     scope: &'a dyn Lender,
+    pub(super) plugins: &'a Plugins,
+    /// The world of a position that names none.
+    pub(super) world: WorldId,
     /// `None` in a hook of a type whose namespace is no plugin's name.
     pub(super) plugin: Option<&'a Native>,
     failure: Option<&'a str>,
@@ -61,10 +66,9 @@ pub struct Context<'a> {
 /// ```
 pub struct GlobalContext<'a>(pub(super) &'a Context<'a>);
 
-/// Hides the lifetimes of the world's scope.
+/// Hides the lifetime of the scope.
 trait Lender {
-    fn lend(&self, to: &mut dyn FnMut(&mut Scope<'_, '_>));
-    fn game(&self) -> &Game;
+    fn lend(&self, to: &mut dyn FnMut(&mut Scope<'_>));
 }
 
 /// Undoes an open transaction, also when its code panics.
@@ -78,7 +82,7 @@ impl Context<'_> {
 
     /// Whether a task on `target` would run on this thread, as things are now.
     pub fn owns(&self, target: impl Into<Target>) -> bool {
-        target.into().raw().is_ok_and(|target| self.scope(|scope| scope.owns(target)))
+        self.raw_target(target.into()).is_ok_and(|target| self.scope(|scope| scope.owns(target)))
     }
 
     /// In a task that [stands in](crate::Schedule::failed) for one that has failed, that one's error.
@@ -88,12 +92,12 @@ impl Context<'_> {
 
     /// The world's clocks.
     pub fn time(&self) -> Time {
-        Time::of(self.game().calendar())
+        Time::of(self.shard().first_world().calendar())
     }
 
     /// Where new players start.
     pub fn world_spawn(&self) -> Position {
-        Position::of(self.game().spawn().bottom_center())
+        Position::of(self.shard().first_world().spawn().position.bottom_center())
     }
 
     /// Makes all of the changes of `changes`, or if it returns an error, none.
@@ -128,28 +132,30 @@ impl Context<'_> {
     }
 
     pub(super) fn lend<R>(
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         plugin: Option<&Native>,
         failure: Option<&str>,
         run: impl FnOnce(&Context<'_>) -> R,
     ) -> R {
-        run(&Context { scope: &RefCell::new(scope), plugin, failure })
+        let plugins = scope.plugins();
+        let world = scope.world();
+        run(&Context { scope: &RefCell::new(scope), plugins, world, plugin, failure })
     }
 
     pub(super) fn lend_to_hook(
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         plugin: Option<&dyn BuiltIn>,
         run: impl FnOnce(&Context<'_>),
     ) {
         Self::lend(scope, plugin.and_then(|it| (it as &dyn Any).downcast_ref()), None, run);
     }
 
-    pub(super) fn game(&self) -> &Game {
-        self.scope.game()
+    pub(super) fn shard(&self) -> &Shard {
+        &self.plugins.shard
     }
 
     /// `run` must call no code of the plugin, not even a conversion, as that could use the context.
-    pub(super) fn scope<R>(&self, run: impl FnOnce(&mut Scope<'_, '_>) -> R) -> R {
+    pub(super) fn scope<R>(&self, run: impl FnOnce(&mut Scope<'_>) -> R) -> R {
         let (mut run, mut result) = (Some(run), None);
         self.scope.lend(&mut |scope| result = run.take().map(|run| run(scope)));
         result.expect("a lender calls once")
@@ -157,7 +163,7 @@ impl Context<'_> {
 
     pub(super) fn call<R>(
         &self,
-        run: impl FnOnce(&mut Scope<'_, '_>) -> Result<R, Refusal>,
+        run: impl FnOnce(&mut Scope<'_>) -> Result<R, Refusal>,
     ) -> Result<R> {
         self.scope(run).map_err(Error::refused)
     }
@@ -165,7 +171,7 @@ impl Context<'_> {
     /// For what is kept under a plugin's name.
     pub(super) fn call_as_plugin<R>(
         &self,
-        run: impl FnOnce(&mut Scope<'_, '_>) -> Result<R, Refusal>,
+        run: impl FnOnce(&mut Scope<'_>) -> Result<R, Refusal>,
     ) -> Result<R> {
         let message = "data, tasks, menus and commands belong to a plugin; \
                        add one whose name is the namespace of this type's NAME";
@@ -177,7 +183,7 @@ impl Context<'_> {
 impl GlobalContext<'_> {
     /// For a change that no transaction can hold, so it is refused in one.
     pub(super) fn global(&self) -> Result<Global> {
-        self.call(|scope| scope.global("that").cloned())
+        self.call(|scope| Ok(Global::of(scope.global("that")?).clone()))
     }
 }
 
@@ -189,13 +195,9 @@ impl<'a> Deref for GlobalContext<'a> {
     }
 }
 
-impl Lender for RefCell<&mut Scope<'_, '_>> {
-    fn lend(&self, to: &mut dyn FnMut(&mut Scope<'_, '_>)) {
+impl Lender for RefCell<&mut Scope<'_>> {
+    fn lend(&self, to: &mut dyn FnMut(&mut Scope<'_>)) {
         to(&mut self.borrow_mut());
-    }
-
-    fn game(&self) -> &Game {
-        self.borrow().game()
     }
 }
 

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use terrane_world::plugin::{DataOwner, Stored, Target};
+use terrane_plugins::{DataOwner, Target};
+use terrane_world::Stored;
 
 use super::{Context, EntityId, Error, GlobalContext, Position, Result};
 
@@ -67,7 +68,8 @@ impl Context<'_> {
 
     /// The plugin's values on the chunk of this region that has this position.
     pub fn chunk_data(&self, at: Position) -> DataMut<'_> {
-        DataMut(Data { context: self, owner: at.cube().map(|at| DataOwner::Chunk(at.chunk())) })
+        let owner = self.block_location(at).map(|at| DataOwner::Chunk(at.chunk()));
+        DataMut(Data { context: self, owner })
     }
 
     /// A stored value as this version of the plugin expects it.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use terrane_data::EntityType;
-use terrane_world::plugin::Body;
+use terrane_plugins::Body;
 use terrane_world::{Experience, MobSpec};
 
 use super::{Context, EntityId, Error, ErrorKind, MobId, PlayerId, Position, Result};
@@ -58,7 +58,7 @@ const MODES: [(GameMode, terrane_data::GameMode); 4] = [
 impl Context<'_> {
     /// Everybody who is online.
     pub fn players(&self) -> Vec<Player> {
-        self.game().players().iter().filter_map(|it| Player::of(it.entity().info)).collect()
+        self.shard().players().iter().filter_map(|it| Player::of(it.entity().info)).collect()
     }
 
     /// A player who is online.
@@ -69,12 +69,12 @@ impl Context<'_> {
 
     /// The online player of this name.
     pub fn player_named(&self, name: &str) -> Option<Player> {
-        self.player(PlayerId(self.game().player(name)?.uuid)).ok()
+        self.player(PlayerId(self.shard().player(name)?.uuid)).ok()
     }
 
     /// Whether a player may do what a [permission](crate::Command::permission) names.
     pub fn has_permission(&self, player: PlayerId, permission: &str) -> bool {
-        self.game().has_permission(player.0, permission)
+        self.plugins.access.has_permission(player.0, permission)
     }
 }
 
@@ -83,8 +83,9 @@ impl Context<'_> {
 impl Context<'_> {
     /// Moves an entity to any place, once that has loaded, and turns it if the position has a facing.
     pub fn teleport(&self, entity: impl Into<EntityId>, to: Position) -> Result {
-        let (entity, point) = (entity.into().raw(), to.point()?);
-        self.call(|scope| scope.teleport(entity, point, to.rotation()))
+        let entity = entity.into().raw();
+        let location = self.location(to)?;
+        self.call(|scope| scope.teleport(entity, location, to.rotation()))
     }
 
     /// Hurts an entity by this many half hearts.
@@ -111,7 +112,7 @@ impl Context<'_> {
 
     /// The living players and mobs within a radius of up to 128, nearest first.
     pub fn entities_near(&self, at: Position, radius: f64) -> Result<Vec<EntityInfo>> {
-        let at = at.point()?;
+        let at = self.location(at)?;
         let found = self.call(|scope| scope.entities_near(at, radius, None))?;
         Ok(found.into_iter().map(EntityInfo::of).collect())
     }
@@ -125,7 +126,7 @@ impl Context<'_> {
     ) -> Result<Vec<EntityInfo>> {
         let kind =
             EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
-        let at = at.point()?;
+        let at = self.location(at)?;
         let found = self.call(|scope| scope.entities_near(at, radius, Some(kind)))?;
         Ok(found.into_iter().map(EntityInfo::of).collect())
     }
@@ -134,9 +135,11 @@ impl Context<'_> {
     pub fn spawn(&self, kind: &str, at: Position) -> Result<MobId> {
         let kind =
             EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
-        let mut spec = MobSpec::new(kind, at.point_in_world()?);
+        at.check_bounds()?;
+        let location = self.location(at)?;
+        let mut spec = MobSpec::new(kind, location.position);
         spec.pose.rotation = at.rotation().unwrap_or(spec.pose.rotation);
-        self.call(|scope| scope.summon(spec)).map(|info| MobId(info.uuid))
+        self.call(|scope| scope.summon(location.world, spec)).map(|info| MobId(info.uuid))
     }
 
     /// An entity's health and the like.
@@ -189,8 +192,10 @@ impl Context<'_> {
 
     /// Sets where a player comes back after a death. `None` is [`world_spawn`](Self::world_spawn).
     pub fn set_spawn_point(&self, player: PlayerId, at: Option<Position>) -> Result {
-        let point = |at: Position| at.cube().map(|cube| (cube, at.rotation().unwrap_or_default()));
-        let point = at.map(point).transpose()?;
+        let point = match at {
+            Some(at) => Some((self.block_location(at)?, at.rotation().unwrap_or_default())),
+            None => None,
+        };
         self.call(|scope| scope.set_spawn_point(player.raw(), point))
     }
 }

@@ -6,8 +6,11 @@ use std::ops::Deref;
 
 use terrane_data::EntityType;
 use terrane_regions::SendError;
+use terrane_rules::Cause;
+use terrane_rules::operations::EntityOperation;
+use terrane_server::{Behaviour, BehaviourType};
 use terrane_store::Heap;
-use terrane_world::{Behaviour, BehaviourType, MobSpec};
+use terrane_world::MobSpec;
 
 use super::hosted::{Hosted, namespace};
 use super::saved::{Saved, Stored, Tracked};
@@ -55,9 +58,10 @@ impl GlobalContext<'_> {
             let message = format!("{} was not added with Server::entity", E::NAME);
             return Err(Error::new(ErrorKind::NotRegistered, message));
         };
-        let spec = MobSpec::new(body, at.point()?);
+        let at = self.location(at)?;
+        let hosted = Box::new(Hosted::created(value, game.epoch()));
         let summoned =
-            global.summon_custom(spec, kind, Box::new(Hosted::created(value, game.epoch())));
+            global.summon_custom(at.world, MobSpec::new(body, at.position), kind, hosted);
         summoned.map(MobId).map_err(|error| match error {
             SendError::Busy => Error::new(ErrorKind::Busy, error.to_string()),
             SendError::NotLoaded => Error::new(ErrorKind::NotLoaded, error.to_string()),
@@ -77,10 +81,10 @@ impl GlobalContext<'_> {
         let missing =
             || Error::new(ErrorKind::NoSuchEntity, format!("entity {id} is gone or not loaded"));
         let global = self.global()?;
-        let entity = global.game().find_custom(id.0).ok_or_else(missing)?;
-        let step = |entity: &mut terrane_world::EntityContext<'_, '_>| {
+        let entity = global.shard().directory.find(id.0).ok_or_else(missing)?;
+        let step = |entity: &mut terrane_server::EntityContext<'_, '_>| {
             let visited = entity.with_behaviour(|behaviour, entity| {
-                let game = entity.region.game();
+                let game = entity.game();
                 let hosted = (behaviour as &mut dyn Any).downcast_mut::<Hosted<E>>()?;
                 EntityContext::lend::<E>(entity, |context| {
                     hosted.run(game, |value| visit(value, context));
@@ -119,19 +123,20 @@ impl EntityContext<'_> {
     }
 
     pub(super) fn lend<E: Entity>(
-        entity: &mut terrane_world::EntityContext<'_, '_>,
+        entity: &mut terrane_server::EntityContext<'_, '_>,
         run: impl FnOnce(&EntityContext<'_>),
     ) {
         let (info, is_removed) = (entity.info(), &Cell::new(false));
         let (id, position) = (MobId(info.uuid), Position::of_pose(info.pose));
-        entity.as_plugin(namespace::<E>(), |plugin, scope| {
+        let plugins = &entity.game().plugins;
+        plugins.as_built_in(namespace::<E>(), entity.site(), |plugin, scope| {
             Context::lend_to_hook(scope, plugin, |context| {
                 run(&EntityContext { context, id, position, is_removed });
             });
         });
         // A death is an event, and its handlers cannot run inside a hook.
         if is_removed.get() {
-            entity.kill();
+            entity.operate(EntityOperation::Kill, Cause::Plugin).expect("any entity can be killed");
         }
     }
 }
@@ -145,15 +150,15 @@ impl<'a> Deref for EntityContext<'a> {
 }
 
 impl<E: Entity> Behaviour for Hosted<E> {
-    fn tick(&mut self, entity: &mut terrane_world::EntityContext<'_, '_>) {
-        let game = entity.region.game();
+    fn tick(&mut self, entity: &mut terrane_server::EntityContext<'_, '_>) {
+        let game = entity.game();
         EntityContext::lend::<E>(entity, |context| {
             self.tick(game, context, E::after_load, E::after_save, E::tick);
         });
     }
 
-    fn capture(&mut self, key: &[u8], heap: &mut Heap) {
-        self.capture(key, heap);
+    fn capture(&mut self, key: &[u8], heap: &mut Heap, is_forced: bool) {
+        self.capture(key, heap, is_forced);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use terrane_world::plugin::{Refusal, RefusalKind};
+use terrane_plugins::{Refusal, RefusalKind};
 
 /// What callbacks, and most calls that they make, return.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -60,10 +60,10 @@ impl Error {
         Self::invalid(format!("there is no {what} {name:?}"))
     }
 
-    /// Not a `From`, which would show the world's type in the library.
+    /// Not a `From`, which would show an internal type in the library.
     pub(super) fn refused(refusal: impl Into<Refusal>) -> Self {
-        let Refusal { kind, message } = refusal.into();
-        let kind = match kind {
+        let refusal = refusal.into();
+        let kind = match refusal.kind {
             RefusalKind::NotOwned => ErrorKind::NotOwned,
             RefusalKind::Invalid => ErrorKind::Invalid,
             RefusalKind::Limit => ErrorKind::Limit,
@@ -71,12 +71,7 @@ impl Error {
             RefusalKind::Unmet => ErrorKind::Unmet,
             RefusalKind::Conflict => ErrorKind::Conflict,
         };
-        // The world gives its advice in Luau.
-        let message = match message.rsplit_once("; use ctx:schedule(") {
-            Some((cause, _)) => format!("{cause}; schedule a task on its owner"),
-            None => message.replace("ctx:atomic", "ctx.atomic").replace("ctx:kill", "ctx.kill"),
-        };
-        Self { kind, message }
+        Self::new(kind, refusal.to_string())
     }
 
     pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

@@ -6,7 +6,8 @@
 use std::marker::PhantomData;
 
 use serde::de::DeserializeOwned;
-use terrane_world::plugin::{self as world, Detail, EventKind, Handler};
+use terrane_plugins::Handler;
+use terrane_world::{self as world, Detail, EventKind};
 
 use super::{Block, Context, DataKind, EntityInfo, Player, Position, Result, Text};
 
@@ -154,12 +155,13 @@ macro_rules! events {
         impl $name {
             /// The destination.
             pub fn to(&self) -> Position {
-                Position::of(*detail!(&self.0.detail, Move.to))
+                Position::of(detail!(&self.0.detail, Move.to).position)
             }
 
             /// Changes the destination, to another within the world.
             pub fn set_to(&mut self, to: Position) -> Result {
-                *detail!(&mut self.0.detail, Move.to) = to.point_in_world()?;
+                to.check_bounds()?;
+                detail!(&mut self.0.detail, Move.to).position = to.point()?;
                 Ok(())
             }
         }

@@ -2,9 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use terrane_server::Game;
 use terrane_store::Heap;
 use terrane_sync::Epoch;
-use terrane_world::Game;
 
 use super::saved::{Saved, Stored, Tracked};
 
@@ -82,8 +82,8 @@ impl<T: Saved> Hosted<T> {
         outcome.is_ok()
     }
 
-    pub(super) fn capture(&mut self, key: &[u8], heap: &mut Heap) {
-        self.needs_capture |= heap.wants_everything();
+    pub(super) fn capture(&mut self, key: &[u8], heap: &mut Heap, is_forced: bool) {
+        self.needs_capture |= is_forced || heap.wants_everything();
         // A value that fails to encode is left out of the save, and is tried again in the next.
         self.needs_capture = self.needs_capture && !heap.put(key, &self.value);
     }

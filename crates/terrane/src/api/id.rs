@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::Uuid;
-use terrane_world::plugin::Target;
+use terrane_plugins::Target;
 
 use super::Error;
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use terrane_data::ItemStack;
-use terrane_world::plugin::{ItemHolder, Refusal, Scope};
+use terrane_plugins::{ItemHolder, Refusal, Scope};
 
 use super::data::encode;
 use super::{Context, Item, PlayerId, Position, Result};
@@ -25,7 +25,7 @@ impl Context<'_> {
 
     /// The items of a chest or barrel of this region. Either half of a double chest stands for both.
     pub fn container(&self, at: Position) -> Inventory<'_> {
-        Inventory { context: self, holder: at.cube().map(ItemHolder::Container) }
+        Inventory { context: self, holder: self.block_location(at).map(ItemHolder::Container) }
     }
 
     /// Soon after this callback, asks all plugins whether the player may open a chest or barrel. In that
@@ -38,13 +38,15 @@ impl Context<'_> {
         task: &str,
         args: &A,
     ) -> Result {
-        let (at, args) = (container.cube()?, encode(args)?);
+        let (at, args) = (self.block_location(container)?, encode(args)?);
         self.call_as_plugin(|scope| scope.check_access(player.raw(), at, task, &args))
     }
 
     /// Drops up to one slot's worth of items in this region.
     pub fn drop_item(&self, at: Position, item: &Item) -> Result {
-        let (at, stack) = (at.point_in_world()?, item.stack()?);
+        at.check_bounds()?;
+        let at = self.location(at)?;
+        let stack = item.stack()?;
         self.call(|scope| scope.drop_item(at, stack))
     }
 }
@@ -88,7 +90,7 @@ impl Inventory<'_> {
 
     fn call<R>(
         &self,
-        run: impl FnOnce(&mut Scope<'_, '_>, ItemHolder) -> Result<R, Refusal>,
+        run: impl FnOnce(&mut Scope<'_>, ItemHolder) -> Result<R, Refusal>,
     ) -> Result<R> {
         let holder = self.holder.clone()?;
         self.context.call(|scope| run(scope, holder))

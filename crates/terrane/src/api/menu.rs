@@ -1,7 +1,7 @@
 //! Chest windows whose items are buttons.
 
 use serde::Serialize;
-use terrane_world::plugin::ChestMenu;
+use terrane_plugins::ChestMenu;
 
 use super::data::encode;
 use super::{Context, Error, Item, PlayerId, Result, Text};

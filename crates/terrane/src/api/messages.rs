@@ -1,6 +1,6 @@
 //! What players are told and shown.
 
-use terrane_world::plugin::Sidebar;
+use terrane_world::Sidebar;
 
 use super::{Context, PlayerId, Result, Text};
 

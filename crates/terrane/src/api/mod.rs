@@ -30,7 +30,7 @@ mod time;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use terrane_world::Extensions;
+use terrane_server::Extensions;
 
 pub use self::block::Block;
 pub use self::boss_bar::{BarColor, BossBar};

@@ -1,10 +1,11 @@
-//! A plugin in Rust, as the world runs it.
+//! A plugin in Rust, as the server runs it.
 
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use terrane_world::plugin::{self as world, BuiltIn, Fault, Invocation, Manifest, Scope, Stored};
+use terrane_plugins::{BuiltIn, Fault, Invocation, Manifest, Scope};
+use terrane_world::{Event, Stored};
 
 use super::{Call, Context, Migration, Result};
 
@@ -20,7 +21,7 @@ pub(super) struct Native {
 }
 
 type Callback<F> = (&'static Location<'static>, Box<F>);
-pub(super) type HandlerFn = dyn Fn(&Context<'_>, &mut world::Event) -> Result + Send + Sync;
+pub(super) type HandlerFn = dyn Fn(&Context<'_>, &mut Event) -> Result + Send + Sync;
 type TaskFn = dyn Fn(&Context<'_>, &Stored) -> Result + Send + Sync;
 type CommandFn = dyn Fn(&Context<'_>, &Call, serde_json::Value) -> Result + Send + Sync;
 type MigrateFn = dyn Fn(&mut Migration<'_>) -> Result + Send + Sync;
@@ -29,7 +30,7 @@ impl Native {
     fn run<F: ?Sized>(
         &self,
         (place, callback): &Callback<F>,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         failure: Option<&str>,
         call: impl FnOnce(&F, &Context<'_>) -> Result,
     ) -> Result<(), Fault> {
@@ -40,12 +41,12 @@ impl Native {
     }
 }
 
-impl world::Plugin for Native {
+impl terrane_plugins::Plugin for Native {
     fn handle(
         &self,
         handler: usize,
-        scope: &mut Scope<'_, '_>,
-        event: &mut world::Event,
+        scope: &mut Scope<'_>,
+        event: &mut Event,
     ) -> Result<(), Fault> {
         self.run(&self.handlers[handler], scope, None, |run, ctx| run(ctx, event))
     }
@@ -53,7 +54,7 @@ impl world::Plugin for Native {
     fn run_task(
         &self,
         task: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         args: &Stored,
         error: Option<&str>,
     ) -> Result<(), Fault> {
@@ -63,7 +64,7 @@ impl world::Plugin for Native {
     fn run_command(
         &self,
         command: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         invocation: &mut Invocation,
     ) -> Result<(), Fault> {
         let (call, args) = Call::of(invocation, &self.manifest.commands[command]);

@@ -4,9 +4,8 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use terrane_world::plugin::{
-    self as world, BuiltIn, CommandPlace, EventKind, Handler, Manifest, ScopeKind, Stored,
-};
+use terrane_plugins::{BuiltIn, CommandPlace, Handler, Manifest, ScopeKind};
+use terrane_world::{self as world, EventKind, Stored};
 
 use super::data::decode;
 use super::event::{Event, Listen, plain_handler};

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::de::{self, IgnoredAny, MapAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use terrane_data::{BlockPos, Rotation, Vec3};
-use terrane_world::{PlaceError, Pose, is_in_world};
+use terrane_data::{Rotation, Vec3};
+use terrane_world::{BlockLocation, Location, PlaceError, Pose, is_in_world};
 
-use super::{Error, Result};
+use super::{Context, Error, Result};
 
 /// A point in the world, in blocks, and perhaps a direction to look in. Where a block is meant, it is
 /// the one that holds the point.
@@ -69,18 +69,25 @@ impl Position {
         is_finite.then_some(point).ok_or_else(|| Error::invalid("a position takes finite numbers"))
     }
 
-    pub(super) fn point_in_world(self) -> Result<Vec3> {
-        Some(self.point()?)
-            .filter(|&it| is_in_world(it))
-            .ok_or_else(|| Error::refused(PlaceError::OutOfWorld))
-    }
-
-    pub(super) fn cube(self) -> Result<BlockPos> {
-        self.point().map(Vec3::block)
+    pub(super) fn check_bounds(self) -> Result {
+        if !is_in_world(self.point()?) {
+            return Err(Error::refused(PlaceError::OutOfWorld));
+        }
+        Ok(())
     }
 
     pub(super) fn rotation(self) -> Option<Rotation> {
         self.facing.map(|(yaw, pitch)| Rotation::new(yaw, pitch.clamp(-90.0, 90.0)))
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn location(&self, at: Position) -> Result<Location> {
+        Ok(Location::new(self.world, at.point()?))
+    }
+
+    pub(super) fn block_location(&self, at: Position) -> Result<BlockLocation> {
+        self.location(at).map(Location::block)
     }
 }
 

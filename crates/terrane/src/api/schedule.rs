@@ -1,7 +1,7 @@
 //! Where and when tasks run.
 
 use serde::Serialize;
-use terrane_world::plugin::{self as world, Sun};
+use terrane_plugins::{self as plugins, Sun};
 
 use super::data::encode;
 use super::{Context, EntityId, MobId, Moon, PlayerId, Position, Result};
@@ -28,7 +28,7 @@ pub enum Target {
 #[must_use]
 pub struct Schedule {
     on: Target,
-    options: world::Schedule,
+    options: plugins::Schedule,
 }
 
 /// Tasks.
@@ -43,7 +43,8 @@ impl Context<'_> {
         args: &A,
         schedule: Schedule,
     ) -> Result {
-        let options = world::Schedule { on: Some(schedule.on.raw()?), ..schedule.options };
+        let options =
+            plugins::Schedule { on: Some(self.raw_target(schedule.on)?), ..schedule.options };
         let args = encode(args)?;
         self.call_as_plugin(|scope| scope.schedule(task, &args, options))
     }
@@ -52,21 +53,31 @@ impl Context<'_> {
     /// prevented a run. In [`atomic`](Self::atomic) or an async task it takes effect at the end, and
     /// the answer is an estimate.
     pub fn cancel(&self, key: &str, on: impl Into<Target>) -> Result<bool> {
-        let on = on.into().raw()?;
+        let on = self.raw_target(on.into())?;
         self.call_as_plugin(|scope| scope.cancel(key, Some(on)))
     }
 
     /// The ticks until the next run of this plugin's task with this key and target.
     pub fn remaining(&self, key: &str, on: impl Into<Target>) -> Option<u64> {
-        let on = on.into().raw().ok()?;
+        let on = self.raw_target(on.into()).ok()?;
         self.scope(|scope| scope.remaining(key, Some(on)))
+    }
+
+    pub(super) fn raw_target(&self, target: Target) -> Result<plugins::Target> {
+        Ok(match target {
+            Target::Global => plugins::Target::Global,
+            Target::Async => plugins::Target::Async,
+            Target::Position(at) => plugins::Target::Block(self.block_location(at)?),
+            Target::Player(id) => plugins::Target::Player(id.0),
+            Target::Mob(id) => plugins::Target::Mob(id.0),
+        })
     }
 }
 
 impl Schedule {
     /// Once, as soon as can be. For where the caller is, give [`Context::subject`].
     pub fn on(target: impl Into<Target>) -> Self {
-        Self { on: target.into(), options: world::Schedule::default() }
+        Self { on: target.into(), options: plugins::Schedule::default() }
     }
 
     /// Waits this long before the first run.
@@ -141,24 +152,14 @@ impl Schedule {
 }
 
 impl Target {
-    pub(super) fn of(target: world::Target) -> Self {
+    pub(super) fn of(target: plugins::Target) -> Self {
         match target {
-            world::Target::Global => Self::Global,
-            world::Target::Async => Self::Async,
-            world::Target::Block(at) => Self::Position(Position::of(at.corner())),
-            world::Target::Player(id) => Self::Player(PlayerId(id)),
-            world::Target::Mob(id) => Self::Mob(MobId(id)),
+            plugins::Target::Global => Self::Global,
+            plugins::Target::Async => Self::Async,
+            plugins::Target::Block(at) => Self::Position(Position::of(at.pos.corner())),
+            plugins::Target::Player(id) => Self::Player(PlayerId(id)),
+            plugins::Target::Mob(id) => Self::Mob(MobId(id)),
         }
-    }
-
-    pub(super) fn raw(self) -> Result<world::Target> {
-        Ok(match self {
-            Self::Global => world::Target::Global,
-            Self::Async => world::Target::Async,
-            Self::Position(at) => world::Target::Block(at.cube()?),
-            Self::Player(id) => world::Target::Player(id.0),
-            Self::Mob(id) => world::Target::Mob(id.0),
-        })
     }
 }
 
@@ -170,6 +171,9 @@ impl From<Position> for Target {
 
 impl From<EntityId> for Target {
     fn from(id: EntityId) -> Self {
-        Self::of(id.raw())
+        match id {
+            EntityId::Player(id) => Self::Player(id),
+            EntityId::Mob(id) => Self::Mob(id),
+        }
     }
 }

@@ -68,7 +68,7 @@ impl Scoreboard<'_> {
     /// The highest scores of an objective, with their holders. It reads every score of the objective,
     /// and does not see the changes of an open [`Context::atomic`].
     pub fn top(&self, objective: &str, limit: usize) -> Result<Vec<(String, i32)>> {
-        let all = self.0.game().scoreboard.scores_in(objective).map_err(Error::refused)?;
+        let all = self.0.shard().scoreboard.scores_in(objective).map_err(Error::refused)?;
         let mut all: Vec<_> =
             all.into_iter().map(|(holder, score)| (holder, score.value)).collect();
         all.sort_by_key(|&(_, score)| Reverse(score));
@@ -87,12 +87,12 @@ impl Scoreboard<'_> {
 
     /// A holder's team.
     pub fn team_of(&self, holder: &str) -> Option<String> {
-        self.0.game().scoreboard.team_of(holder).map(|team| team.name.to_string())
+        self.0.shard().scoreboard.team_of(holder).map(|team| team.name.to_string())
     }
 
     /// The holders in a team.
     pub fn members(&self, team: &str) -> Result<Vec<String>> {
-        let board = &self.0.game().scoreboard;
+        let board = &self.0.shard().scoreboard;
         board.structure().team(team).map_err(Error::refused)?;
         Ok(board.membership().members(team).map(|name| name.to_string()).collect())
     }

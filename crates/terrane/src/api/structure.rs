@@ -94,7 +94,7 @@ impl GlobalScoreboard<'_> {
         change: impl FnOnce(&board::Scoreboard, &GlobalToken) -> board::Result<R>,
     ) -> Result<R> {
         let global = self.context.global()?;
-        change(&global.game().scoreboard, global.token()).map_err(Error::refused)
+        change(&global.shard().scoreboard, global.token()).map_err(Error::refused)
     }
 }
 

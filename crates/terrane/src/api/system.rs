@@ -1,7 +1,8 @@
 //! Saved state that belongs to no place.
 
+use terrane_plugins::Site;
+use terrane_server::{Global, GlobalSystem};
 use terrane_store::{Heap, Store};
-use terrane_world::{Global, GlobalSystem};
 
 use super::hosted::{Hosted, namespace};
 use super::saved::{Saved, Stored, Tracked};
@@ -33,7 +34,7 @@ pub trait System: Saved + Default {
 
 impl<S: System> GlobalSystem for Hosted<S> {
     fn tick(&mut self, global: &Global) {
-        global.as_plugin(namespace::<S>(), |plugin, scope| {
+        global.plugins().as_built_in(namespace::<S>(), Site::Global(global), |plugin, scope| {
             Context::lend_to_hook(scope, plugin, |context| {
                 let context = GlobalContext(context);
                 self.tick(global.game(), &context, S::after_load, S::after_save, S::tick);
@@ -42,7 +43,7 @@ impl<S: System> GlobalSystem for Hosted<S> {
     }
 
     fn capture(&mut self, heap: &mut Heap) {
-        self.capture(KEY, heap);
+        self.capture(KEY, heap, false);
     }
 }
 

@@ -1,8 +1,8 @@
 //! `plugin check`: starts a plugin, and lists what it registers.
 
 use anyhow::anyhow;
+use terrane_plugins::{ArgumentSpec, CommandSpec};
 use terrane_script::Harness;
-use terrane_world::plugin::{ArgumentSpec, CommandSpec};
 
 use super::Place;
 use super::log::Log;

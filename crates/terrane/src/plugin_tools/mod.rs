@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use clap::{Subcommand, value_parser};
 use terrane_script::Harness;
-use terrane_world::Extensions;
+use terrane_server::Extensions;
 
 use self::place::Place;
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use terrane_admin::console::{self, TerminalGuard};
 use terrane_admin::log::{Format, Log, LogFiles, Rotation};
 use terrane_admin::rcon::{MAX_PASSWORD_BYTES, Rcon};
-use terrane_world::World;
+use terrane_server::Server;
 use tokio::net::TcpListener;
 
 use crate::settings::{Settings, is_loopback};
@@ -26,15 +26,15 @@ pub(super) fn start_log(folder: &Path, settings: &Settings) -> Result<Log> {
 }
 
 /// Keep the result until the server has stopped.
-pub(super) fn start_console(world: &Arc<World>) -> Result<TerminalGuard> {
-    console::serve_standard_input(world.console(), &world.game().settings.folder)
+pub(super) fn start_console(server: &Arc<Server>) -> Result<TerminalGuard> {
+    console::serve_standard_input(server.console(), &server.game().settings.folder)
         .context("cannot start the console")
 }
 
 /// Call it inside the network's runtime, and keep the result until the server has stopped.
 pub(super) fn start_rcon(
     listener: TcpListener,
-    world: &Arc<World>,
+    server: &Arc<Server>,
     settings: &Settings,
 ) -> Result<Rcon> {
     let password = settings.rcon_password.reveal().context("RCON needs rcon.password")?;
@@ -47,5 +47,5 @@ pub(super) fn start_rcon(
     if !is_loopback(address) {
         tracing::warn!("RCON is not encrypted: let only a network that you trust reach {address}");
     }
-    Ok(Rcon::start(listener, world.clone(), settings.guard(password)))
+    Ok(Rcon::start(listener, server.clone(), settings.guard(password)))
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use terrane_admin::log::Log;
-use terrane_world::CrashHandler;
+use terrane_server::CrashHandler;
 
 /// How long a hung disk or a full pipe can put off the exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(20);

@@ -46,8 +46,8 @@ fn sign_of_another_server(folder: &Path) -> Option<String> {
     let children = fs::read_dir(folder).ok()?.flatten();
     let worlds = children.map(|child| format!("{}/level.dat", child.file_name().to_string_lossy()));
     let mut signs = ["level.dat".to_owned()].into_iter().chain(worlds);
-    if let Some(world) = signs.find(|sign| folder.join(sign).exists()) {
-        return Some(world);
+    if let Some(server) = signs.find(|sign| folder.join(sign).exists()) {
+        return Some(server);
     }
     // Hosting panels put a server.properties into every folder, so alone it counts only if it keeps
     // people out.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use terrane_regions::Engine;
-use terrane_world::Game;
+use terrane_server::Game;
 
 const INTERVAL: Duration = Duration::from_secs(3);
 /// In players and cells, each of which is some 50 KiB.
@@ -25,7 +25,9 @@ pub(super) fn start_trimming(engine: &Arc<Engine<Game>>) -> io::Result<()> {
 
 fn watch(engine: &Weak<Engine<Game>>) {
     let mut high_water = HighWater::default();
-    while let Some(level) = engine.upgrade().map(|it| it.cells() + it.simulation().player_count()) {
+    while let Some(level) =
+        engine.upgrade().map(|it| it.cells() + it.simulation().shard.player_count())
+    {
         // Before the trim, so that the connections of those who have left are closed by then.
         thread::sleep(INTERVAL);
         if high_water.has_fallen_to(level) {

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use terrane_admin::log::Log;
 use terrane_protocol::{Framing, GAME_VERSION};
-use terrane_world::{Extensions, World, WorldSettings};
+use terrane_server::{Extensions, Server, ServerSettings};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
@@ -34,7 +34,7 @@ pub(crate) fn run(
     folder: &Path,
     settings: Settings,
     extensions: Extensions,
-    beside: impl FnOnce(&Arc<World>, SocketAddr),
+    beside: impl FnOnce(&Arc<Server>, SocketAddr),
 ) -> anyhow::Result<()> {
     let started = Instant::now();
     folder::prepare(folder)?;
@@ -55,8 +55,8 @@ pub(crate) fn run(
             folder.display()
         );
     }
-    let world_settings = WorldSettings { extensions, ..world_settings(folder, &settings, &log) };
-    let outcome = serve(&runtime, listeners, world_settings, settings, started, beside);
+    let server_settings = ServerSettings { extensions, ..server_settings(folder, &settings, &log) };
+    let outcome = serve(&runtime, listeners, server_settings, settings, started, beside);
     log.flush();
     drop(in_runtime);
     // A call to the account service must not hold up the exit.
@@ -68,10 +68,10 @@ fn listen(key: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
     terrane_net::listen(address).with_context(|| format!("cannot listen on {address} ({key})"))
 }
 
-fn world_settings(folder: &Path, settings: &Settings, log: &Log) -> WorldSettings {
+fn server_settings(folder: &Path, settings: &Settings, log: &Log) -> ServerSettings {
     let shard = folder.to_owned();
     let whitelist_flag = settings.is_overridden("network.whitelist").then_some(settings.whitelist);
-    WorldSettings {
+    ServerSettings {
         generator: settings.generator,
         seed: settings.seed,
         view_distance: settings.view_distance,
@@ -91,62 +91,62 @@ fn world_settings(folder: &Path, settings: &Settings, log: &Log) -> WorldSetting
         operators_only: settings.safe_mode,
         hold_tasks: true,
         on_crash: crash::report_and_exit(folder, log),
-        ..WorldSettings::new(folder)
+        ..ServerSettings::new(folder)
     }
 }
 
 fn serve(
     runtime: &Runtime,
     listeners: Listeners,
-    world_settings: WorldSettings,
+    server_settings: ServerSettings,
     mut settings: Settings,
     started: Instant,
-    beside: impl FnOnce(&Arc<World>, SocketAddr),
+    beside: impl FnOnce(&Arc<Server>, SocketAddr),
 ) -> anyhow::Result<()> {
     let signalled = signals::stop_signal().context("cannot watch for signals")?;
-    let store = World::open_store(&world_settings)?;
-    settings.settle(&world_settings.folder, &store)?;
+    let store = Server::open_store(&server_settings)?;
+    settings.settle(&server_settings.folder, &store)?;
     let settings = &settings;
-    network::review_logins(settings, &world_settings.folder, &store)?;
+    network::review_logins(settings, &server_settings.folder, &store)?;
     let (net_settings, accounts) = network::prepare(settings)?;
-    let world_settings =
-        WorldSettings { accounts, game_mode: settings.game_mode, ..world_settings };
-    let world = Arc::new(World::open_on(store, world_settings)?);
+    let server_settings =
+        ServerSettings { accounts, game_mode: settings.game_mode, ..server_settings };
+    let server = Arc::new(Server::open_on(store, server_settings)?);
     let version = env!("CARGO_PKG_VERSION");
     tracing::info!("Starting Terrane {version} for Minecraft Java {GAME_VERSION}");
     network::log_who_gets_in(settings);
     let autosave =
         Some(Duration::from_secs(settings.save_interval_seconds)).filter(|d| !d.is_zero());
-    world.start(autosave, terrane_commands::built_in)?;
-    watching::start_watchdog(&world, settings)?;
-    memory::start_trimming(world.engine()).context("cannot start a thread")?;
-    if world.game().store.summary().save == 0 {
+    server.start(autosave, terrane_commands::built_in)?;
+    watching::start_watchdog(&server, settings)?;
+    memory::start_trimming(server.engine()).context("cannot start a thread")?;
+    if server.game().store.summary().save == 0 {
         // This fixes the seed, and finds out now whether saving works at all.
-        runtime.block_on(world.game().saves.save()).context("cannot save the new world")?;
+        runtime.block_on(server.game().saves.save()).context("cannot save the new world")?;
     }
-    plugins::start(&world, settings)?;
+    plugins::start(&server, settings)?;
 
     let address = listeners.game.local_addr()?;
     tracing::info!("Listening on {address}");
-    let start_rcon = |listener| consoles::start_rcon(listener, &world, settings);
+    let start_rcon = |listener| consoles::start_rcon(listener, &server, settings);
     let _rcon = listeners.rcon.map(start_rcon).transpose()?;
     if let Some(listener) = listeners.admin {
-        watching::start_admin(listener, &world, settings)?;
+        watching::start_admin(listener, &server, settings)?;
     }
-    let accepting = runtime.spawn(terrane_net::serve(listeners.game, world.clone(), net_settings));
+    let accepting = runtime.spawn(terrane_net::serve(listeners.game, server.clone(), net_settings));
     tracing::info!("Done ({:.1}s)! For help, type \"help\"", started.elapsed().as_secs_f64());
-    let _console = consoles::start_console(&world)?;
-    beside(&world, address);
+    let _console = consoles::start_console(&server)?;
+    beside(&server, address);
 
     runtime.block_on(async {
         tokio::select! {
-            () = world.stop_requested() => {}
+            () = server.stop_requested() => {}
             () = signalled => tracing::info!("Stopping the server"),
         }
     });
     accepting.abort();
-    let saved = world.close();
-    let lists = world.game().save_access();
+    let saved = server.close();
+    let lists = server.game().save_access();
     match saved {
         Err(error) if error.is_loss() => Err(error).context("the final save is incomplete")?,
         saved => saved.context("the final save failed, so changes since the last save are lost")?,

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use terrane_access::Lookup;
 use terrane_net::{AccountService, NetSettings, ServerKey};
 use terrane_store::Store;
-use terrane_world::access::{self, Lookup};
 
 use crate::settings::{Auth, Settings, is_loopback};
 
@@ -63,7 +63,7 @@ pub(super) fn log_who_gets_in(settings: &Settings) {
 
 /// Says so if a change of `network.auth` has left players' things under ids that no login gives.
 pub(super) fn review_logins(settings: &Settings, folder: &Path, store: &Store) -> Result<()> {
-    let stranded = access::review_logins(store, folder, settings.auth)?;
+    let stranded = terrane_access::review_logins(store, folder, settings.auth)?;
     if stranded > 0 {
         tracing::warn!(
             "Players whose ids do not fit network.auth = {:?}: {stranded}. They would join with \

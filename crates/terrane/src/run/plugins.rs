@@ -2,12 +2,12 @@
 
 use anyhow::{Context, anyhow};
 use terrane_script::{Host, StartError};
-use terrane_world::World;
+use terrane_server::Server;
 
 use crate::settings::Settings;
 
 /// A plugin that cannot load is an error, unless it is optional.
-pub(super) fn start(world: &World, settings: &Settings) -> anyhow::Result<()> {
+pub(super) fn start(server: &Server, settings: &Settings) -> anyhow::Result<()> {
     if settings.safe_mode {
         tracing::warn!(
             "Safe mode: no plugin runs, their data and tasks stay as they are, and only operators can join"
@@ -16,14 +16,15 @@ pub(super) fn start(world: &World, settings: &Settings) -> anyhow::Result<()> {
     }
     let optional = settings.optional_plugins.clone();
     let host = Host {
-        folder: world.game().settings.folder.join("plugins"),
+        folder: server.game().settings.folder.join("plugins"),
         limits: settings.plugin_limits(),
         watches: true,
         optional: optional.clone(),
     };
-    let built_in = world.on_global(async move |global| global.install_built_in_plugins(&optional));
+    let built_in =
+        server.on_global(async move |global| global.plugins().install_built_in(&global, &optional));
     built_in.context("the world has halted")?.map_err(anyhow::Error::msg)?;
-    let scripts = world.on_global(async |global| host.start(&global).await);
+    let scripts = server.on_global(async |global| host.start(&global).await);
     scripts.context("the world has halted")?.map_err(|error| match error {
         StartError::Plugins(_) => anyhow!(
             "{error}\nMend it, or name it in the setting plugins.optional to start without it. \
@@ -31,12 +32,13 @@ pub(super) fn start(world: &World, settings: &Settings) -> anyhow::Result<()> {
         ),
         StartError::Folder(..) => error.into(),
     })?;
-    name_missing_plugins(world);
+    name_missing_plugins(server);
     Ok(())
 }
 
-fn name_missing_plugins(world: &World) {
-    match world.game().missing_plugins() {
+fn name_missing_plugins(server: &Server) {
+    let game = server.game();
+    match game.plugins.missing(&game.store) {
         Ok(missing) => {
             for (name, kept) in missing {
                 tracing::warn!(

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use terrane_access::Absence;
 use terrane_data::decode_edited;
-use terrane_world::access::{Absence, SETTINGS_FORMAT};
+use terrane_records::folder::SETTINGS_FORMAT;
 use toml::de::DeTable;
 use toml::{Table, Value};
 use toml_edit::{DocumentMut, Item};

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use ipnet::IpNet;
 use terrane_data::GameMode;
+use terrane_terrain::GeneratorKind;
 use toml::Value;
 
 use super::{Auth, Settings};
@@ -47,7 +48,10 @@ pub(super) const KEYS: &[(&str, Setter)] = &[
     ("network.max_logins_per_second", |s, v| {
         whole(v, 1..=1_000_000).map(|v| s.max_logins_per_second = v)
     }),
-    ("world.generator", |s, v| text(v).parse().map(|v| s.generator = v).map_err(Into::into)),
+    ("world.generator", |s, v| {
+        s.generator = text(v).parse::<GeneratorKind>().map_err(|why| why.to_string())?;
+        Ok(())
+    }),
     ("world.seed", |s, v| whole_or("random", v, i64::MIN..=i64::MAX).map(|v| s.seed = v)),
     ("world.view_distance", |s, v| whole(v, 2..=32).map(|v| s.view_distance = v)),
     ("world.game_mode", |s, v| game_mode(v).map(|v| s.game_mode = v)),

@@ -11,11 +11,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use ipnet::IpNet;
+pub(crate) use terrane_access::Auth;
 use terrane_admin::guard::Guard;
 use terrane_data::{GameMode, decode_edited};
 use terrane_script::Limits;
-use terrane_world::GeneratorKind;
-pub(crate) use terrane_world::access::Auth;
+use terrane_terrain::GeneratorKind;
 use toml::Value;
 
 use self::secret::Secret;

@@ -10,10 +10,11 @@
 use std::path::Path;
 use std::{fs, io};
 
+use terrane_access::{Absence, check_for_loss, has_guests};
 use terrane_data::{GameMode, decode_edited};
+use terrane_records::folder::{SETTINGS_FORMAT, predates_settings_format, save_settings_format};
 use terrane_store::Store;
-use terrane_world::GeneratorKind;
-use terrane_world::access::{self, Absence, SETTINGS_FORMAT};
+use terrane_terrain::GeneratorKind;
 use toml::{Table, Value};
 
 use super::file::{self, FILE_NAME, TEMPLATE};
@@ -26,7 +27,7 @@ impl Settings {
     /// Call it before the world opens. What it leaves in `store` is for the next save.
     pub(crate) fn settle(&mut self, folder: &Path, store: &Store) -> anyhow::Result<()> {
         let path = Self::path(folder);
-        let is_old_save = access::predates_settings_format(store)?;
+        let is_old_save = predates_settings_format(store)?;
         let text = read_unless_lost(folder, store, is_old_save)?;
         let given: Table = text.parse().unwrap_or_default();
         if is_old_save && !given.contains_key("format") {
@@ -40,7 +41,7 @@ impl Settings {
             if !write_old_defaults(&path, if text.is_empty() { TEMPLATE } else { &text }, values) {
                 return Ok(());
             }
-            access::check_for_loss(store, folder, FILE_NAME)?;
+            check_for_loss(store, folder, FILE_NAME)?;
         } else if is_auto(&given) {
             let line = file::line_of_key(&text, &["network", "auth"]);
             let (path, expected) = (path.display(), keys::EXPECTED_AUTH);
@@ -48,14 +49,14 @@ impl Settings {
             return Err(SettingsError(problem).into());
         }
         if is_old_save {
-            store.capture(access::save_settings_format);
+            store.capture(save_settings_format);
         }
         Ok(())
     }
 
     /// Like [`settle`](Self::settle), for a tool that leaves the file alone.
     pub(crate) fn settle_in_memory(&mut self, folder: &Path, store: &Store) -> anyhow::Result<()> {
-        let is_old_save = access::predates_settings_format(store)?;
+        let is_old_save = predates_settings_format(store)?;
         let given: Table =
             read_unless_lost(folder, store, is_old_save)?.parse().unwrap_or_default();
         if is_old_save && !given.contains_key("format") {
@@ -95,8 +96,8 @@ fn read_unless_lost(folder: &Path, store: &Store, is_old_save: bool) -> anyhow::
     let path = Settings::path(folder);
     let is_missing = Absence::of(&path) == Some(Absence::Missing);
     // An old save cannot say whether it had a file, but a whitelist shows that it needs one.
-    let lost = access::check_for_loss(store, folder, FILE_NAME)?
-        .or((is_old_save && is_missing && access::has_guests(folder)).then_some(Absence::Missing));
+    let lost = check_for_loss(store, folder, FILE_NAME)?
+        .or((is_old_save && is_missing && has_guests(folder)).then_some(Absence::Missing));
     if let Some(absence) = lost {
         return Err(SettingsError(format!(
                 "{} is {absence}, so the whitelist and all other settings are lost; bring it back \

@@ -118,6 +118,7 @@ pub(crate) fn run(tool: Tool, registry: Registry) -> anyhow::Result<()> {
         registry,
         server_files,
         identity: &["terrane:level", "terrane:identity"],
+        read_worlds: None,
         progress,
     };
     match tool {
@@ -150,7 +151,8 @@ pub(crate) fn run(tool: Tool, registry: Registry) -> anyhow::Result<()> {
         }
         Tool::Inspect { shard, saves: true, .. } => report.saves(&tools.kept_saves(&shard.dir)?),
         Tool::Inspect { shard, types, key, at, saves: false } => {
-            let filter = Filter { at, types, key_prefix: key.unwrap_or_default().into() };
+            let filter =
+                Filter { at, types, key_prefix: key.unwrap_or_default().into(), world: None };
             // A bar would be drawn among the records.
             let tools = Tools { progress: &|_| (), ..tools };
             tools.inspect(&shard.dir, &filter, &mut BufWriter::new(io::stdout().lock()))?;

@@ -5,9 +5,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use terrane_access::FILE_NAMES as LISTS;
 use terrane_data::decode_edited;
 use terrane_store::tools::{Files, ServerFiles};
-use terrane_world::access::FILE_NAMES as LISTS;
 
 use super::secrets;
 use super::settings_file::{SETTINGS, SettingsFile};
