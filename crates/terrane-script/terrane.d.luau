@@ -8,7 +8,8 @@ export type Data = any
 -- A string is shown as it is. A table is one of the game's text components.
 export type Text = string | { [any]: any }
 
--- As a target or an owner, `y` may be left out. `world` can only be "overworld".
+-- As a target or an owner, `y` may be left out. Every position that a plugin is given has `world`.
+-- One that it gives without is in the context's world.
 export type Position = {
 	read x: number,
 	read y: number,
@@ -17,7 +18,30 @@ export type Position = {
 	read pitch: number?,
 	read world: string?,
 }
-export type Column = { read x: number, read z: number }
+export type Column = { read x: number, read z: number, read world: string? }
+
+export type Generator = "hills" | "flat" | "void" | "barrier" | "nether" | "end"
+export type World = {
+	-- Without "minecraft:", as in "overworld", "the_nether" or "games:arena".
+	name: string,
+	generator: Generator,
+	-- Whether it is gone after a restart.
+	temporary: boolean,
+	-- The lowest and the highest block.
+	min_y: number,
+	max_y: number,
+}
+-- The task `done` runs on the global tick with `args`, and with an error if nothing has changed.
+export type CreateWorldOptions = {
+	read generator: Generator?,
+	-- One beyond 2^53 must be a string.
+	read seed: (number | string)?,
+	read temporary: boolean?,
+	read done: string?,
+	read args: Data?,
+}
+export type CopyWorldOptions = { read temporary: boolean?, read done: string?, read args: Data? }
+export type RemoveWorldOptions = { read done: string?, read args: Data? }
 
 export type GameMode = "survival" | "creative" | "adventure" | "spectator"
 
@@ -213,7 +237,17 @@ export type Context = {
 	position: Position?,
 	scoreboard: Scoreboard,
 	owns: (self: Context, on: On) -> boolean,
-	time: (self: Context) -> { tick: number, day: number, time: number, moon: Moon },
+	time: (self: Context, world: string?) -> { tick: number, day: number, time: number, moon: Moon },
+
+	-- The world of this command or region. On the global tick and in an async task it is the first.
+	world: (self: Context) -> string,
+	-- Oldest first.
+	worlds: (self: Context) -> { World },
+	get_world: (self: Context, name: string) -> World?,
+	-- These work from any tick. They happen after the callback, in order.
+	create_world: (self: Context, name: string, options: CreateWorldOptions?) -> (),
+	copy_world: (self: Context, from: string, name: string, options: CopyWorldOptions?) -> (),
+	remove_world: (self: Context, name: string, options: RemoveWorldOptions?) -> (),
 
 	schedule: (self: Context, task: string, args: Data?, options: Schedule?) -> (),
 	cancel: (self: Context, key: string, on: On?) -> boolean,
@@ -292,9 +326,14 @@ export type BlockEvent = PlayerEvent & { position: Position, block: string, prop
 -- `player` is `entity` if that is a player.
 export type DamageEvent = Event & { entity: Entity, player: Entity?, attacker: Entity?, cause: string, amount: number }
 export type DeathEvent = Event & { entity: Entity, player: Entity?, killer: Entity?, cause: string, message: Text?, keep_inventory: boolean }
+-- Setting `to` to a position without `world` keeps the destination's world.
 export type RespawnEvent = PlayerEvent & { to: Position }
 export type TeleportEvent = Event & { entity: Entity, player: Entity?, to: Position }
 export type MenuClickEvent = PlayerEvent & { menu: string, data: Data, slot: number, is_right: boolean, is_shift: boolean }
+-- The entity has arrived. `from` is the name of the world that it has left.
+export type WorldChangeEvent = Event & { entity: Entity, player: Entity?, from: string }
+-- For `world_create` and `world_remove`.
+export type WorldEvent = Event & { world: string }
 
 export type EventName =
 	"start"
@@ -311,6 +350,9 @@ export type EventName =
 	| "respawn"
 	| "teleport"
 	| "menu_click"
+	| "world_change"
+	| "world_create"
+	| "world_remove"
 
 export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read even_if_cancelled: boolean? }
 

@@ -1,13 +1,14 @@
 --!strict
 -- The types of `require("@terrane/test")`, which a plugin's `test.luau` uses. See `terrane plugin test`.
 --
--- Each test has a new flat world with no mobs, whose grass is at y = -61. Time passes only in
--- `world:tick` and in what players and the console do, which takes a few ticks.
+-- Each test has a new shard, whose first world is flat, with no mobs and grass at y = -61. Time
+-- passes only in `world:tick` and in what players and the console do, which takes a few ticks.
 -- All text is plain English, without colours.
 
-export type Position = { read x: number, read y: number, read z: number }
--- Without `y`, on the grass.
-export type Spot = { read x: number, read y: number?, read z: number }
+-- Without `world` it is in the world of the player who acts, and for `world:block` in the first.
+export type Position = { read x: number, read y: number, read z: number, read world: string? }
+-- Without `y`, on the grass of a flat world.
+export type Spot = { read x: number, read y: number?, read z: number, read world: string? }
 export type GameMode = "survival" | "creative" | "adventure" | "spectator"
 export type Item = { item: string, count: number, name: string?, lore: { string }? }
 
@@ -62,6 +63,8 @@ export type World = {
 	score: (self: World, holder: string, objective: string) -> number?,
 	-- Gives its name, such as "oak_log", and its properties.
 	block: (self: World, at: Position) -> (string, { [string]: string }),
+	-- The names of all worlds, oldest first.
+	worlds: (self: World) -> { string },
 
 	save: (self: World) -> (),
 	-- Loads the plugin's code again, as saving its file does.

@@ -6,13 +6,16 @@ use std::fmt::Write;
 use mlua::{Error, Lua, LuaString, Result, Table, Value};
 use serde_json::{Map, Value as Json};
 
+use crate::first_world;
+
 const MAX_DEPTH: usize = 32;
 /// Counted as JSON without escapes.
 const MAX_BYTES: usize = 64 * 1024;
 /// Every whole number up to this one is exact in a Luau number.
-const MAX_EXACT: u64 = 1 << 53;
+pub(crate) const MAX_EXACT: u64 = 1 << 53;
 
-/// `nil` becomes null and an empty table becomes an empty object. Metatables are left behind.
+/// `nil` becomes null and an empty table becomes an empty object. Metatables are left behind,
+/// but for the name that [`first_world`] keeps in one.
 pub(crate) fn to_data(value: &Value) -> Result<Json> {
     Reader { bytes: 0, open_tables: Vec::new(), path: Vec::new() }.value(value)
 }
@@ -34,7 +37,11 @@ pub(crate) fn from_data(lua: &Lua, data: &Json) -> Result<Value> {
         Json::Object(fields) => {
             let table = lua.create_table_with_capacity(0, fields.len())?;
             for (key, field) in fields {
-                table.raw_set(key.as_str(), from_data(lua, field)?)?;
+                if key == "world" && first_world::is_position(fields) {
+                    first_world::mark(lua, &table)?;
+                } else {
+                    table.raw_set(key.as_str(), from_data(lua, field)?)?;
+                }
             }
             table
         }
@@ -119,6 +126,10 @@ impl Reader {
         })?;
         self.open_tables.pop();
         if items.is_empty() {
+            if first_world::is_marked(table) && !fields.contains_key("world") {
+                self.spend(r#""world":"","#.len() + first_world::NAME.len())?;
+                fields.insert("world".into(), first_world::NAME.into());
+            }
             return Ok(Json::Object(fields));
         }
         if !fields.is_empty() {

@@ -10,6 +10,7 @@ mod config;
 mod current;
 mod data;
 mod error;
+mod first_world;
 mod host;
 mod program;
 mod sandbox;

@@ -7,10 +7,17 @@ local config = terrane.plugin({ api = 1, config = { max_claims = 16 } })
 require("@self/travel")
 
 -- It is kept on its chunk, so the region that needs it has it at hand.
-type Claim = { owner: string, name: string, trusted: { [string]: boolean } }
+type Claim = { owner: string, name: string, trusted: { [string]: boolean }, world: string? }
+
+-- A copy of a world has its chunks' data too, but a claim holds only where it was made. One that was
+-- stored without a world was made in the first.
+local function claim_at(ctx: terrane.Context, at: terrane.Position): Claim?
+	local claim: Claim? = ctx:get_data(at, "claim")
+	return if claim and (claim.world or "overworld") == at.world then claim else nil
+end
 
 local function protect(ctx: terrane.Context, event: terrane.BlockEvent)
-	local claim: Claim? = ctx:get_data(event.position, "claim")
+	local claim = claim_at(ctx, event.position)
 	local player = event.player
 	if not claim or claim.owner == player.id or claim.trusted[player.id] then
 		return
@@ -32,14 +39,17 @@ terrane.command("claim", { description = "Claims the chunk that you are in" }, f
 	if not player then
 		return call:reply("Only a player can claim land.")
 	end
-	local taken: Claim? = ctx:get_data(player.position, "claim")
+	local world = ctx:get_world(assert(player.position.world))
+	local taken = claim_at(ctx, player.position)
 	local count: number = ctx:get_data(player, "claims") or 0
-	if taken then
+	if not world or world.temporary then
+		return call:reply("This world will not last, so it cannot be claimed.")
+	elseif taken then
 		return call:reply(`This land is {taken.name}'s already.`)
 	elseif count >= config.max_claims then
 		return call:reply(`You can claim {config.max_claims} chunks at most.`)
 	end
-	ctx:set_data(player.position, "claim", { owner = player.id, name = player.name, trusted = {} })
+	ctx:set_data(player.position, "claim", { owner = player.id, name = player.name, trusted = {}, world = world.name })
 	ctx:set_data(player, "claims", count + 1)
 	call:reply("This chunk is yours.")
 end)
@@ -51,7 +61,7 @@ local function for_owner(
 	run: (terrane.Context, terrane.Call, Claim) -> ()
 )
 	terrane.command(name, options, function(ctx, call)
-		local claim: Claim? = call.player and ctx:get_data(call.sender.position, "claim")
+		local claim = if call.player then claim_at(ctx, call.sender.position) else nil
 		if claim and claim.owner == call.sender.id then
 			run(ctx, call, claim)
 		else
@@ -68,9 +78,10 @@ end)
 
 local function set_trust(ctx: terrane.Context, call: terrane.Call, claim: Claim, is_trusted: boolean)
 	-- What was read is frozen, so it is copied, changed and set again.
-	local trusted = table.clone(claim.trusted)
-	trusted[call.args.player.id] = is_trusted or nil :: any
-	ctx:set_data(call.sender.position, "claim", { owner = claim.owner, name = claim.name, trusted = trusted })
+	local changed = table.clone(claim)
+	changed.trusted = table.clone(claim.trusted)
+	changed.trusted[call.args.player.id] = is_trusted or nil :: any
+	ctx:set_data(call.sender.position, "claim", changed)
 	call:reply(`{call.args.player.name} {if is_trusted then "may" else "may not"} build here.`)
 end
 

@@ -22,11 +22,15 @@ end)
 
 for_players("home", { description = "Takes you home" }, function(ctx, call)
 	local home: terrane.Position? = ctx:get_data(call.sender, "home")
-	if home then
-		ctx:teleport(call.sender, home)
-	else
-		call:reply("Use /sethome first.")
+	if not home then
+		return call:reply("Use /sethome first.")
 	end
+	-- A home that was stored without a world is in the first, wherever the player is now.
+	local world = home.world or "overworld"
+	if not ctx:get_world(world) then
+		return call:reply("The world of your home is gone.")
+	end
+	ctx:teleport(call.sender, { world = world, x = home.x, y = home.y, z = home.z, yaw = home.yaw, pitch = home.pitch })
 end)
 
 for_players("tpa", { description = "Asks to be taken to a player", args = PLAYER }, function(ctx, call)

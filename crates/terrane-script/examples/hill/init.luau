@@ -22,10 +22,27 @@ local function team_of(ctx: Context, player: terrane.Entity): string?
 	return if table.find(TEAMS, team :: any) then team else nil
 end
 
+-- A hill that was stored without a world is in the first.
+local function world_of(game: Game): string
+	return game.hill.world or "overworld"
+end
+
 local function base_of(game: Game, team: string): terrane.Position
 	local side = if team == "red" then -1 else 1
-	return { x = game.hill.x + side * config.base_distance, y = game.hill.y, z = game.hill.z, yaw = side * 90 }
+	local hill = game.hill
+	return { world = world_of(game), x = hill.x + side * config.base_distance, y = hill.y, z = hill.z, yaw = side * 90 }
 end
+
+-- The game ends with its world, which may be removed, or be temporary and gone after a restart.
+local function check_world(ctx: Context)
+	local game: Game? = ctx:get_data("global", "game")
+	if game and not ctx:get_world(world_of(game)) then
+		ctx:set_data("global", "game", nil)
+		ctx:cancel("round")
+	end
+end
+
+terrane.on("world_remove", check_world)
 
 terrane.on("start", function(ctx: Context)
 	ctx.scoreboard:ensure_objective("hill", "dummy", { display_name = "King of the hill" })
@@ -33,6 +50,7 @@ terrane.on("start", function(ctx: Context)
 	for _, team in TEAMS do
 		ctx.scoreboard:ensure_team(team, { color = team, friendly_fire = false })
 	end
+	check_world(ctx)
 	ctx:schedule("show_time", nil, { every = 20, key = "show_time" })
 end)
 
@@ -70,7 +88,10 @@ terrane.task("begin_round", function(ctx)
 end)
 
 terrane.task("count", function(ctx)
-	local game: Game, holder: string? = ctx:get_data("global", "game"), nil
+	local game: Game?, holder: string? = ctx:get_data("global", "game"), nil
+	if not game then
+		return
+	end
 	for _, player in ctx:entities_near(game.hill, config.radius, "player") do
 		local team = team_of(ctx, player)
 		if holder and team and team ~= holder then
@@ -85,8 +106,8 @@ end)
 
 -- The clock and the score can both ask for the end of one round.
 terrane.task("end_round", function(ctx, round: number)
-	local game: Game = ctx:get_data("global", "game")
-	if not game.is_running or game.round ~= round then
+	local game: Game? = ctx:get_data("global", "game")
+	if not game or not game.is_running or game.round ~= round then
 		return
 	end
 	ctx:set_data("global", "game", { hill = game.hill, round = round, is_running = false })
@@ -151,11 +172,11 @@ end)
 
 terrane.task("send_to_base", function(ctx)
 	local player = assert(ctx.entity)
-	local team = team_of(ctx, player)
-	if team then
+	local game: Game?, team = ctx:get_data("global", "game"), team_of(ctx, player)
+	if game and team then
 		ctx:set_game_mode(player, "adventure")
 		kits.hand_out(ctx, player)
-		ctx:teleport(player, base_of(ctx:get_data("global", "game"), team))
+		ctx:teleport(player, base_of(game, team))
 	end
 end)
 

@@ -23,6 +23,26 @@ local function mark_of(at: terrane.Position): string
 	return `{at.x},{at.y},{at.z}`
 end
 
+-- A chest that was stored without a world is in the first, wherever the buyer is.
+local function world_of(shop: Shop): string
+	return shop.chest.world or "overworld"
+end
+
+local function chest_of(shop: Shop): terrane.Position
+	return { world = world_of(shop), x = shop.chest.x, y = shop.chest.y, z = shop.chest.z }
+end
+
+-- A copy of a world has its marks too, but the shops stay where they were opened.
+local function shop_at(ctx: Context, at: terrane.Position): Shop?
+	local shop: Shop? = ctx:get_data(at, mark_of(at))
+	return if shop and world_of(shop) == at.world then shop else nil
+end
+
+-- Unlike a mark, this tells the chests of different worlds apart.
+local function address_of(at: terrane.Position): string
+	return if at.world == "overworld" then mark_of(at) else `{at.world} {mark_of(at)}`
+end
+
 local function goods_of(order: Order): terrane.Item
 	local goods = table.clone(order.shop.goods)
 	goods.count = order.count
@@ -57,7 +77,7 @@ terrane.command("shop open", {
 	end
 	local from = player.position
 	local distance = vector.magnitude(vector.create(from.x - chest.x, from.y - chest.y, from.z - chest.z))
-	if distance > 8 or ctx:get_data(player, "last_opened") ~= mark_of(chest) then
+	if distance > 8 or ctx:get_data(player, "last_opened") ~= address_of(chest) then
 		return call:reply("Look into the chest first, and stay near it.")
 	end
 	local goods = ctx:get_item(player, "hand")
@@ -76,17 +96,23 @@ terrane.task("mark", function(ctx: Context, shop: Shop, refusal: string?)
 	local owner = { player = shop.owner.id }
 	if refusal then
 		return ctx:tell(owner, "You may not sell from that chest.")
-	elseif ctx:get_data(shop.chest, mark_of(shop.chest)) then
+	elseif shop_at(ctx, shop.chest) then
 		return ctx:tell(owner, "That chest is a shop already.")
 	end
 	ctx:set_data(shop.chest, mark_of(shop.chest), shop)
 	ctx:schedule("list", shop, { on = "global" })
 end)
 
+local function unmark(ctx: Context, shop: Shop)
+	if ctx:get_world(world_of(shop)) then
+		ctx:schedule("unmark", shop, { on = chest_of(shop) })
+	end
+end
+
 -- Only the global tick can tell whether a name is free.
 terrane.task("list", function(ctx, shop: Shop)
 	if ctx:get_data("global", `shop:{shop.name}`) then
-		ctx:schedule("unmark", shop, { on = shop.chest })
+		unmark(ctx, shop)
 		return ctx:tell({ player = shop.owner.id }, `There is a shop called {shop.name} already.`)
 	end
 	ctx:set_data("global", `shop:{shop.name}`, shop)
@@ -107,13 +133,13 @@ terrane.command("shop close", {
 		return call:reply("You have no such shop.")
 	end
 	ctx:set_data("global", `shop:{shop.name}`, nil)
-	ctx:schedule("unmark", shop, { on = shop.chest })
+	unmark(ctx, shop)
 	call:reply(`{shop.name} is closed.`)
 end)
 
 -- The server asks about both halves of a double chest, and about a chest that a new one would join.
 local function guard(ctx: Context, event: terrane.BlockEvent)
-	local shop: Shop? = ctx:get_data(event.position, mark_of(event.position))
+	local shop = shop_at(ctx, event.position)
 	if shop and shop.owner.id ~= event.player.id then
 		event:cancel()
 		ctx:action_bar(event.player, `That is {shop.owner.name}'s shop: /shop buy {shop.name}`)
@@ -126,7 +152,7 @@ terrane.on("block_place", { fail = "cancel" }, guard)
 
 terrane.on("container_open", { priority = -100 }, function(ctx, event: terrane.BlockEvent)
 	if not event.is_indirect then
-		ctx:set_data(event.player, "last_opened", mark_of(event.position))
+		ctx:set_data(event.player, "last_opened", address_of(event.position))
 	end
 end)
 
@@ -136,11 +162,13 @@ local function buy(ctx: Context, buyer: terrane.Entity, name: string, count: num
 	local shop: Shop? = ctx:get_data("global", `shop:{name}`)
 	if not shop then
 		return ctx:tell(buyer, `There is no shop called {name}.`)
+	elseif not ctx:get_world(world_of(shop)) then
+		return ctx:tell(buyer, `The world of {name} is gone.`)
 	end
 	local order: Order = { shop = shop, buyer = { id = buyer.id, name = buyer.name }, count = count }
 	local paid = ctx:atomic(function(tx)
 		tx:add(buyer.name, "coins", -shop.price * count, { min = 0 })
-		tx:schedule("collect", order, { on = shop.chest, failed = "refund" })
+		tx:schedule("collect", order, { on = chest_of(shop), failed = "refund", retired = "refund" })
 	end)
 	if not paid then
 		ctx:tell(buyer, `That costs {shop.price * count} coins.`)
@@ -159,7 +187,7 @@ terrane.task("collect", function(ctx, order: Order)
 		tx:schedule("deliver", order, { on = { player = order.buyer.id } })
 	end)
 	if not sold then
-		ctx:schedule("refund", order)
+		ctx:schedule("refund", order, { on = "global" })
 	end
 end)
 

@@ -8,7 +8,7 @@ use mlua::{
 };
 use serde_json::Value as Json;
 use terrane_plugins::{Scope, entity_data};
-use terrane_world::{BlockLocation, Detail, EntityInfo, Event, Stored, is_in_world};
+use terrane_world::{BlockLocation, Detail, EntityInfo, Event, EventKind, Stored, is_in_world};
 
 use super::convert::{Shaped, Words};
 use super::object::Answer;
@@ -70,6 +70,7 @@ fn field(lua: &Lua, event: &Event, key: &str) -> Result<Field> {
 fn read(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
     let shard = scope.shard();
     let entity = |entity: Option<&EntityInfo>| entity.map(|it| entity_data(shard, it)).into();
+    let is_move = event.kind == EventKind::WorldChange;
     Some(match (key, &event.detail) {
         ("name", _) => event.kind.name().into(),
         ("is_cancelled", _) => event.is_cancelled.into(),
@@ -98,6 +99,8 @@ fn read(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
         ("slot", Detail::MenuClick { slot, .. }) => (slot + 1).into(),
         ("is_right", &Detail::MenuClick { is_right, .. }) => is_right.into(),
         ("is_shift", &Detail::MenuClick { is_shift, .. }) => is_shift.into(),
+        ("from", Detail::World { name }) if is_move => name.short().into(),
+        ("world", Detail::World { name }) if !is_move => name.short().into(),
         _ => return None,
     })
 }

@@ -17,6 +17,7 @@ mod storage;
 mod structure;
 mod tasks;
 mod terrain;
+mod worlds;
 
 use mlua::{IntoLua, Lua, Result, Value};
 use serde_json::Value as Json;
@@ -48,6 +49,7 @@ pub(crate) fn install(lua: &Lua) -> Result<Objects> {
     structure::install(&board)?;
     tasks::install_clocks(&ctx)?;
     terrain::install(&ctx)?;
+    worlds::install(&ctx)?;
     entities::install(&ctx)?;
     items::install_outside_transaction(&ctx)?;
     messages::install(&ctx)?;

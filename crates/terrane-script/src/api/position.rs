@@ -7,7 +7,8 @@ use terrane_world::{BlockLocation, Location, Shard};
 
 use super::convert::{expected, number, option};
 use super::object::with;
-use super::refusal::invalid;
+use super::worlds::world_named;
+use crate::first_world;
 
 /// A point, with a way to look if it has a `yaw` or a `pitch`.
 pub(super) struct Place(pub(super) Location, pub(super) Option<Rotation>);
@@ -54,8 +55,8 @@ pub(super) fn location_data(shard: &Shard, at: Location) -> Json {
 fn world(table: &Table, lua: &Lua, default: Option<WorldId>) -> Result<WorldId> {
     let name = option::<String>(table, "world")?;
     with(lua, |scope| match name {
-        // An unknown world is an error even in a transaction, which an unmet need would only end.
-        Some(name) => Ok(scope.world_named(Some(&name)).map_err(invalid)?.id),
+        Some(name) => Ok(world_named(scope, Some(&name))?.id),
+        None if first_world::is_marked(table) => Ok(WorldId::OVERWORLD),
         None => Ok(default.unwrap_or(scope.world())),
     })
 }

@@ -7,6 +7,7 @@ use terrane_plugins::{MOON_PHASES, Schedule, Sun};
 
 use super::convert::{Data, On, Shaped, Whole, check_keys, expected, option};
 use super::object::{Answer, Object};
+use super::worlds::world_named;
 
 pub(crate) const OPTIONS: [&str; 12] = [
     "on",
@@ -49,8 +50,8 @@ pub(super) fn install_clocks(ctx: &Object<'_>) -> Result<()> {
         Ok(scope.remaining(&key, on.map(|it| it.0)).map(|it| it as f64))
     })?;
     ctx.method("owns", |scope, On(target)| Ok(scope.owns(target)))?;
-    ctx.method("time", |scope, ()| {
-        let calendar = scope.world_named(None)?.calendar();
+    ctx.method("time", |scope, world: Option<String>| {
+        let calendar = world_named(scope, world.as_deref())?.calendar();
         let (day, time) =
             (calendar.day_ticks.div_euclid(DAY_TICKS), calendar.day_ticks.rem_euclid(DAY_TICKS));
         let moon = MOON_PHASES[day.rem_euclid(MOON_PHASES.len() as i64) as usize];

@@ -5,6 +5,7 @@
 mod actions;
 mod client;
 mod objects;
+mod position;
 mod recorder;
 mod stage;
 mod suite;

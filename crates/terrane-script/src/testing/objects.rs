@@ -9,18 +9,13 @@ use mlua::{
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use terrane_data::{
-    BlockPos, Direction, GameMode, Item, ItemStack, Nbt, Vec3, WorldId, offline_uuid,
-};
+use terrane_data::{BlockPos, Direction, GameMode, Item, ItemStack, Nbt, offline_uuid};
 use terrane_rules::operations::EntityOperation;
-use terrane_world::{BlockLocation, Location};
 
 use super::client::{FakeClient, plain};
+use super::position::{Position, Spot, position_table};
 use super::stage::{Outcome, Stage, say};
 use crate::data::to_data;
-
-/// Where feet are, on the flat world's grass.
-const GROUND: f64 = -60.0;
 
 /// It is emptied when its test ends.
 #[derive(Clone)]
@@ -34,22 +29,6 @@ struct Player {
 
 /// An argument that is plain data.
 pub(super) struct Data<T>(pub(super) T);
-
-#[derive(Deserialize)]
-#[serde(expecting = "a position, such as { x = 0, y = -60, z = 0 }")]
-struct Position {
-    x: f64,
-    y: f64,
-    z: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a position, such as { x = 0, z = 0 }")]
-struct Spot {
-    x: f64,
-    y: Option<f64>,
-    z: f64,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table of options")]
@@ -84,7 +63,7 @@ impl World {
                 })?;
             }
             if let Some(at) = at {
-                stage.act(who, |stage| at.teleport(stage, who))?;
+                stage.act(who, |stage| teleport(stage, who, at))?;
             }
             Ok(Player { world: self.clone(), who, name })
         })
@@ -104,9 +83,15 @@ impl UserData for World {
             this.with(|it| it.shard()?.scoreboard.get(&holder, &objective).map_err(say))
         });
         methods.add_method("block", |lua, this, Data(at): Data<Position>| {
-            let state =
-                this.with(|stage| stage.block(BlockLocation::new(WorldId::OVERWORLD, at.into())))?;
+            let state = this.with(|stage| {
+                let at = stage.locate_block(at)?;
+                stage.block(at)
+            })?;
             Ok((state.block().name(), lua.create_table_from(state.properties())?))
+        });
+        methods.add_method("worlds", |_, this, ()| {
+            let worlds = this.with(|stage| Ok(stage.shard()?.worlds()))?;
+            Ok(Vec::from_iter(worlds.iter().map(|world| world.name.short().to_owned())))
         });
         methods.add_method("save", |_, this, ()| this.with(Stage::save));
         methods.add_method("reload", |_, this, ()| this.with(Stage::reload));
@@ -121,6 +106,17 @@ impl Player {
         self.world.with(|stage| stage.act(self.who, |stage| action(stage, self.who)))
     }
 
+    fn act_on(
+        &self,
+        at: Position,
+        action: impl FnOnce(&mut Stage, usize, BlockPos) -> Outcome<()>,
+    ) -> Result<Vec<String>> {
+        self.act(|stage, who| {
+            let at = stage.locate_click(who, at)?;
+            action(stage, who, at)
+        })
+    }
+
     fn screen<T>(&self, look: impl FnOnce(&mut FakeClient) -> T) -> Result<T> {
         self.world.with(|stage| Ok(look(&mut stage.clients[self.who])))
     }
@@ -132,14 +128,12 @@ impl Player {
         methods.add_method("chat", |_, this, line: String| {
             this.act(|stage, who| stage.type_in(who, &line, false))
         });
-        methods.add_method("dig", |_, this, Data(at): Data<Position>| {
-            this.act(|stage, who| stage.dig(who, at.into()))
-        });
+        methods.add_method("dig", |_, this, Data(at): Data<Position>| this.act_on(at, Stage::dig));
         methods.add_method("place", |_, this, (Data(at), name): (Data<Position>, String)| {
-            this.act(|stage, who| stage.place(who, at.into(), item(&name)?))
+            this.act_on(at, |stage, who, at| stage.place(who, at, item(&name)?))
         });
         methods.add_method("use", |_, this, Data(at): Data<Position>| {
-            this.act(|stage, who| stage.touch(who, at.into(), Direction::Up))
+            this.act_on(at, |stage, who, at| stage.touch(who, at, Direction::Up))
         });
         methods.add_method("hold", |_, this, name: String| {
             this.act(|stage, who| stage.hold(who, item(&name)?))
@@ -159,7 +153,7 @@ impl Player {
             })
         });
         methods.add_method("teleport", |_, this, Data(to): Data<Spot>| {
-            this.act(|stage, who| to.teleport(stage, who))
+            this.act(|stage, who| teleport(stage, who, to))
         });
         methods.add_method("respawn", |_, this, ()| this.act(Stage::respawn));
         methods.add_method("leave", |_, this, ()| {
@@ -181,8 +175,9 @@ impl UserData for Player {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         Self::add_actions(methods);
         methods.add_method("position", |lua, this, ()| {
-            let Vec3 { x, y, z } = this.world.with(|it| it.body(this.who))?.info.pose.position;
-            lua.create_table_from([("x", x), ("y", y), ("z", z)])
+            let at = this.world.with(|stage| stage.body(this.who))?.info.location();
+            let world = this.world.with(|stage| Ok(stage.shard()?.world_name(at.world)))?;
+            position_table(lua, &world, at.position)
         });
         methods.add_method("health", |_, this, ()| {
             this.world.with(|stage| stage.with_body(this.who, |it| it.entity().health()))
@@ -211,20 +206,9 @@ impl<T: DeserializeOwned> FromLua for Data<T> {
     }
 }
 
-impl From<Position> for BlockPos {
-    fn from(Position { x, y, z }: Position) -> Self {
-        Vec3::new(x, y, z).block()
-    }
-}
-
-impl Spot {
-    fn teleport(self, stage: &mut Stage, who: usize) -> Outcome<()> {
-        let world = stage.body(who)?.info.world;
-        stage.teleport(
-            who,
-            Location::new(world, Vec3::new(self.x, self.y.unwrap_or(GROUND), self.z)),
-        )
-    }
+fn teleport(stage: &mut Stage, who: usize, to: Spot) -> Outcome<()> {
+    let to = stage.locate_destination(who, to)?;
+    stage.teleport(who, to)
 }
 
 fn item(name: &str) -> Outcome<Item> {

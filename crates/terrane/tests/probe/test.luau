@@ -85,3 +85,10 @@ test.case("a restart keeps all, and a crash what was saved", function(world: tes
 	test.equal(world:join("Alice"):count("apple"), 2)
 	test.equal(world:errors(), {})
 end)
+
+test.case("a player goes to another world", function(world: test.World)
+	world:console("world create arena flat")
+	test.contains(world:worlds(), "arena")
+	local alice = world:join("Alice", { at = { world = "arena", x = 1, z = 2 } })
+	test.equal(alice:position(), { world = "arena", x = 1, y = -60, z = 2 })
+end)

@@ -1,5 +1,7 @@
 //! Loading and reloading scripts in a stepped server.
 
+mod worlds;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs;
