@@ -34,6 +34,26 @@ test("an operator's grammar has exactly vanilla's branches", async (t) => {
   }
 });
 
+test("execute has only branches of vanilla's, and those about dimensions among them", async (t) => {
+  const server = await startServer(t);
+  await server.command('op Alice', /^Made Alice/);
+  const executeIn = (/** @type {Node[]} */ commands) =>
+    commands
+      .filter(({ label }) => label === 'execute')
+      .flatMap(({ children }) => children.filter(({ label }) => label !== 'run'))
+      .flatMap(branches);
+  const ours = executeIn(await declaredTo(server, 'Alice'));
+  const vanilla = executeIn(fromVanilla(/** @type {any} */ (gameData).commands.root).children);
+  assert.deepEqual(
+    ours.filter((branch) => !vanilla.includes(branch)),
+    [],
+  );
+  const isAboutDimensions = (/** @type {string} */ branch) => branch.includes('<dimension:');
+  const expected = vanilla.filter(isAboutDimensions);
+  assert.equal(expected.length, 3);
+  assert.deepEqual(ours.filter(isAboutDimensions).sort(), expected.sort());
+});
+
 test("gamerule has vanilla's branches for the rules that it has, and names the rest", async (t) => {
   const server = await startServer(t);
   await server.command('op Alice', /^Made Alice/);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 
-import { runProgram, startServer, temporaryFolder, until } from '../harness/index.js';
+import { runProgram, startServer, temporaryFolder, until, withPlugins } from '../harness/index.js';
 import { Program } from '../harness/program.js';
 
 const output = (server) => server.program.stdout.join('\n') + '\n';
@@ -99,4 +99,18 @@ test('while nobody reads the log, chat is dropped and counted but replies are ke
   const lost = log.map((line) => Number(line.match(/^(\d+) entries were lost/)?.[1] ?? 0));
   const shown = log.filter((line) => line.startsWith('[Server] x')).length;
   assert.ok(shown < flood.length && shown + lost.reduce((a, b) => a + b) >= flood.length);
+});
+
+test("a plugin's command that fails is logged under its name, and one that succeeds says no more", async (t) => {
+  const source = `require("@terrane").command("try", function(ctx)
+    ctx:run_command("time set noon")
+    ctx:run_command("world remove nowhere")
+  end)`;
+  const server = await startServer(t, {}, withPlugins({ 'trying.luau': source }));
+  server.send('try');
+  await server.logged(/^\[trying\] There is no world minecraft:nowhere$/);
+  assert.deepEqual(
+    server.log().filter((line) => line.includes('noon')),
+    ['[trying] issued server command: /time set noon'],
+  );
 });

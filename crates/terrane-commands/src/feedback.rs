@@ -31,6 +31,11 @@ impl Failure {
         Self { cursor: Some(cursor), ..message.into() }
     }
 
+    /// The same failure, as a syntax error at this byte of the line.
+    pub fn pointing_at(self, cursor: usize) -> Self {
+        Self { cursor: Some(cursor), ..self }
+    }
+
     /// The message of an error, with a capital letter.
     fn sentence(error: &dyn std::error::Error) -> Self {
         let mut message = error.to_string();

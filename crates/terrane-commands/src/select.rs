@@ -11,7 +11,7 @@ use terrane_rules::Cause;
 use terrane_rules::operations::EntityOperation;
 use terrane_scoreboard::Scoreboard;
 use terrane_server::TaskError;
-use terrane_world::{EntityInfo, EntityRef, PlayerHandle, cell_of};
+use terrane_world::{EntityInfo, EntityRef, PlayerHandle, WORLD_RADIUS, cell_of};
 
 use crate::arguments::scoreboard::Holders;
 use crate::arguments::selector::{Pool, Selector, Sort, Test};
@@ -227,7 +227,11 @@ impl Search {
                 && (at.y < max.y && at.y + height > min.y)
                 && (at.z - half_width < max.z && at.z + half_width > min.z)
         };
-        self.selector.distance.is_none_or(|range| range.contains((at - self.origin).length()))
+        (entity.world == self.world || !self.selector.is_limited_to_world())
+            && self
+                .selector
+                .distance
+                .is_none_or(|range| range.contains((at - self.origin).length()))
             && self.volume().is_none_or(touches)
             && self.selector.conditions.iter().all(passes)
     }
@@ -246,8 +250,7 @@ impl Search {
     }
 
     fn tests_what_changes(&self) -> bool {
-        self.selector.distance.is_some()
-            || self.volume().is_some()
+        self.selector.is_limited_to_world()
             || self.selector.conditions.iter().any(|(test, _)| matches!(test, Test::Tag(_)))
     }
 
@@ -261,11 +264,15 @@ impl Search {
 
     /// The cells outside which nothing can match, so that their regions need not be asked.
     fn area(&self) -> Option<Bounds> {
+        if !self.selector.is_limited_to_world() {
+            return None;
+        }
         let sphere = self.selector.distance.and_then(|range| range.max).map(|radius| {
             let reach = Vec3::new(radius, radius, radius);
             (self.origin - reach, self.origin + reach)
         });
-        let (min, max) = sphere.or_else(|| self.volume())?;
+        let corner = Vec3::new(WORLD_RADIUS, 0.0, WORLD_RADIUS);
+        let (min, max) = sphere.or_else(|| self.volume()).unwrap_or((Vec3::ZERO - corner, corner));
         // A wide mob can reach into the box from the next cell.
         Some(
             Bounds { min: cell_of(self.world, min.chunk()), max: cell_of(self.world, max.chunk()) }

@@ -11,6 +11,7 @@ pub(crate) mod scoreboard;
 pub(crate) mod selector;
 pub(crate) mod snbt;
 pub(crate) mod text;
+pub(crate) mod world;
 
 use terrane_protocol::clientbound::Parser;
 

@@ -108,6 +108,11 @@ impl Selector {
         text.strip_prefix('@').is_some_and(|rest| rest.starts_with(['s', 'p', 'a', 'r', 'e', 'n']))
     }
 
+    /// Whether it gives a position, a volume or a distance, and so looks in the source's world alone.
+    pub fn is_limited_to_world(&self) -> bool {
+        self.distance.is_some() || self.origin.iter().chain(&self.extent).any(Option::is_some)
+    }
+
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         if reader.peek() != Some('@') {
             return Self::read_name(reader);

@@ -1,9 +1,11 @@
 //! `execute`: subcommands that change who runs a command, where, whether, and where its result goes.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
+use terrane_data::Vec3;
 use terrane_rules::BlockPredicate;
-use terrane_world::EntityRef;
+use terrane_world::{EntityRef, World, WorldName};
 
 use super::blocks::block_at;
 use super::bossbar;
@@ -13,6 +15,7 @@ use crate::arguments::coordinates::{Coordinates, block_position, point};
 use crate::arguments::range::{Range, int_range};
 use crate::arguments::scoreboard::{Holders, holder, holders, objective};
 use crate::arguments::selector::{Selector, entities};
+use crate::arguments::world::world;
 use crate::call::{Call, count};
 use crate::feedback::Result;
 use crate::grammar::{Node, argument, level, literal};
@@ -21,6 +24,7 @@ use crate::store::{BarField, Place, Store};
 
 const TARGETS: Argument<Selector> = entities("targets");
 const ENTITIES: Argument<Selector> = entities("entities");
+const DIMENSION: Argument<WorldName> = world("dimension");
 const POINT: Argument<Coordinates> = point("pos");
 const BLOCK_POSITION: Argument<Coordinates> = block_position("pos");
 const BLOCK: Argument<BlockPredicate> = block_predicate("block");
@@ -70,6 +74,7 @@ pub(super) fn grammar() -> Node {
             source.position = entity.info.pose.position;
             source.rotation = entity.info.pose.rotation;
         }),
+        literal("in").then(argument(DIMENSION).continues_as("execute").adjusts(enter_world)),
         literal("store").then_each(stores),
         positioned,
     ])
@@ -92,6 +97,20 @@ async fn position(call: Call) -> Result<Source> {
     Ok(Source { position, ..call.source })
 }
 
+/// The position keeps its place on the map: x and z are scaled, as by a portal.
+async fn enter_world(call: Call) -> Result<Source> {
+    let to = named_world(&call)?;
+    let scale = call.world()?.dimension.coordinate_scale / to.dimension.coordinate_scale;
+    let Vec3 { x, y, z } = call.position;
+    Ok(Source { world: to.id, position: Vec3::new(x * scale, y, z * scale), ..call.source })
+}
+
+fn named_world(call: &Call) -> Result<Arc<World>> {
+    let name = call.get(DIMENSION);
+    let found = call.shard().world_named(name.as_str());
+    found.map_err(|_| tr!("argument.dimension.invalid", name).into())
+}
+
 async fn store_in_scores(mut call: Call, wants_result: bool) -> Result<Source> {
     let holders = call.holders(call.get(HOLDERS)).await?.into();
     let objective = call.writable_objective(call.get(OBJECTIVE))?.name.clone();
@@ -109,6 +128,7 @@ async fn store_in_bar(mut call: Call, field: BarField, wants_result: bool) -> Re
 #[derive(Clone, Copy)]
 enum Condition {
     Block,
+    Dimension,
     Entity,
     ScoreMatches,
     ScoresCompare(Comparison),
@@ -133,6 +153,7 @@ fn conditions(word: &str, wanted: bool) -> Node {
         literal("block")
             .then(argument(BLOCK_POSITION).then(test(argument(BLOCK), Condition::Block))),
         literal("score").then(argument(TARGET).then(score)),
+        literal("dimension").then(test(argument(DIMENSION), Condition::Dimension)),
         literal("entity").then(test(argument(ENTITIES), Condition::Entity)),
     ])
 }
@@ -156,6 +177,7 @@ impl Condition {
         let holds = match self {
             Self::Entity => return Ok(call.select(call.get(ENTITIES)).await?.len()),
             Self::Block => call.get(BLOCK).matches(block_at(call, call.get(BLOCK_POSITION)).await?),
+            Self::Dimension => named_world(call)?.id == call.world,
             Self::ScoreMatches => {
                 let target = call.holder(call.get(TARGET)).await?;
                 let score = call.board().get(&target.name, call.get(TARGET_OBJECTIVE))?;

@@ -27,6 +27,7 @@ mod title;
 mod trigger;
 mod weather;
 mod worldborder;
+mod worlds;
 
 use crate::grammar::{Node, level, literal};
 
@@ -48,6 +49,7 @@ pub(crate) fn commands() -> Vec<Node> {
         trigger::grammar(),
         weather::grammar(),
         worldborder::grammar(),
+        worlds::grammar(),
     ];
     commands.extend(access::grammar());
     commands.extend(blocks::grammar());

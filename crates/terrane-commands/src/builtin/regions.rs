@@ -27,24 +27,31 @@ pub(super) fn grammar() -> Node {
 async fn table(call: Call) -> Result<i32> {
     let Report { mut regions, global } = Report::of(call.global().engine());
     regions.sort_by(|a, b| b.time.mspt.total_cmp(&a.time.mspt));
-    let row = |[id, thread, players, entities, chunks, place]: [String; 6],
+    let (shown, rest) = regions.split_at(regions.len().min(MAX_ROWS));
+    let width = shown.iter().map(|region| region.world.len()).fold("world".len(), usize::max);
+    let row = |[id, thread, players, entities, chunks, world, place]: [String; 7],
                [tps, mspt, p99, cause]: [String; 4]| {
         let counts = format!("{players:>7} {entities:>8} {chunks:>6}");
         let speeds = format!("{tps:>5} {mspt:>7} {p99:>7}");
-        let line = format!("{id:<6} {thread:<8} {counts} {speeds}  {place:<13} {cause}");
+        let line =
+            format!("{id:<6} {thread:<8} {counts} {speeds}  {world:<width$} {place:<13} {cause}");
         call.reply(line.trim_end().into());
     };
     row(
-        ["region", "thread", "players", "entities", "chunks", "place"].map(Into::into),
+        ["region", "thread", "players", "entities", "chunks", "world", "place"].map(Into::into),
         ["tps", "mspt", "p99", "mostly"].map(Into::into),
     );
-    let (shown, rest) = regions.split_at(regions.len().min(MAX_ROWS));
-    for RegionLoad { id, thread, players, entities, chunks, time, place: [x, z], .. } in shown {
+    for RegionLoad { id, world, thread, players, entities, chunks, time, place: [x, z], .. } in
+        shown
+    {
         let [players, entities, chunks] = [players, entities, chunks].map(usize::to_string);
         let place = format!("{x},{z}");
-        row([id.to_string(), thread.to_string(), players, entities, chunks, place], speeds(time));
+        row(
+            [id.to_string(), thread.to_string(), players, entities, chunks, world.clone(), place],
+            speeds(time),
+        );
     }
-    row(["", "global", "", "", "", ""].map(Into::into), speeds(&global));
+    row(["", "global", "", "", "", "", ""].map(Into::into), speeds(&global));
     if let more @ 1.. = rest.len() {
         call.reply(
             format!(r#"{more} quicker region(s) are not shown; "regions json" has all"#).into(),
@@ -61,10 +68,19 @@ async fn json(call: Call) -> Result<i32> {
 
 async fn describe(call: Call) -> Result<i32> {
     let RegionLoad {
-        id, thread, bounds: [x0, z0, x1, z1], players, entities, chunks, time, ..
+        id,
+        world,
+        thread,
+        bounds: [x0, z0, x1, z1],
+        players,
+        entities,
+        chunks,
+        time,
+        ..
     } = find(&call)?;
     let contents = format!("{players} player(s), {entities} entities, {chunks} chunks");
-    call.reply(format!("Region {id} on {thread}, from {x0},{z0} to {x1},{z1}: {contents}").into());
+    let area = format!("from {x0},{z0} to {x1},{z1} in {world}");
+    call.reply(format!("Region {id} on {thread}, {area}: {contents}").into());
     explain(&call, &time)
 }
 
@@ -76,7 +92,7 @@ async fn describe_global(call: Call) -> Result<i32> {
 async fn teleport(call: Call) -> Result<i32> {
     let RegionLoad { id, world, place: [x, z], time, .. } = find(&call)?;
     if time.stuck_seconds > 0 {
-        let why = format!("Region {id} is stuck at {x},{z}, so nobody can enter it");
+        let why = format!("Region {id} is stuck at {x},{z} in {world}, so nobody can enter it");
         return Err(Text::literal(why).into());
     }
     let player = call.executing_player()?;
@@ -92,7 +108,8 @@ async fn teleport(call: Call) -> Result<i32> {
     let y = top.await?.map_or(player.info.pose.position.y, |top| f64::from(top + 1));
     let to = Location::new(world.id, Vec3 { y, ..column(0).center() });
     call.global().teleport(player, to, None).await?;
-    let place = format!(" to the hottest spot of region {id}, at {x}, {y:.0}, {z}");
+    let place =
+        format!(" to the hottest spot of region {id} in {}, at {x}, {y:.0}, {z}", world.name);
     call.announce(Text::literal("Teleported ").append(call.name_of(player)).append(place));
     Ok(1)
 }

@@ -62,7 +62,8 @@ impl Given {
                 .collect(),
             Self::Position(coordinates) => {
                 let at = source.locate(coordinates).block();
-                json!({ "x": at.x, "y": at.y, "z": at.z })
+                let world = source.world()?;
+                json!({ "world": world.name.short(), "x": at.x, "y": at.y, "z": at.z })
             }
         })
     }

@@ -7,3 +7,4 @@ mod mutation;
 mod plugins;
 mod shard;
 mod tick;
+mod worlds;

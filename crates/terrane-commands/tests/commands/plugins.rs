@@ -14,7 +14,7 @@ use terrane_world::{Event, Stored};
 
 use crate::shard::Shard;
 
-/// Each command answers with its sender and arguments, but for `keep`, `fail` and `later`. Its task
+/// Each command answers with its sender and arguments, but for `keep`, `fail`, `where` and `later`. Its task
 /// fails until the key `mended` is kept.
 struct Echo(Manifest);
 
@@ -45,6 +45,7 @@ impl Plugin for Echo {
                 scope.set_data(DataOwner::Global, args["key"].as_str().unwrap(), &json!(1))?
             }
             "fail" => return Err("echo.rs:1: on purpose".into()),
+            "where" => call.replies.push(call.world.0.to_string().into()),
             "later" => {
                 let schedule = Schedule { on: Some(Target::Global), ..Schedule::default() };
                 scope.schedule("job", &json!([7]), schedule)?;
@@ -102,7 +103,7 @@ fn every_type_of_argument_reaches_the_plugin_as_plain_data() {
         ("integer", "-7", json!(-7)),
         ("number", "-.5", json!(-0.5)),
         ("boolean", "true", json!(true)),
-        ("position", "~1 ~ -4", json!({ "x": 1, "y": -60, "z": -4 })),
+        ("position", "~1 ~ -4", json!({ "world": "overworld", "x": 1, "y": -60, "z": -4 })),
         ("item", "minecraft:bow", json!("bow")),
         ("block", "oak_log[axis=x]", json!("oak_log[axis=x]")),
     ] {
@@ -114,6 +115,19 @@ fn every_type_of_argument_reaches_the_plugin_as_plain_data() {
     let got = args(&shard, "try Alice @a");
     assert_eq!([&got["one"]["name"], &got["all"][0]["name"]], ["Alice", "Alice"]);
     assert_eq!(shard.console.run("try Bob @a"), ["No player was found"]);
+}
+
+#[test]
+fn a_command_and_its_positions_are_in_the_world_of_its_source() {
+    let position = json!([{ "name": "it", "type": "position" }]);
+    let shard = with_alice(json!({ "where": {}, "try": { "args": position } }));
+    let end = shard.server.game().shard.world_named("the_end").unwrap().id;
+    assert_eq!(shard.console.run("execute in the_end run where"), [end.0.to_string()]);
+    assert_eq!(shard.console.run("execute as Alice in the_end run where"), [end.0.to_string()]);
+    assert_eq!(
+        args(&shard, "execute positioned 80.0 5 16.0 in the_nether run try ~ ~ ~"),
+        json!({ "it": { "world": "the_nether", "x": 10, "y": 5, "z": 2 } })
+    );
 }
 
 fn shop() -> Shard {

@@ -98,6 +98,7 @@ pub enum Parser<'a> {
     ResourceLocation,
     EntityAnchor,
     IntRange,
+    Dimension,
     GameMode,
 }
 
@@ -177,6 +178,7 @@ impl Parser<'_> {
             Self::ResourceLocation => out.u8(36),
             Self::EntityAnchor => out.u8(38),
             Self::IntRange => out.u8(39),
+            Self::Dimension => out.u8(41),
             Self::GameMode => out.u8(42),
         }
     }
