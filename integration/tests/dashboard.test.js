@@ -56,6 +56,44 @@ test('an operator who opens the page sees the place and the plugin of a slow reg
   await shows(page, '#status', 'No answer');
 });
 
+test('the map shows one world at a time, and the table names the world of every region', async (t) => {
+  const server = await startWatched(t);
+  await server.join('Alice');
+  await server.run('world create arena flat');
+  const { page, errors } = await openPage(t, server.url);
+  const list = page.getByLabel('World on the map');
+  const hasRegion = () => hasColour(page, '#map', false);
+  const pointAtMiddle = async () => {
+    await page.locator('h1').hover();
+    await page.locator('#map').hover();
+    return page.locator('#tip').textContent();
+  };
+  const arena = list.locator('option', { hasText: 'minecraft:arena' });
+  await arena.waitFor({ state: 'attached' });
+  assert.equal(await list.inputValue(), 'minecraft:overworld');
+  await server.until('the first world on the map', hasRegion);
+
+  await list.selectOption('minecraft:arena');
+  assert.ok(!(await hasRegion()));
+  assert.doesNotMatch(await pointAtMiddle(), /Region|Alice/);
+  await server.run('execute in arena run forceload add 5000 5000');
+  await server.until('the arena on the map', async () =>
+    /^x [45]\d{3}.*\nRegion/.test(await pointAtMiddle()),
+  );
+  await shows(page, '#regions td', 'minecraft:arena');
+
+  await page.locator('#regions tr', { hasText: 'minecraft:overworld' }).click();
+  assert.equal(await list.inputValue(), 'minecraft:overworld');
+  await shows(page, '#detail', /minecraft:overworld.*1 player /);
+
+  await list.selectOption('minecraft:arena');
+  await server.run('world remove arena');
+  await arena.waitFor({ state: 'detached' });
+  assert.equal(await list.inputValue(), 'minecraft:overworld');
+  assert.match(await (await fetch(`${server.url}/metrics`)).text(), /^terrane_worlds 3(\.0)?$/m);
+  assert.deepEqual(errors, []);
+});
+
 test('every bad state shows with its reason, beside the others, for as long as it lasts', async (t) => {
   const server = await startWatched(t, { 'save.interval_seconds': 0 });
   const { page } = await openPage(t, server.url);
@@ -135,12 +173,29 @@ test('hostile names and messages stay text, and the browser would refuse them as
     const share = (name) => ({ name: hostile(name), share: 1 });
     json.global_cause = `plugin ${hostile('c')}`;
     json.global.plugins = [{ ...share('n'), callbacks: [share('t')] }];
-    json.players = [[hostile('a'), 0, 0]];
+    json.players = [[hostile('a'), 0, 0, hostile('w')]];
+    json.worlds = [hostile('w')];
+    const bounds = [-64, -64, 63, 63];
+    const counts = { players: 1, entities: 1, chunks: 1 };
+    json.regions = [
+      {
+        ...json.global,
+        ...counts,
+        id: 1,
+        world: hostile('w'),
+        thread: 'tick-0',
+        bounds,
+        place: [0, 0],
+        mspt: 0,
+      },
+    ];
     await route.fulfill({ json });
   });
   await shows(page, '.verdict', hostile('n'));
   await shows(page, '#detail .bar', hostile('t'));
   await shows(page, '#regions td', hostile('c'));
+  await shows(page, '#regions td', hostile('w'));
+  assert.deepEqual(await page.locator('#world option').allTextContents(), [hostile('w')]);
   await page.locator('#map').hover();
   await shows(page, '#tip', hostile('a'));
   await page.unrouteAll({ behavior: 'wait' });

@@ -18,6 +18,8 @@ let state;
 /** @type {Choice} */
 let choice = 'global';
 let isPinned = false;
+/** @type {string | undefined} The world on the map. At first it is that of the slowest region. */
+let world;
 /** @type {Trouble | undefined} Why `state` is out of date, if it is. */
 let outage;
 
@@ -40,10 +42,24 @@ function show() {
   panels.showThreads(state);
   panels.showRegions(state, choice);
   panels.showPlugins(state);
-  map.show(state, choice);
+  showMap(state, world ?? regions[0]?.world);
   for (const draw of charts) draw(state);
   const successor = document.querySelector(`[data-pick="${focused}"]`);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/**
+ * @param {State} state
+ * @param {string | undefined} wanted If there is no such world, the map shows the first.
+ */
+function showMap(state, wanted) {
+  const shown = state.worlds.find((name) => name === wanted) ?? state.worlds[0];
+  const regions = state.regions.filter((region) => region.world === shown);
+  const players = state.players.filter(([, , , playersWorld]) => playersWorld === shown);
+  panels.showWorlds(state.worlds, shown);
+  map.show({ ...state, regions, players }, choice);
+  if (shown !== world) map.fit();
+  world = shown;
 }
 
 /** What was wrong at the last answer stays listed while there is no new one. */
@@ -76,7 +92,10 @@ function pickFromText({ target }) {
   const name = pickerOf(target)?.dataset.pick;
   if (name === undefined) return;
   const region = state?.regions.find(({ id }) => id === Number(name));
-  if (region) map.reveal(region);
+  if (state && region) {
+    showMap(state, region.world);
+    map.reveal(region);
+  }
   pick(name === 'global' ? name : region?.id);
 }
 
@@ -138,6 +157,9 @@ byId('login').addEventListener('submit', (event) => {
 byId('board').addEventListener('mousedown', pickFromText);
 byId('board').addEventListener('keydown', (event) => {
   if (event.key === 'Enter') pickFromText(event);
+});
+byId('world').addEventListener('change', ({ target }) => {
+  if (state) showMap(state, /** @type {HTMLSelectElement} */ (target).value);
 });
 byId('zoom-in').addEventListener('click', () => map.zoom(2));
 byId('zoom-out').addEventListener('click', () => map.zoom(0.5));

@@ -1,4 +1,4 @@
-// The map: north is up. It shows every region until somebody moves it.
+// The map: north is up. It shows every region of one world until somebody moves it.
 
 import {
   FONT,
@@ -59,7 +59,7 @@ export class RegionMap {
   }
 
   /**
-   * @param {State} state Its regions are sorted with the slowest first.
+   * @param {State} state It has only one world's regions and players, and the slowest region first.
    * @param {Choice} choice
    */
   show(state, choice) {
@@ -203,7 +203,7 @@ export class RegionMap {
         font: FONT.replace('11', '14'),
       });
       pen.fillText(
-        'No regions: nobody is online and no chunk is forced',
+        'No regions: nobody is in this world and no chunk is forced',
         width / 2,
         height / 2 - 12,
       );
@@ -223,7 +223,7 @@ export class RegionMap {
       pen.fillStyle = x === 0 ? '#2b3748' : '#19222e';
       pen.fillRect(left, 0, 1, height);
       pen.fillStyle = '#6b7a90';
-      if (left > 60 && left < width - 190) pen.fillText(`x ${x}`, left + 5, 15);
+      if (left > 60 && left < width - 376) pen.fillText(`x ${x}`, left + 5, 15);
     }
     for (let z = Math.ceil(north / step) * step; z < south; z += step) {
       const top = Math.round(this.#toScreen(0, z)[1]);

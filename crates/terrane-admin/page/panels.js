@@ -33,6 +33,22 @@ export function showSummary(state) {
   );
 }
 
+/**
+ * @param {string[]} worlds
+ * @param {string} shown The world on the map.
+ */
+export function showWorlds(worlds, shown) {
+  const list = /** @type {HTMLSelectElement} */ (byId('world'));
+  // Touching the list would close it, or move its highlight, while somebody is choosing.
+  const isCurrent =
+    list.length === worlds.length && worlds.every((name, at) => list.options[at].value === name);
+  if (!isCurrent) {
+    list.replaceChildren();
+    for (const name of worlds) list.add(new Option(name, name));
+  }
+  if (list.value !== shown) list.value = shown;
+}
+
 /** @param {Trouble[]} troubles The worst comes first. */
 export function showTroubles(troubles) {
   const [status, list] = [byId('status'), byId('troubles')];
@@ -61,6 +77,7 @@ export function showDetail(state, choice, isPinned) {
   title.append(element('span', isPinned ? '' : 'the slowest'));
   if (isPinned) title.append(picks('', element('button', 'Follow the slowest')));
   const contents = region && [
+    region.world,
     region.thread,
     counted(region.players, 'player'),
     counted(region.entities, 'entity', 'entities'),
@@ -123,16 +140,16 @@ export function showRegions({ regions, global, causes, global_cause }, choice) {
     return picks(String(id), element(id === choice ? 'tr.picked' : 'tr', ...cells));
   };
   const rows = regions.slice(0, LISTED_REGIONS).map((region) => {
-    const { id, thread, players, entities, chunks, place } = region;
+    const { id, world, thread, players, entities, chunks, place } = region;
     const counts = [players, entities, chunks].map((count) => count.toLocaleString('en'));
-    return row(id, region, [thread, ...counts], [place.join(', '), causes[id] ?? '']);
+    return row(id, region, [thread, ...counts], [world, place.join(', '), causes[id] ?? '']);
   });
   const more = regions.length - rows.length;
   byId('unlisted').textContent = more > 0 ? `and ${more} quicker ones` : '';
   byId('regions').replaceChildren(
-    heading('Region Thread Players Entities Chunks TPS Mean p99 Place Mostly'),
+    heading('Region Thread Players Entities Chunks TPS Mean p99 World Place Mostly'),
     ...rows,
-    row('global', global, ['global', '', '', ''], ['', global_cause ?? '']),
+    row('global', global, ['global', '', '', ''], ['', '', global_cause ?? '']),
   );
 }
 

@@ -19,6 +19,7 @@ export interface Load {
 
 export interface Region extends Load {
   id: number;
+  world: string;
   thread: string;
   bounds: [number, number, number, number];
   players: number;
@@ -94,6 +95,9 @@ export interface State {
   global_cause: string | null;
   causes: Record<number, string | undefined>;
   shapes: Record<number, Run[] | undefined>;
-  players: [string, number, number][];
+  /** The names of the worlds, oldest first. */
+  worlds: string[];
+  /** Each player's name, x, z and world. */
+  players: [string, number, number, string][];
   history: { ticks: Moment[]; saves: Save[]; cores: number | null };
 }

@@ -128,9 +128,9 @@ function* ofPlugin({ name, status, error, has_failed_to_load, parked_tasks }) {
  * @param {State} state
  */
 function describe(regions, { causes }) {
-  const named = regions.slice(0, NAMED_REGIONS).map(({ id, place: [x, z] }) => {
+  const named = regions.slice(0, NAMED_REGIONS).map(({ id, world, place: [x, z] }) => {
     const cause = causes[id] ? ` is mostly busy with: ${causes[id]}` : '';
-    return `Region ${id} at x ${x}, z ${z}${cause}.`;
+    return `Region ${id} at x ${x}, z ${z} in ${world}${cause}.`;
   });
   return named.join(' ');
 }

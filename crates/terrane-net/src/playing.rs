@@ -39,7 +39,7 @@ struct KeepAlives {
     unanswered: Vec<(i64, Instant)>,
 }
 
-/// The player leaves the world as this returns.
+/// The player leaves the game as this returns.
 pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Ending) {
     let Wire { reader, writer, state } = wire;
     let (sink, reason) = Sink::new(writer);

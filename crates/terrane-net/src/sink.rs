@@ -10,7 +10,7 @@ use terrane_view::ClientSink;
 
 use crate::wire::Writer;
 
-/// A client with more than this waiting for it is disconnected. The world paces what it can long before.
+/// A client with more than this waiting for it is disconnected. The view paces what it can long before.
 const MAX_BACKLOG_BYTES: usize = 32 << 20;
 /// A smaller piece counts as this much, which bounds their number.
 const MIN_PIECE_BYTES: usize = 2 << 10;

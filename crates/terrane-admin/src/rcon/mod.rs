@@ -1,7 +1,7 @@
 //! RCON: commands over TCP, behind a password.
 //!
 //! A connection is a task on the network's runtime. It has at most one command under way, so its
-//! commands run in order and it never finds the world's queue full.
+//! commands run in order and it never finds the server's queue full.
 
 pub mod packet;
 mod seats;
@@ -27,7 +27,7 @@ const FAREWELL_PATIENCE: Duration = Duration::from_secs(2);
 /// After a failure to accept, which is usually a lack of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// Drop it after the world has closed: it waits for replies on their way, such as that to `stop`.
+/// Drop it after the server has closed: it waits for replies on their way, such as that to `stop`.
 pub struct Rcon {
     shared: Arc<Shared>,
     /// Nothing is sent on it. It ends when the last sender is dropped.

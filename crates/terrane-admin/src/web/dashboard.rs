@@ -21,7 +21,8 @@ struct State<'a> {
     report: Report,
     causes: BTreeMap<u64, String>,
     shapes: BTreeMap<u64, Vec<[i32; 3]>>,
-    players: Vec<(String, i32, i32)>,
+    worlds: Vec<String>,
+    players: Vec<(String, i32, i32, String)>,
     history: &'a History,
 }
 
@@ -53,13 +54,14 @@ pub(super) fn state(site: &Site) -> String {
         "plugins": Vec::from_iter(game.plugins.reports().into_iter().map(plugin)),
     });
     let players = game.shard.players().into_iter().map(|player| {
-        let at = player.entity().info.pose.position.block();
-        (player.name.to_string(), at.x, at.z)
+        let at = player.entity().info.location().block();
+        (player.name.to_string(), at.pos.x, at.pos.z, game.shard.world_name(at.world).to_string())
     });
     let state = State {
         summary,
         causes: report.regions.iter().filter_map(|it| Some((it.id, it.time.cause()?))).collect(),
         shapes: shapes.into_iter().map(|(id, cells)| (id.0, runs(cells))).collect(),
+        worlds: game.shard.worlds().iter().map(|world| world.name.to_string()).collect(),
         players: players.collect(),
         history: &site.history.lock(),
         report,

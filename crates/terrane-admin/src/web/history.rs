@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use terrane_server::Server;
-use terrane_server::report::Report;
+use terrane_server::report::{RegionLoad, Report};
 
 use super::{health, process};
 
@@ -79,7 +79,9 @@ impl History {
 fn culprit(report: &Report) -> String {
     let slowest = report.regions.iter().max_by(|a, b| a.time.p99.total_cmp(&b.time.p99));
     let (who, time) = match slowest.filter(|it| it.time.p99 >= report.global.p99) {
-        Some(it) => (format!("region {} at {}, {}", it.id, it.place[0], it.place[1]), &it.time),
+        Some(RegionLoad { id, world, place: [x, z], time, .. }) => {
+            (format!("region {id} at {x}, {z} in {world}"), time)
+        }
         None => ("the global tick".into(), &report.global),
     };
     time.cause().map_or_else(|| who.clone(), |cause| format!("{who}: {cause}"))

@@ -61,6 +61,7 @@ impl Scrape {
         self.gauge("players", "Players online", game.shard.players().len() as f64);
         self.gauge("entities", "Loaded entities, players included", sum(|it| it.entities));
         self.gauge("chunks", "Loaded chunks", sum(|it| it.chunks));
+        self.gauge("worlds", "Worlds, loaded or not", game.shard.worlds().len() as f64);
         self.gauge("regions", "Regions", sum(|_| 1));
         let slow = sum(|it| matches!(it.thread, Lane::Slow(_)).into());
         self.gauge("slow_regions", "Regions in the slow lane", slow);

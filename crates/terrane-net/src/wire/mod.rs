@@ -18,7 +18,7 @@ use crate::ending::Ending;
 /// How long a closing connection gets to take its last bytes.
 const LINGER: Duration = Duration::from_secs(2);
 
-/// The system would hold megabytes for a slow client, where the world's pacing cannot see them.
+/// The system would hold megabytes for a slow client, where the view's pacing cannot see them.
 #[cfg(target_os = "linux")]
 const MAX_UNSENT_BYTES: u32 = 128 << 10;
 
