@@ -69,6 +69,8 @@ enum Workload {
     Console,
     /// Importing a large world, against only inflating and parsing it
     Import,
+    /// Copying a large world against a small one, idle copies, and copies with players
+    Worlds,
     /// Playing bots beside thousands of junk connections
     Siege(siege::Options),
     /// Memory over a long time of coming and going
@@ -121,6 +123,7 @@ impl Workload {
             Self::Plugins => plugins::run(report),
             Self::Console => console::run(report),
             Self::Import => import::run(report),
+            Self::Worlds => worlds::run(report),
             Self::Siege(options) => siege::run(&options, report),
             Self::Soak(options) => soak::run(&options, report),
             Self::Floor(options) => floor::serve(&options),

@@ -2,12 +2,15 @@
 
 use anyhow::Result;
 use tempfile::TempDir;
-use terrane_data::{ChunkPos, EntityType, Vec3};
+use terrane_data::{ChunkPos, EntityType, Vec3, WorldId};
+use terrane_rules::operations::summon;
+use terrane_server::{ServerSettings, SteppedServer};
 use terrane_store::Store;
-use terrane_world::{GeneratorKind, MobSpec, SteppedWorld, WorldSettings};
+use terrane_terrain::GeneratorKind;
+use terrane_world::{ChunkLocation, MobSpec};
 
 pub struct Stepped {
-    pub world: SteppedWorld,
+    pub world: SteppedServer,
     _folder: TempDir,
 }
 
@@ -15,16 +18,16 @@ impl Stepped {
     /// With one thread, that is the caller's, and it loads the chunks too.
     pub fn open(generator: GeneratorKind, threads: usize) -> Result<Self> {
         let folder = TempDir::new()?;
-        let store = Store::open(folder.path(), terrane_world::registry(), Default::default())?;
-        let settings = WorldSettings {
+        let store = Store::open(folder.path(), terrane_records::registry(), Default::default())?;
+        let settings = ServerSettings {
             threads,
             generator,
             seed: Some(1),
-            ..WorldSettings::new(folder.path())
+            ..ServerSettings::new(folder.path())
         };
         let world = match threads {
-            1 => SteppedWorld::open_with_commands(store, settings, terrane_commands::built_in())?,
-            _ => SteppedWorld::open(store, settings)?,
+            1 => SteppedServer::open_with_commands(store, settings, terrane_commands::built_in())?,
+            _ => SteppedServer::open(store, settings)?,
         };
         Ok(Self { world, _folder: folder })
     }
@@ -38,28 +41,28 @@ impl Stepped {
             }
             for (number, &plot) in plots.iter().enumerate() {
                 let share = (number..pigs).step_by(plots.len());
-                let summon = global.at(chunk_of(plot), move |region| {
+                let summoned = global.at(chunk_of(plot), move |region| {
                     let mut random = fastrand::Rng::with_seed(number as u64);
                     let pig = EntityType::from_name("pig").expect("there are pigs");
                     share.into_iter().try_for_each(|_| {
                         let [x, z] = plot.map(|at| f64::from(64 * at) + 1.0 + random.f64() * 62.0);
-                        region.summon(MobSpec::new(pig, Vec3::new(x, y, z))).map(drop)
+                        summon(region, MobSpec::new(pig, Vec3::new(x, y, z))).map(drop)
                     })
                 });
-                summon.await??;
+                summoned.await??;
             }
             Ok(())
         })
     }
 
     pub fn regions(&self) -> usize {
-        self.world.world().engine().regions().len()
+        self.world.server().engine().regions().len()
     }
 }
 
 /// The first chunk of a plot.
-pub fn chunk_of([x, z]: [i32; 2]) -> ChunkPos {
-    ChunkPos::new(4 * x, 4 * z)
+pub fn chunk_of([x, z]: [i32; 2]) -> ChunkLocation {
+    ChunkLocation::new(WorldId::OVERWORLD, ChunkPos::new(4 * x, 4 * z))
 }
 
 /// `count` points in a square, `spacing` apart.

@@ -2,7 +2,7 @@
 //! What an empty world takes is left out of both, since it would flatter the ratio.
 
 use anyhow::Result;
-use terrane_world::GeneratorKind;
+use terrane_terrain::GeneratorKind;
 
 use crate::allocations;
 use crate::report::{Report, timed};

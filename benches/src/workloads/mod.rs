@@ -20,3 +20,4 @@ pub mod siege;
 pub mod soak;
 pub mod spread;
 pub mod timers;
+pub mod worlds;

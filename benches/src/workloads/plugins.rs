@@ -9,9 +9,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, ensure};
 use terrane_data::{BlockPos, BlockState, Text, offline_uuid};
 use terrane_script::{Limits, Script};
+use terrane_server::{Client, ServerSettings, SteppedServer};
 use terrane_store::{Options, Store};
-use terrane_world::plugin::{Detail, EventKind};
-use terrane_world::{Client, ClientSink, SteppedWorld, WorldSettings};
+use terrane_view::ClientSink;
+use terrane_world::{Detail, EventKind};
 
 use crate::report::Report;
 use crate::server::{Server, WINDOW};
@@ -54,14 +55,15 @@ fn events(report: &mut Report) -> Result<()> {
     fs::write(folder.path().join("trivial.luau"), source)?;
     let script = Script::load(folder.path(), "trivial", Limits::default())?;
     let store =
-        Store::open(folder.path().join("save"), terrane_world::registry(), Options::default())?;
-    let mut world = SteppedWorld::open_on_one_thread(store, WorldSettings::new(folder.path()))?;
+        Store::open(folder.path().join("save"), terrane_records::registry(), Options::default())?;
+    let mut world = SteppedServer::open_on_one_thread(store, ServerSettings::new(folder.path()))?;
     world.run(async |global| script.install(&global)).map_err(|error| anyhow!(error))?;
     let (client, _input) =
         Client::new(offline_uuid("ann"), "ann", Default::default(), Arc::new(Deaf));
-    futures::executor::block_on(world.world().join(client));
+    futures::executor::block_on(world.server().join(client));
     world.tick(5);
-    let player = world.world().game().player("ann").context("the player has not joined")?.entity();
+    let player =
+        world.server().game().shard.player("ann").context("the player has not joined")?.entity();
 
     let lua = mlua::Lua::new();
     let bare: mlua::Function =

@@ -4,7 +4,7 @@
 //! frozen, so that the mobs' own ticks are in neither.
 
 use anyhow::{Result, bail, ensure};
-use terrane_world::GeneratorKind;
+use terrane_terrain::GeneratorKind;
 
 use crate::report::{Report, timed};
 use crate::stepped::{Stepped, chunk_of, grid};

@@ -11,11 +11,13 @@ use anyhow::{Context, Result, ensure};
 use futures::executor::block_on;
 use parking_lot::Mutex;
 use tempfile::TempDir;
-use terrane_data::{ChunkPos, EntityType, Vec3};
+use terrane_data::{ChunkPos, EntityType, Vec3, WorldId};
 use terrane_regions::{Clock, TICK};
+use terrane_rules::operations::summon;
+use terrane_server::{Server, ServerSettings};
 use terrane_store::{Options, Store};
 use terrane_sync::Patience;
-use terrane_world::{MobSpec, World, WorldSettings};
+use terrane_world::{ChunkLocation, MobSpec};
 
 use crate::allocations;
 use crate::process::own_cpu_time;
@@ -27,7 +29,7 @@ const MOBS_PER_REGION: i32 = 10_000;
 const ROUNDS: usize = 7;
 
 struct Shard {
-    world: World,
+    world: Server,
     regions: i32,
     clock: Arc<Stopwatch>,
     _folder: TempDir,
@@ -99,28 +101,28 @@ impl Shard {
         let (folder, clock) = (TempDir::new()?, Arc::new(Stopwatch::default()));
         let mut options = Options::default();
         options.background_compaction = false;
-        let store = Store::open(folder.path(), terrane_world::registry(), options)?;
+        let store = Store::open(folder.path(), terrane_records::registry(), options)?;
         let settings =
-            WorldSettings { threads, clock: clock.clone(), ..WorldSettings::new(folder.path()) };
-        let world = World::open_on(store, settings)?;
+            ServerSettings { threads, clock: clock.clone(), ..ServerSettings::new(folder.path()) };
+        let world = Server::open_on(store, settings)?;
         world.start(None, terrane_commands::built_in)?;
         clock.set_running(true);
         let populate = world.on_global(async move |global| {
             for chunk in (0..regions).map(chunk_of) {
                 global.set_forced(chunk, true);
                 global.load(chunk).await?;
-                let summon = global.at(chunk, move |region| {
+                let summoned = global.at(chunk, move |region| {
                     let (pig, mut random) = (
                         EntityType::from_name("pig").expect("there are pigs"),
                         fastrand::Rng::with_seed(1),
                     );
                     (0..MOBS_PER_REGION).try_for_each(|_| {
                         let offset = Vec3::new(random.f64() * 64.0, 0.0, random.f64() * 64.0);
-                        let spec = MobSpec::new(pig, chunk.block(0, -60, 0).corner() + offset);
-                        region.summon(MobSpec { no_ai: true, ..spec }).map(drop)
+                        let spec = MobSpec::new(pig, chunk.pos.block(0, -60, 0).corner() + offset);
+                        summon(region, MobSpec { no_ai: true, ..spec }).map(drop)
                     })
                 });
-                summon.await??;
+                summoned.await??;
             }
             anyhow::Ok(())
         });
@@ -136,12 +138,12 @@ impl Shard {
         let change = self.world.on_global(async move |global| {
             for chunk in (0..regions).map(chunk_of) {
                 let mut is_chosen = (0..every).map(|n| n == 0).cycle();
-                let edit = move |mob: &mut terrane_world::EntityContext<'_, '_>| {
+                let edit = move |mob: &mut terrane_server::EntityContext<'_, '_>| {
                     if is_chosen.next() == Some(true) {
-                        mob.edit_tags(|_| ());
+                        mob.entity().tags_mut();
                     }
                 };
-                global.at(chunk, |region| region.for_each_mob(edit)).await?;
+                global.with_each_mob(chunk, edit).await?;
             }
             anyhow::Ok(())
         });
@@ -209,8 +211,8 @@ impl Clock for Stopwatch {
     }
 }
 
-fn chunk_of(region: i32) -> ChunkPos {
-    ChunkPos::new(region % 10 * 40, region / 10 * 40)
+fn chunk_of(region: i32) -> ChunkLocation {
+    ChunkLocation::new(WorldId::OVERWORLD, ChunkPos::new(region % 10 * 40, region / 10 * 40))
 }
 
 fn milliseconds(time: Duration) -> f64 {

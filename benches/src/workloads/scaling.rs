@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use terrane_regions::TICK;
-use terrane_world::GeneratorKind;
+use terrane_terrain::GeneratorKind;
 
 use crate::report::Report;
 use crate::stepped::{Stepped, grid};
@@ -62,7 +62,7 @@ impl Side {
     }
 
     fn milliseconds_per_tick(&self) -> f64 {
-        let (engine, clock) = (self.stepped.world.world().engine(), self.stepped.world.clock());
+        let (engine, clock) = (self.stepped.world.server().engine(), self.stepped.world.clock());
         let (in_step, started) = (Barrier::new(self.threads), Instant::now());
         thread::scope(|scope| {
             for worker in 0..self.threads {

@@ -1,9 +1,9 @@
 //! A file that is not there, or has nothing in it.
 
+use std::path::Path;
 use std::{fmt, fs, io};
-use std::path::{Path};
 
-use terrane_data::{decode_edited};
+use terrane_data::decode_edited;
 
 /// How a file holds nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]

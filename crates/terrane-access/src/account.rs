@@ -1,11 +1,11 @@
 //! Players by id and name.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use futures::future::{BoxFuture};
+use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use terrane_data::{Uuid};
-use terrane_world::{PlayerHandle};
+use terrane_data::Uuid;
+use terrane_world::PlayerHandle;
 
 /// A player, who need not be online.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

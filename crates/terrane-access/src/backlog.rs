@@ -5,17 +5,17 @@
 //!
 //! Everything here may wait for the disk.
 
-use std::{io};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
 
-use terrane_records::folder::{save_needed_file};
-use terrane_store::{Store};
+use terrane_records::folder::save_needed_file;
+use terrane_store::Store;
 
-use crate::file::{AccessError};
+use crate::file::AccessError;
 use crate::list_files::{LIST_FILES, ListFile};
-use crate::settings::{AccessSettings};
-use crate::snapshot::{Access};
+use crate::settings::AccessSettings;
+use crate::snapshot::Access;
 
 /// Past this many unsaved edits, further ones are refused.
 const MAX_EDITS: usize = 100_000;

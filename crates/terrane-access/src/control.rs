@@ -3,23 +3,23 @@
 //! A change is made to the file as it is at that moment, so it overwrites no edit by hand. That waits
 //! for the disk, so it is done off the tick, to a copy of the lists, which the global tick then publishes.
 
-use std::collections::{BTreeSet};
-use std::net::{IpAddr};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
+use parking_lot::Mutex;
 use terrane_data::{Text, Uuid, offline_uuid};
-use terrane_store::{Store};
+use terrane_store::Store;
 use terrane_sync::{GlobalOwner, GlobalToken, Swmr};
-use terrane_world::{Shard};
+use terrane_world::Shard;
 
-use crate::account::{Account};
+use crate::account::Account;
 use crate::backlog::{Backlog, Change, Files};
 use crate::file::{AccessError, JsonFile};
-use crate::list_files::{ListFile};
+use crate::list_files::ListFile;
 use crate::loss::{ListsError, check_lists};
 use crate::names::{Names, Visit};
-use crate::settings::{AccessSettings};
+use crate::settings::AccessSettings;
 use crate::snapshot::{Access, NODE_LEVEL, Rights};
 
 const MAX_SHOWN_SPELLINGS: usize = 10;

@@ -1,14 +1,13 @@
 //! A value that is kept in a JSON file, which people may edit too.
 
-use std::{fs, io};
-use std::fs::{File};
-use std::io::{Write};
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc};
+use std::{fs, io};
 
-use serde::{Serialize};
-use serde::de::{DeserializeOwned};
-use terrane_data::{decode_edited};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use terrane_data::decode_edited;
 
 /// A list's file could not be read or written.
 #[derive(Debug, thiserror::Error)]

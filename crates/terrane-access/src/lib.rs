@@ -22,22 +22,22 @@ mod roster;
 mod settings;
 mod snapshot;
 
-pub use self::absence::{Absence};
+pub use self::absence::Absence;
 pub use self::account::{Account, Lookup};
-pub use self::backlog::{Change};
+pub use self::backlog::Change;
 pub use self::control::{AccessControl, ListEditor};
 pub use self::file::{AccessError, JsonFile};
 pub use self::lists::{AddressBan, Ban, Entry, Guest, List, Operator, PlayerBan};
 pub use self::loss::{ListsError, LostList, check_for_loss, has_guests};
-pub use self::moving::{Moves};
+pub use self::moving::Moves;
 pub use self::permissions::{Grants, Permissions, is_valid_group, is_valid_node};
 pub use self::roster::{Auth, KnownPlayer, Roster, review_logins};
 pub use self::settings::{AccessSettings, RememberWhitelist};
 pub use self::snapshot::{Access, NODE_LEVEL, Rights};
 
-use std::net::{IpAddr};
+use std::net::IpAddr;
 
-use crate::names::{Names};
+use crate::names::Names;
 
 /// The files that a backup copies.
 pub const FILE_NAMES: [&str; 6] = [

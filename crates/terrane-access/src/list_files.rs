@@ -1,14 +1,14 @@
 //! The five files of the lists, by name.
 
-use std::{io};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::absence::{Absence};
+use crate::absence::Absence;
 use crate::file::{AccessError, JsonFile};
 use crate::lists::{AddressBan, Guest, List, Operator, PlayerBan};
-use crate::permissions::{Permissions};
-use crate::snapshot::{Access};
+use crate::permissions::Permissions;
+use crate::snapshot::Access;
 
 /// The file of one of the lists in [`Access`].
 pub(crate) struct ListFile {

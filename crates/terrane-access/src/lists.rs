@@ -1,16 +1,16 @@
 //! The game's own four lists, in its own format.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr};
 
 use chrono::{DateTime, Local, Utc};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde::de::{DeserializeOwned};
 use terrane_data::{Text, Uuid};
 
-use crate::account::{Account};
-use crate::file::{JsonFile};
-use crate::snapshot::{HIGHEST_LEVEL};
+use crate::account::Account;
+use crate::file::JsonFile;
+use crate::snapshot::HIGHEST_LEVEL;
 
 pub(crate) const DATE_FORMAT: &str = "%Y-%m-%d %H:%M:%S %z";
 /// A longer reason, from an edited file, is cut short for the client.
@@ -52,7 +52,7 @@ pub struct Operator {
     pub account: Account,
     pub(crate) level: u8,
     #[serde(default)]
-        pub bypasses_player_limit: bool,
+    pub bypasses_player_limit: bool,
     #[serde(flatten)]
     rest: Rest,
 }

@@ -3,13 +3,12 @@
 //! A file that was never made means "no entries". So the save notes each file that the shard has
 //! had, and a start without one of those is refused.
 
-use std::{fmt, fs, io};
 use std::path::{Path, PathBuf};
 
 use terrane_records::folder::{is_needed_file, predates_settings_format, save_needed_file};
-use terrane_store::{Store};
+use terrane_store::Store;
 
-use crate::absence::{Absence};
+use crate::absence::Absence;
 use crate::file::{AccessError, JsonFile};
 use crate::list_files::{LIST_FILES, ListFile};
 use crate::lists::{Guest, List};

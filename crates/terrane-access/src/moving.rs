@@ -3,22 +3,22 @@
 //! An id is replaced wherever a record or its key holds it, as 16 bytes or as text. Both keep their
 //! length, so this needs no knowledge of a record's type, and reaches into plugins' data too.
 
-use std::collections::{BTreeSet};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
-use terrane_data::{Uuid};
-use terrane_records::folder::{save_logins};
-use terrane_scoreboard::{Scoreboard};
+use rustc_hash::FxHashMap;
+use terrane_data::Uuid;
+use terrane_records::folder::save_logins;
+use terrane_scoreboard::Scoreboard;
 use terrane_store::{Rewrite, Store};
 use terrane_sync::{Epoch, Gate, GlobalOwner};
 
-use crate::account::{Account};
-use crate::file::{JsonFile};
+use crate::account::Account;
+use crate::file::JsonFile;
 use crate::lists::{Entry, List};
-use crate::loss::{ListsError};
-use crate::permissions::{Permissions};
+use crate::loss::ListsError;
+use crate::permissions::Permissions;
 use crate::roster::{Auth, Roster};
 
 const ID_BYTES: usize = 16;

@@ -3,16 +3,13 @@
 //! Offline, a player's id is a hash of the name. Otherwise it is the account service's. The
 //! names of those who have joined are kept in `usercache.json`, so that they match in any case.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
-
 use chrono::{DateTime, Days, Local, Utc};
 use serde::{Deserialize, Serialize};
-use terrane_data::{Uuid};
+use terrane_data::Uuid;
 
-use crate::account::{Account};
-use crate::file::{JsonFile};
-use crate::lists::{DATE_FORMAT};
+use crate::account::Account;
+use crate::file::JsonFile;
+use crate::lists::DATE_FORMAT;
 
 /// Past this many names, the tenth that has been away longest is forgotten.
 const MAX_NAMES: usize = 100_000;

@@ -1,12 +1,12 @@
 //! Permission nodes, for players and for groups of them.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use terrane_data::{Uuid};
+use terrane_data::Uuid;
 
-use crate::account::{Account};
-use crate::file::{JsonFile};
+use crate::account::Account;
+use crate::file::JsonFile;
 
 /// Everybody is in this group, which always exists.
 const DEFAULT_GROUP: &str = "default";

@@ -3,19 +3,19 @@
 //! An offline id is a hash of the name and an account's is random, so a change of `network.auth`
 //! *strands* players: what they have stays under an id that no login gives.
 
-use std::collections::{BTreeMap};
-use std::path::{Path};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use terrane_data::{Uuid, offline_uuid};
-use terrane_records::{visit_players};
 use terrane_records::folder::{load_logins, save_logins};
-use terrane_store::{Store};
+use terrane_records::visit_players;
+use terrane_store::Store;
 
-use crate::account::{Account};
-use crate::file::{JsonFile};
+use crate::account::Account;
+use crate::file::JsonFile;
 use crate::loss::{ListsError, check_lists};
-use crate::names::{Names};
-use crate::snapshot::{Access};
+use crate::names::Names;
+use crate::snapshot::Access;
 
 /// The version of a UUID that is a hash of a name.
 const OFFLINE_VERSION: usize = 3;

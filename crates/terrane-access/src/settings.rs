@@ -1,10 +1,10 @@
 //! What the lists are opened with.
 
-use std::{io};
-use std::path::{PathBuf};
-use std::sync::{Arc};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::account::{Lookup};
+use crate::account::Lookup;
 
 /// Keeps the whitelist's switch for the next run. It may block.
 pub type RememberWhitelist = Arc<dyn Fn(bool) -> io::Result<()> + Send + Sync>;

@@ -1,15 +1,15 @@
 //! All the lists at one moment, and what they allow.
 
-use std::net::{IpAddr};
-use std::path::{Path};
-use std::sync::{Arc};
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::Arc;
 
 use terrane_data::{Text, Uuid};
 
-use crate::account::{Account};
+use crate::account::Account;
 use crate::file::{AccessError, JsonFile};
 use crate::lists::{AddressBan, Guest, List, Operator, PlayerBan};
-use crate::permissions::{Permissions};
+use crate::permissions::Permissions;
 
 /// The level of the console, and of an operator made by command.
 pub(crate) const HIGHEST_LEVEL: u8 = 4;

@@ -1,13 +1,13 @@
 //! What a language, or a program, implements to be a plugin.
 
-use std::any::{Any};
-use std::time::{Duration};
+use std::any::Any;
+use std::time::Duration;
 
 use terrane_world::{Event, Stored};
 
-use crate::command::{Invocation};
+use crate::command::Invocation;
 use crate::manifest::{Fault, Manifest};
-use crate::scope::{Scope};
+use crate::scope::Scope;
 
 /// One version of one plugin's code. A panic in it counts as a [`Fault`].
 pub trait Plugin: Send + Sync {

@@ -1,6 +1,6 @@
 //! What a plugin's commands take.
 
-use serde::{Deserialize};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use terrane_data::{Rotation, Text, Vec3, WorldId};
 use terrane_world::{EntityInfo, Pose, Shard};

@@ -1,10 +1,10 @@
 //! The global tick, as this crate needs it.
 
-use std::any::{Any};
+use std::any::Any;
 
-use terrane_sync::{GlobalToken};
+use terrane_sync::GlobalToken;
 
-use crate::request::{Request};
+use crate::request::Request;
 
 /// It exists only on the global tick's thread. The server implements it.
 pub trait GlobalAccess: Any {

@@ -7,11 +7,11 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashMap};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::manifest::{Callback, Fault};
-use crate::task::{Origin};
+use crate::task::Origin;
 
 /// A plugin is switched off when its own failures outnumber its recent successes by this many.
 const MAX_STRIKES: u32 = 100;

@@ -1,9 +1,9 @@
 //! Numbers for plugins' callbacks, so that a thread can tell the profiler which one it runs with one store.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashMap};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::manifest::{Callback, Manifest};
 

@@ -23,15 +23,17 @@ mod task;
 mod turns;
 
 pub use self::code::{BuiltIn, Plugin};
-pub use self::command::{ArgumentKind, ArgumentSpec, CommandPlace, CommandSpec, Invocation, entity_data, list};
-pub use self::global_access::{GlobalAccess};
+pub use self::command::{
+    ArgumentKind, ArgumentSpec, CommandPlace, CommandSpec, Invocation, entity_data, list,
+};
+pub use self::global_access::GlobalAccess;
 pub use self::host::{AsyncRun, Generation, ParkedTask, PluginReport, PluginStatus, Plugins, Site};
-pub use self::labels::{Labels};
+pub use self::labels::Labels;
 pub use self::manifest::{Fault, Handler, Manifest};
 pub use self::refusal::{Advice, Refusal, RefusalKind};
-pub use self::request::{AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange, generator_named};
+pub use self::request::{
+    AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange, generator_named,
+};
 pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind};
 pub use self::task::{MOON_PHASES, Origin, Run, Schedule, Subject, Sun, Target, Task};
 pub use self::turns::{Line, Turn};
-
-

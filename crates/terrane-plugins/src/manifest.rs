@@ -1,10 +1,10 @@
 //! What a plugin registers, and how its callbacks fail.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_world::{EventKind};
+use terrane_world::EventKind;
 
-use crate::command::{CommandSpec};
+use crate::command::CommandSpec;
 
 /// What a version of a plugin has registered.
 #[derive(Clone, Debug, Default, PartialEq)]

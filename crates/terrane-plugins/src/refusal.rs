@@ -1,8 +1,8 @@
 //! Why a plugin's call did nothing.
 
-use std::{fmt};
+use std::fmt;
 
-use terrane_rules::operations::{OperationError};
+use terrane_rules::operations::OperationError;
 use terrane_world::{DataLimit, PlaceError, WorldError};
 
 /// Why a call did nothing. It is shown with advice that names no language. A language that has better

@@ -1,14 +1,14 @@
 //! What a callback asks of the global tick. Requests are handled in the order of asking, and are not saved.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{Rotation, Sound, Text, Uuid};
-use terrane_rules::operations::{EntityOperation};
-use terrane_terrain::{GeneratorKind};
+use terrane_rules::operations::EntityOperation;
+use terrane_terrain::GeneratorKind;
 use terrane_world::{BlockLocation, Location, Sidebar, Stored, WorldError, WorldName};
 
 use crate::task::{Target, Task};
-use crate::turns::{Turn};
+use crate::turns::Turn;
 
 pub enum Request {
     /// It does nothing for a player who has left.

@@ -1,15 +1,17 @@
 //! A task as the save has it.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{BlockPos, WorldId};
 use terrane_records::{DueV1, TargetV1, TaskV1};
-use terrane_regions::{Appointment, Due};
+use terrane_regions::{Due, ScheduledJob};
 use terrane_world::{BlockLocation, Stored};
 
 use crate::task::{Origin, Sun, Target, Task};
 
-pub(crate) fn to_record(Appointment { job, due, runs_left, parked }: Appointment<Task>) -> TaskV1 {
+pub(crate) fn to_record(
+    ScheduledJob { job, due, runs_left, parked }: ScheduledJob<Task>,
+) -> TaskV1 {
     let task = Task::clone(&job);
     let on = match task.on {
         Target::Global => TargetV1::Global,
@@ -44,7 +46,7 @@ pub(crate) fn to_record(Appointment { job, due, runs_left, parked }: Appointment
     }
 }
 
-pub(crate) fn from_record(saved: TaskV1) -> Appointment<Task> {
+pub(crate) fn from_record(saved: TaskV1) -> ScheduledJob<Task> {
     let on = match saved.on {
         TargetV1::Global => Target::Global,
         TargetV1::Async => Target::Async,
@@ -73,5 +75,5 @@ pub(crate) fn from_record(saved: TaskV1) -> Appointment<Task> {
         error: saved.error,
         ..plain
     };
-    Appointment { job: Arc::new(task), due, runs_left: saved.runs_left, parked: saved.parked }
+    ScheduledJob { job: Arc::new(task), due, runs_left: saved.runs_left, parked: saved.parked }
 }

@@ -1,13 +1,13 @@
 //! A task: a name and plain data, with when and where to run it.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{Uuid, WorldId};
 use terrane_regions::{Due, Job};
-use terrane_sync::{Epoch};
+use terrane_sync::Epoch;
 use terrane_world::{BlockLocation, EntityMut, Stored};
 
-use crate::manifest::{Fault};
+use crate::manifest::Fault;
 
 const DAY_TICKS: i64 = 24_000;
 

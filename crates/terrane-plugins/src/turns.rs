@@ -3,11 +3,11 @@
 //! A call takes its [`Turn`] at once, on its own thread. So one that is over a limit is refused with an
 //! error, and a request that was accepted is never dropped.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashMap};
-use terrane_data::{Uuid};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use terrane_data::Uuid;
 
 use crate::refusal::{Refusal, RefusalKind};
 

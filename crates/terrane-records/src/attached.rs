@@ -1,13 +1,13 @@
 //! What plugins keep on chunks and entities and in their own stores. None of it needs the plugin to be there.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use terrane_data::{ChunkPos};
+use terrane_data::ChunkPos;
 use terrane_store::{Heap, Record, Registry, Store};
 use terrane_world::{Attached, Stored};
 
-use crate::error::{LoadError};
+use crate::error::LoadError;
 use crate::keys::{Layer, chunk_key};
 
 /// In a global store it is under its plugin's name, a colon and its key.

@@ -1,6 +1,6 @@
 //! What blocks hold, each under its chunk and its place there.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{BlockPos, ChunkPos, PackedComponents, Text};

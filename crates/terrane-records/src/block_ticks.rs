@@ -1,11 +1,11 @@
 //! The scheduled ticks and neighbour updates that wait in a chunk.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{Block, BlockPos, ChunkPos, Direction};
 use terrane_store::{Heap, Record, Store};
-use terrane_world::{BlockWork};
+use terrane_world::BlockWork;
 
 use crate::error::{LoadError, unknown};
 use crate::keys::{Layer, chunk_key};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use terrane_data::{BarColor, BarStyle, Text, Uuid};
 use terrane_store::{Heap, Record, Registry, Store};
-use terrane_world::{BossBar};
+use terrane_world::BossBar;
 
 use crate::error::{LoadError, unknown};
 

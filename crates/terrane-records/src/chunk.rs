@@ -1,17 +1,19 @@
 //! Chunks that somebody has changed, or that were imported.
 
-use std::cell::{RefCell};
-use std::io::{Read};
-use std::sync::{Arc};
+use std::cell::RefCell;
+use std::io::Read;
+use std::sync::Arc;
 
-use flate2::read::{DeflateDecoder};
-use rustc_hash::{FxHashMap};
+use flate2::read::DeflateDecoder;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use terrane_data::{Biome, BlockState, ChunkPos, Height, SECTION_BIOMES, SECTION_BLOCKS, SECTION_COUNT};
+use terrane_data::{
+    Biome, BlockState, ChunkPos, Height, SECTION_BIOMES, SECTION_BLOCKS, SECTION_COUNT,
+};
 use terrane_store::{DecodeError, Encoded, Heap, Record, Store, Stored};
-use terrane_terrain::{Biomes, Column, Palette, Paletted, Section, block};
-use zstd::bulk::{Compressor};
-use zstd::zstd_safe::{CParameter};
+use terrane_terrain::{Biomes, Column, Palette, Paletted, Section};
+use zstd::bulk::Compressor;
+use zstd::zstd_safe::CParameter;
 
 use crate::error::{LoadError, unknown};
 use crate::keys::{FIRST_LAYER, Layer, chunk_key};

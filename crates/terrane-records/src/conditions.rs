@@ -8,7 +8,7 @@ use terrane_store::{Heap, Record, Registry, Store};
 use terrane_world::{Border, BorderMove, Calendar, Conditions, GameRules, Rule, Sky, Spawn, Spell};
 
 use crate::error::{LoadError, unknown};
-use crate::keys::{world_key};
+use crate::keys::world_key;
 
 #[derive(Serialize, Deserialize)]
 struct CalendarV1 {

@@ -1,9 +1,9 @@
 //! The values of creatures of the types that a program adds. Their records are the program's own.
 
 use terrane_store::{Heap, Store};
-use terrane_world::{Custom};
+use terrane_world::Custom;
 
-use crate::error::{LoadError};
+use crate::error::LoadError;
 
 /// Reads and writes those values, by the name of their type.
 pub trait CustomRecords: Sync {

@@ -1,14 +1,17 @@
 //! Every entity but a player, under its chunk and UUID.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
-use rustc_hash::{FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use terrane_data::{ChunkPos, EntityType, GameMode, Text, Uuid, Vec3, WorldId};
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
-use terrane_world::{Attached, Attacker, ChunkLocation, Creature, DroppedItem, Entity, EntityInfo, EntityKind, EntityState, Pose, Projectile, Tags};
+use terrane_world::{
+    Attached, Attacker, ChunkLocation, Creature, DroppedItem, Entity, EntityInfo, EntityKind,
+    EntityState, Pose, Projectile, Tags,
+};
 
-use crate::attached::{ValueV1};
+use crate::attached::ValueV1;
 use crate::error::{LoadError, unknown};
 use crate::keys::{CHUNK_KEY_BYTES, FIRST_LAYER, Layer, chunk_key};
 use crate::parts::{PoseV1, TagsV1};

@@ -1,6 +1,5 @@
 //! Why something in the save cannot be used.
 
-
 /// Why something in the save cannot be used. Its bytes are left as they are.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {

@@ -9,8 +9,6 @@
 
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
-pub mod folder;
-pub mod scoreboard;
 mod attached;
 mod block_entity;
 mod block_ticks;
@@ -21,35 +19,45 @@ mod conditions;
 mod custom;
 mod entity;
 mod error;
+pub mod folder;
 mod keys;
 mod layers;
 mod new_save;
 mod parts;
 mod player;
 mod plugin_survey;
+pub mod scoreboard;
 mod stacks;
 mod sweep;
 mod tasks;
+mod world_survey;
 mod worlds;
 
 pub use self::attached::{load_plugin_values, save_plugin_value};
 pub use self::boss_bars::{load_boss_bars, save_boss_bar};
-pub use self::cells::{CellRecords, CellStore, SavedChunk, capture_player, load_column, save_traveller, search_entities};
+pub use self::cells::{
+    CellRecords, CellStore, SavedChunk, capture_player, load_column, save_traveller,
+    search_entities,
+};
 pub use self::chunk::{ChunkV2, PackedSection, encode_chunk};
-pub use self::conditions::{save_conditions};
-pub use self::custom::{CustomRecords};
-pub use self::entity::{locate_entity};
-pub use self::error::{LoadError};
-pub use self::keys::{Layer};
+pub use self::conditions::save_conditions;
+pub use self::custom::CustomRecords;
+pub use self::entity::locate_entity;
+pub use self::error::LoadError;
+pub use self::keys::Layer;
 pub use self::layers::{DueSweep, LoadedCellCount, Storages, WorldStorage};
 pub use self::new_save::{NewPlayer, NewSave, OuterTerrain, SaveEntry, WorldDetails};
 pub use self::player::{load_player, save_player, visit_players};
-pub use self::plugin_survey::{saved_plugins};
+pub use self::plugin_survey::saved_plugins;
 pub use self::sweep::{Deletion, Garbage, find_garbage};
 pub use self::tasks::{DueV1, TargetV1, TaskV1, load_tasks, save_task};
-pub use self::worlds::{Level, delete_world, load_forced, load_level, load_worlds, save_forced, save_level, save_new_shard, save_world};
+pub use self::world_survey::{SavedWorld, WorldSurvey};
+pub use self::worlds::{
+    Level, delete_world, load_forced, load_level, load_worlds, save_forced, save_level,
+    save_new_shard, save_world,
+};
 
-use terrane_store::{Registry};
+use terrane_store::Registry;
 
 /// Every record type that a shard saves.
 pub fn registry() -> Registry {

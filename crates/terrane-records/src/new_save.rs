@@ -1,22 +1,29 @@
 //! Writing the first save of a world that was made elsewhere. Nothing runs meanwhile.
 
-use std::path::{Path};
+use std::path::Path;
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, Collision, DimensionType, EntityId, EntityType, GameMode, ItemStack, MAX_Y, Rotation, Uuid, WorldId};
-use terrane_scoreboard::{Scoreboard};
+use terrane_data::{
+    BlockPos, BlockState, ChunkPos, Collision, DimensionType, EntityId, EntityType, GameMode,
+    ItemStack, MAX_Y, Rotation, Uuid, WorldId,
+};
+use terrane_scoreboard::Scoreboard;
 use terrane_store::{Encoded, Error, Heap, Options, Store};
 use terrane_sync::{Epoch, GlobalToken};
 use terrane_terrain::{Generator, GeneratorKind};
-use terrane_world::{Attached, BlockEntity, Border, BossBar, Calendar, ChunkLocation, Conditions, Creature, DroppedItem, Entity, EntityKind, EntityState, Experience, GameRules, Inventory, MobSpec, PlayerState, Pose, Sky, Spawn, SpawnPoint, Spell, Tags, Tracked, Vitals};
+use terrane_world::{
+    Attached, BlockEntity, Border, BossBar, Calendar, ChunkLocation, Conditions, Creature,
+    DroppedItem, Entity, EntityKind, EntityState, Experience, GameRules, Inventory, MobSpec,
+    PlayerState, Pose, Sky, Spawn, SpawnPoint, Spell, Tags, Tracked, Vitals,
+};
 
-use crate::block_entity::{save_block_entity};
-use crate::boss_bars::{save_boss_bar};
+use crate::block_entity::save_block_entity;
+use crate::boss_bars::save_boss_bar;
 use crate::chunk::{ChunkV2, read_column, save_column};
-use crate::conditions::{save_conditions};
-use crate::entity::{save_entity};
-use crate::error::{LoadError};
-use crate::keys::{FIRST_LAYER};
-use crate::player::{save_player};
+use crate::conditions::save_conditions;
+use crate::entity::save_entity;
+use crate::error::LoadError;
+use crate::keys::FIRST_LAYER;
+use crate::player::save_player;
 use crate::worlds::{Level, save_forced, save_new_shard};
 
 /// Records other than chunks are committed once they take about this much memory.

@@ -1,14 +1,14 @@
 //! Players, each under its UUID.
 
-use std::borrow::{Cow};
-use std::time::{Duration};
+use std::borrow::Cow;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{BlockPos, Components, GameMode, Rotation, Uuid, WorldId};
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 use terrane_world::{BlockLocation, Experience, Inventory, PlayerState, SpawnPoint, Vitals};
 
-use crate::attached::{ValueV1};
+use crate::attached::ValueV1;
 use crate::error::{LoadError, unknown};
 use crate::parts::{PoseV1, TagsV1};
 use crate::stacks::{SlotsV2, StackV1};

@@ -1,15 +1,15 @@
 //! Which plugins have something in the save.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_store::{Store};
+use terrane_store::Store;
 
 use crate::attached::{ChunkDataV1, ValueV1};
-use crate::entity::{visit_entity_data};
-use crate::error::{LoadError};
-use crate::player::{visit_player_data};
-use crate::tasks::{TaskV1};
+use crate::entity::visit_entity_data;
+use crate::error::LoadError;
+use crate::player::visit_player_data;
+use crate::tasks::TaskV1;
 
 /// Every plugin that has something in the save, and what it has. For start-up only.
 pub fn saved_plugins(

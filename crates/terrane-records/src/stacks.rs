@@ -1,10 +1,10 @@
 //! Stacks of items, as the records of players, containers and dropped items hold them.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{Components, Item, ItemStack, PackedComponents};
-use terrane_world::{Slot};
+use terrane_world::Slot;
 
 use crate::error::{LoadError, unknown};
 

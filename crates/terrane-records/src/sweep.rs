@@ -1,20 +1,20 @@
 //! Finding the records of a world that nobody reads any more: all of a removed world that has no
 //! copy, and the old versions that were kept for a copy which is gone.
 
-use std::borrow::{Cow};
-use std::collections::{BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use terrane_data::{Uuid};
+use terrane_data::Uuid;
 use terrane_store::{Heap, Record, Store};
 
-use crate::attached::{ChunkDataV1};
-use crate::block_entity::{BlockEntityV2};
-use crate::block_ticks::{BlockTicksV1};
-use crate::cells::{reads_entities_of};
-use crate::chunk::{ChunkV2};
-use crate::custom::{CustomRecords};
+use crate::attached::ChunkDataV1;
+use crate::block_entity::BlockEntityV2;
+use crate::block_ticks::BlockTicksV1;
+use crate::cells::reads_entities_of;
+use crate::chunk::ChunkV2;
+use crate::custom::CustomRecords;
 use crate::entity::{LocatorV1, MobV3, custom_key, entity_key, uuid_in};
-use crate::error::{LoadError};
+use crate::error::LoadError;
 use crate::keys::{Layer, chunk_key, split_chunk_key, world_key};
 use crate::layers::{ChunkLayerV1, DueSweep, IndexEntry, Part, read_index};
 

@@ -1,9 +1,9 @@
 //! Plugins' durable tasks.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use terrane_data::{Uuid};
+use terrane_data::Uuid;
 use terrane_store::{Heap, Record, Store};
 
 use crate::error::{LoadError, unknown};

@@ -6,9 +6,9 @@ use terrane_store::{Heap, Record, Registry, Store};
 use terrane_terrain::{Generator, GeneratorKind};
 use terrane_world::{ChunkLocation, World, WorldName, WorldSpec};
 
-use crate::{folder};
 use crate::conditions::{delete_conditions, load_conditions};
 use crate::error::{LoadError, unknown};
+use crate::folder;
 use crate::keys::{chunk_key, number_in, world_key};
 
 /// What is fixed when a shard's first world is made. Backups tell shards apart by its record.
@@ -20,9 +20,9 @@ pub struct Level {
 }
 
 #[derive(Serialize, Deserialize)]
-struct LevelV1 {
-    generator: String,
-    seed: i64,
+pub(crate) struct LevelV1 {
+    pub(crate) generator: String,
+    pub(crate) seed: i64,
     spawn: [i32; 3],
 }
 
@@ -56,11 +56,11 @@ impl Record for IdentityV1 {
 
 /// Any world but the first, under its id.
 #[derive(Serialize, Deserialize)]
-struct WorldV1 {
-    name: String,
-    generator: String,
-    seed: i64,
-    is_temporary: bool,
+pub(crate) struct WorldV1 {
+    pub(crate) name: String,
+    pub(crate) generator: String,
+    pub(crate) seed: i64,
+    pub(crate) is_temporary: bool,
 }
 
 impl Record for WorldV1 {

@@ -6,7 +6,7 @@ use terrane_sync::Pass;
 
 use crate::region::Region;
 use crate::{
-    Cell, CellIndex, CellPos, Crew, Engine, Heap, Journal, RegionId, Simulation, activity,
+    Cell, CellIndex, CellPos, Engine, Heap, Journal, PhasePool, RegionId, Simulation, activity,
 };
 
 /// One region, held exclusively by the current thread.
@@ -15,7 +15,7 @@ pub struct RegionContext<'a, S: Simulation> {
     pub(crate) id: RegionId,
     pub(crate) region: Box<Region<S>>,
     pub(crate) pass: Pass<'a>,
-    pub(crate) crew: &'a Crew,
+    pub(crate) phase_pool: &'a PhasePool,
 }
 
 /// Why a region cannot reach a cell.
@@ -46,8 +46,8 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
     }
 
     /// Helpers for a parallel phase. A slow region gets low-priority ones.
-    pub fn crew(&self) -> &'a Crew {
-        self.crew
+    pub fn phase_pool(&self) -> &'a PhasePool {
+        self.phase_pool
     }
 
     /// One of the region's cells.
@@ -94,7 +94,9 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
         let index = &self.region.index;
         match index.get(pos) {
             Some(at) => Ok(at),
-            None if pos.around(1).any(|near| index.get(near).is_some()) => Err(AccessError::NotLoaded),
+            None if pos.around(1).any(|near| index.get(near).is_some()) => {
+                Err(AccessError::NotLoaded)
+            }
             None => Err(AccessError::NotOwned),
         }
     }

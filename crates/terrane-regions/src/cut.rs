@@ -22,20 +22,20 @@ impl<S: Simulation> Engine<S> {
     pub fn cut(&self, patience: Patience) -> Result<Cut<'_, S>, Stalled> {
         let simulation = self.simulation();
         let report = self.gate.cut(patience, |ended| {
-            let mut atlas = self.atlas.lock();
-            assert!(atlas.uncaptured == 0 || atlas.halted, "the last cut was not captured");
-            (atlas.epoch, atlas.uncaptured) = (Epoch(ended.0 + 1), atlas.participants);
-            atlas.longest_capture = Duration::ZERO;
+            let mut table = self.table.lock();
+            assert!(table.uncaptured == 0 || table.halted, "the last cut was not captured");
+            (table.epoch, table.uncaptured) = (Epoch(ended.0 + 1), table.participants);
+            table.longest_capture = Duration::ZERO;
             self.saving.store(true, Ordering::Relaxed);
             simulation.journal().capture(|heap| {
-                atlas.for_each_message(|to, message| {
+                table.for_each_message(|to, message| {
                     simulation.capture_message(to, message, ended, heap)
                 });
             });
-            drop(atlas);
+            drop(table);
             simulation.freeze();
         })?;
-        self.atlas.lock().wake_all();
+        self.table.lock().wake_all();
         self.global_bell.ring();
         Ok(Cut { engine: self, report })
     }
@@ -48,10 +48,10 @@ impl<S: Simulation> Engine<S> {
     /// get no turn of their own, and this one may go on for any length of time.
     #[cold]
     pub(crate) fn capture_in_turn(&self, id: RegionId, region: &mut Region<S>, new_epoch: Epoch) {
-        let mut absorbed = std::mem::take(&mut self.atlas.lock().news(id).absorbed);
+        let mut absorbed = std::mem::take(&mut self.table.lock().news(id).absorbed);
         if !absorbed.is_empty() {
             absorbed.iter_mut().for_each(|other| self.capture_region(other, new_epoch));
-            self.atlas.lock().news(id).absorbed.append(&mut absorbed);
+            self.table.lock().news(id).absorbed.append(&mut absorbed);
         }
         self.capture_region(region, new_epoch);
     }
@@ -71,10 +71,10 @@ impl<S: Simulation> Engine<S> {
 
     pub(crate) fn count_capture(&self, started: Duration) {
         let took = self.now() - started;
-        let mut atlas = self.atlas.lock();
-        atlas.longest_capture = atlas.longest_capture.max(took);
-        atlas.uncaptured -= 1;
-        if atlas.uncaptured == 0 {
+        let mut table = self.table.lock();
+        table.longest_capture = table.longest_capture.max(took);
+        table.uncaptured -= 1;
+        if table.uncaptured == 0 {
             self.all_captured.notify_all();
         }
     }
@@ -83,23 +83,23 @@ impl<S: Simulation> Engine<S> {
 impl<S: Simulation> Cut<'_, S> {
     /// Whether every capture is in.
     pub fn is_captured(&self) -> bool {
-        self.engine.atlas.lock().uncaptured == 0
+        self.engine.table.lock().uncaptured == 0
     }
 
     /// The longest that one region, or the global tick, has spent on its capture so far.
     pub fn longest_capture(&self) -> Duration {
-        self.engine.atlas.lock().longest_capture
+        self.engine.table.lock().longest_capture
     }
 
     /// Waits until every capture is in. False means that the engine halted first, and that what
     /// was captured must not be committed.
     #[must_use]
     pub fn wait(&self) -> bool {
-        let mut atlas = self.engine.atlas.lock();
-        while atlas.uncaptured > 0 && !atlas.halted {
-            self.engine.all_captured.wait(&mut atlas);
+        let mut table = self.engine.table.lock();
+        while table.uncaptured > 0 && !table.halted {
+            self.engine.all_captured.wait(&mut table);
         }
-        !atlas.halted
+        !table.halted
     }
 }
 

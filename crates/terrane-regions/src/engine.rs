@@ -9,15 +9,15 @@ use terrane_sync::shim::{Condvar, Mutex};
 use terrane_sync::{Gate, Slot};
 
 use crate::activity::{Roster, Sighting};
-use crate::atlas::{Atlas, Next, Runner};
 use crate::doorbell::Doorbell;
+use crate::region_table::{Next, RegionTable, Runner};
 use crate::stats::TickLog;
 use crate::{
-    CellPos, Clock, Crew, RegionId, RegionReport, Simulation, Survey, Tempo, TickRate, Tickets,
-    lower_own_priority, turn,
+    CellPos, Clock, PhasePool, RegionId, RegionReport, Simulation, Survey, Tempo, TickRate,
+    Tickets, lower_own_priority, turn,
 };
 
-/// How many regions a report looks at before it lets the tick threads have the atlas.
+/// How many regions a report looks at before it lets the tick threads have the region table.
 const REPORT_BATCH: usize = 128;
 
 /// Runs a [`Simulation`] in regions. It does nothing until [`Threads`](crate::Threads) drive it, or
@@ -27,11 +27,11 @@ pub struct Engine<S: Simulation> {
     clock: Arc<dyn Clock>,
     pub(crate) workers: usize,
     pub(crate) gate: Arc<Gate>,
-    pub(crate) atlas: Mutex<Atlas<S>>,
+    pub(crate) table: Mutex<RegionTable<S>>,
     pub(crate) all_captured: Condvar,
     pub(crate) saving: AtomicBool,
-    pub(crate) crew: Crew,
-    pub(crate) slow_crew: Crew,
+    pub(crate) phase_pool: PhasePool,
+    pub(crate) slow_phase_pool: PhasePool,
     pub(crate) global_bell: Arc<Doorbell>,
     pub(crate) global_log: Mutex<TickLog>,
     pub(crate) roster: Roster,
@@ -84,11 +84,11 @@ impl<S: Simulation> Engine<S> {
             simulation,
             workers,
             gate,
-            atlas: Mutex::new(Atlas::new(workers, global_bell.clone())),
+            table: Mutex::new(RegionTable::new(workers, global_bell.clone())),
             all_captured: Condvar::new(),
             saving: AtomicBool::new(false),
-            crew: Crew::new("helper", helpers, || ())?,
-            slow_crew: Crew::new("slow-helper", helpers, lower_own_priority)?,
+            phase_pool: PhasePool::new("helper", helpers, || ())?,
+            slow_phase_pool: PhasePool::new("slow-helper", helpers, lower_own_priority)?,
             global_bell,
             global_log: Mutex::new(TickLog::new(clock.now())),
             roster: Roster::default(),
@@ -110,7 +110,7 @@ impl<S: Simulation> Engine<S> {
     /// then, in the same step. Saved state travels only this way: the cell cannot be loading, so
     /// no load reads a copy of what is still on its way.
     pub fn reserve(&self, cell: CellPos) -> Result<Reservation<'_, S>, SendError> {
-        let slot = self.atlas.lock().reserve(cell, true)?;
+        let slot = self.table.lock().reserve(cell, true)?;
         Ok(Reservation { engine: self, cell, slot })
     }
 
@@ -122,29 +122,29 @@ impl<S: Simulation> Engine<S> {
         message: S::Message,
     ) -> Result<(), SendError> {
         let _listed = Tickets::new(self, [cell]);
-        let slot = self.atlas.lock().reserve(cell, false)?;
+        let slot = self.table.lock().reserve(cell, false)?;
         Reservation { engine: self, cell, slot }.send(message);
         Ok(())
     }
 
     /// Puts a question to every region that it concerns.
     pub fn survey(&self, survey: Arc<dyn Survey<S>>) {
-        self.atlas.lock().begin_survey(&survey);
+        self.table.lock().begin_survey(&survey);
     }
 
     /// How many cells are loaded or loading.
     pub fn cells(&self) -> usize {
-        self.atlas.lock().cells()
+        self.table.lock().cells()
     }
 
     /// Every region, by id.
     pub fn regions(&self) -> Vec<RegionReport<S::Census>> {
-        self.ask_each_region(Atlas::report)
+        self.ask_each_region(RegionTable::report)
     }
 
     /// The cells of every region, by id.
     pub fn shapes(&self) -> Vec<(RegionId, Vec<CellPos>)> {
-        self.ask_each_region(|atlas, id, _| Some((id, atlas.cells_of(id))))
+        self.ask_each_region(|table, id, _| Some((id, table.cells_of(id))))
     }
 
     /// What each of the [`Threads`](crate::Threads) that tick is doing. It waits for none of them.
@@ -165,7 +165,7 @@ impl<S: Simulation> Engine<S> {
         let mean = |log: &&TickLog| {
             log.sample().sum::<Duration>().checked_div(log.sample().count() as u32)
         };
-        self.atlas
+        self.table
             .lock()
             .logs()
             .chain([&global])
@@ -177,16 +177,16 @@ impl<S: Simulation> Engine<S> {
 
     /// When the game plays.
     pub fn tempo(&self) -> Tempo {
-        self.atlas.lock().tempo()
+        self.table.lock().tempo()
     }
 
     /// Changes when the game plays. A round that has begun is finished.
     pub fn change_tempo(&self, change: impl FnOnce(&mut Tempo)) {
-        let (now, mut atlas) = (self.now(), self.atlas.lock());
-        let mut tempo = atlas.tempo();
+        let (now, mut table) = (self.now(), self.table.lock());
+        let mut tempo = table.tempo();
         change(&mut tempo);
         assert!(!tempo.period.is_zero(), "play needs a period");
-        atlas.set_tempo(tempo, now);
+        table.set_tempo(tempo, now);
     }
 
     /// Wakes the global tick to do [`GlobalTick::step`](crate::GlobalTick::step) between ticks.
@@ -199,14 +199,14 @@ impl<S: Simulation> Engine<S> {
     pub fn run_turn(self: &Arc<Self>, worker: usize) -> bool {
         let runner = Runner::Worker(worker);
         let now = self.now();
-        let Next::Run(next) = self.atlas.lock().next(&runner, now) else { return false };
+        let Next::Run(next) = self.table.lock().next(&runner, now) else { return false };
         turn::run(self, &runner, next);
         true
     }
 
     /// Lets no further turn begin and no further save commit.
     pub fn halt(&self) {
-        self.atlas.lock().halt();
+        self.table.lock().halt();
         self.all_captured.notify_all();
         self.global_bell.ring();
     }
@@ -214,22 +214,22 @@ impl<S: Simulation> Engine<S> {
     /// Up to [`REPORT_BATCH`] regions are seen at one instant.
     fn ask_each_region<T>(
         &self,
-        ask: impl Fn(&Atlas<S>, RegionId, Duration) -> Option<T>,
+        ask: impl Fn(&RegionTable<S>, RegionId, Duration) -> Option<T>,
     ) -> Vec<T> {
-        let mut held = Some(self.atlas.lock());
-        let mut ids = held.as_ref().map_or_else(Vec::new, |atlas| atlas.region_ids());
+        let mut held = Some(self.table.lock());
+        let mut ids = held.as_ref().map_or_else(Vec::new, |table| table.region_ids());
         held.take_if(|_| ids.len() > REPORT_BATCH);
         ids.sort_unstable();
         let mut answers = Vec::with_capacity(ids.len());
         for batch in ids.chunks(REPORT_BATCH) {
-            let (atlas, now) = (held.take().unwrap_or_else(|| self.atlas.lock()), self.now());
-            answers.extend(batch.iter().filter_map(|&id| ask(&atlas, id, now)));
+            let (table, now) = (held.take().unwrap_or_else(|| self.table.lock()), self.now());
+            answers.extend(batch.iter().filter_map(|&id| ask(&table, id, now)));
         }
         answers
     }
 
     pub(crate) fn knock(&self, cell: CellPos) {
-        self.atlas.lock().knock(cell);
+        self.table.lock().knock(cell);
     }
 
     pub(crate) fn start_load(self: &Arc<Self>, cell: CellPos) {
@@ -252,7 +252,7 @@ impl<S: Simulation> Load<S> {
     pub fn finish(self, state: S::Cell) {
         if let Some(engine) = self.engine() {
             let now = engine.now();
-            engine.atlas.lock().finish_load(self.cell, state, now);
+            engine.table.lock().finish_load(self.cell, state, now);
         }
     }
 }
@@ -260,6 +260,6 @@ impl<S: Simulation> Load<S> {
 impl<S: Simulation> Reservation<'_, S> {
     /// Sends the message and wakes the cell's owner. It cannot fail.
     pub fn send(self, message: S::Message) {
-        self.engine.atlas.lock().deliver(self.cell, self.slot, message);
+        self.engine.table.lock().deliver(self.cell, self.slot, message);
     }
 }

@@ -36,10 +36,10 @@ pub struct GlobalLoop<S: Simulation, G> {
 impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
     /// From now on no save is complete without this loop's capture.
     pub fn new(engine: Arc<Engine<S>>, state: G) -> Self {
-        let mut atlas = engine.atlas.lock();
-        atlas.participants += 1;
-        let (epoch, period) = (atlas.epoch, atlas.tempo().global_period());
-        drop(atlas);
+        let mut table = engine.table.lock();
+        table.participants += 1;
+        let (epoch, period) = (table.epoch, table.tempo().global_period());
+        drop(table);
         Self { cadence: Cadence::new(engine.now(), period), engine, state, epoch }
     }
 
@@ -61,11 +61,11 @@ impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
             let wants_round = tick.plays || tempo.sprint_left.is_some();
             // In this order: a region's answer comes before the end of its turn, so once the engine
             // is settled, a step that finds nothing to do has missed nothing.
-            let is_settled = wants_round && engine.atlas.lock().is_settled();
+            let is_settled = wants_round && engine.table.lock().is_settled();
             ran = is_settled && self.state.step();
             self.safepoint(&mut pass);
-            tick.plays = is_settled && !ran && engine.atlas.lock().begin_round();
-            if is_settled && !ran && !tick.plays && engine.atlas.lock().finish_sprint(started) {
+            tick.plays = is_settled && !ran && engine.table.lock().begin_round();
+            if is_settled && !ran && !tick.plays && engine.table.lock().finish_sprint(started) {
                 self.state.sprint_finished();
                 ran = true;
             }
@@ -95,10 +95,10 @@ impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
 
     pub(crate) fn run_until_halted(mut self) {
         loop {
-            // So that a deadlock on the atlas counts as being stuck.
+            // So that a deadlock on the region table counts as being stuck.
             activity::begin(Who::Global, None);
             activity::enter(Phase::MAIL);
-            if self.engine.atlas.lock().halted {
+            if self.engine.table.lock().halted {
                 return activity::end();
             }
             let before = self.engine.now();

@@ -12,7 +12,7 @@ pub struct Cell<S: Simulation> {
     /// The game's state.
     pub state: S::Cell,
     pub(crate) pos: CellPos,
-    pub(crate) mooring: Mooring<S::Message>,
+    pub(crate) link: CellLink<S::Message>,
     /// For how many sweeps in a row nobody has needed the cell.
     pub(crate) idle_sweeps: u8,
 }
@@ -21,10 +21,10 @@ pub struct Cell<S: Simulation> {
 #[derive(Default)]
 pub struct CellIndex(FxHashMap<CellPos, u32>);
 
-/// What a cell shares with the atlas, so that its owner can look without the atlas's lock.
-pub(crate) struct Mooring<M> {
+/// What a cell shares with the region table, so that its owner can look without the region table's lock.
+pub(crate) struct CellLink<M> {
     pub(crate) mailbox: Arc<Mailbox<M>>,
-    /// Written under the atlas's lock, and only a hint without it.
+    /// Written under the region table's lock, and only a hint without it.
     pub(crate) tickets: Arc<AtomicUsize>,
 }
 
@@ -53,7 +53,7 @@ impl CellIndex {
     }
 }
 
-impl<M> Clone for Mooring<M> {
+impl<M> Clone for CellLink<M> {
     fn clone(&self) -> Self {
         Self { mailbox: self.mailbox.clone(), tickets: self.tickets.clone() }
     }

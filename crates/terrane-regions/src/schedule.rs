@@ -107,7 +107,7 @@ impl Schedule {
 
     /// Marks `worker` as asleep and says until when. Small regions share their deadlines, so the
     /// alarms are spread over [`GRACE`], or every worker would wake at once and queue for the
-    /// atlas's lock.
+    /// region table's lock.
     pub(crate) fn sleep(&mut self, worker: usize) -> Duration {
         let stagger = GRACE * worker as u32 / self.workers.len() as u32;
         let own = self.workers[worker].deadlines.first().map(|(deadline, _)| deadline + stagger);

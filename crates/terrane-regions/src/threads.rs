@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use terrane_sync::Who;
 
-use crate::atlas::{Next, Runner};
 use crate::priority::OsThread;
+use crate::region_table::{Next, Runner};
 use crate::{Engine, GlobalLoop, GlobalTick, Lane, Simulation, turn};
 
 /// How many regions can be in the slow lane. Further ones stay on the workers until there is room.
@@ -126,14 +126,14 @@ impl<S: Simulation> Spawner<S> {
     fn run_turns(&self, worker: usize) {
         let engine = &self.engine;
         engine.roster.enrol();
-        let worker_bell = engine.atlas.lock().schedule.bell(worker);
+        let worker_bell = engine.table.lock().schedule.bell(worker);
         let mut role = Runner::Worker(worker);
         loop {
             // Under the lock, or a thread that waited for it would start a turn in the past.
-            let mut atlas = engine.atlas.lock();
+            let mut table = engine.table.lock();
             let now = engine.now();
-            let next = atlas.next(&role, now);
-            drop(atlas);
+            let next = table.next(&role, now);
+            drop(table);
             match next {
                 Next::Run(next) => role = turn::run(engine, &role, next),
                 Next::SleepUntil(alarm) => {
@@ -148,10 +148,10 @@ impl<S: Simulation> Spawner<S> {
     fn oversee(&self, mut workers: Vec<OsThread>) {
         let engine = &self.engine;
         let mut last_warning: Option<Instant> = None;
-        while !engine.atlas.lock().halted {
+        while !engine.table.lock().halted {
             for (worker, thread) in workers.iter_mut().enumerate() {
                 let now = engine.now();
-                let demoted = engine.atlas.lock().demote(worker, SLOW_LANE_CAP, now);
+                let demoted = engine.table.lock().demote(worker, SLOW_LANE_CAP, now);
                 let Some(region) = demoted else { continue };
                 thread.lower_priority();
                 *thread = self.spawn_worker(worker).expect("cannot start a tick worker");

@@ -15,9 +15,9 @@ impl<S: Simulation> Tickets<S> {
     /// Holds `cells`. Those that are not loaded start loading, in the order given.
     pub fn new(engine: &Arc<Engine<S>>, cells: impl IntoIterator<Item = CellPos>) -> Self {
         let cells: Vec<_> = cells.into_iter().collect();
-        let mut atlas = engine.atlas.lock();
-        let new: Vec<_> = cells.iter().copied().filter(|&cell| atlas.add_ticket(cell)).collect();
-        drop(atlas);
+        let mut table = engine.table.lock();
+        let new: Vec<_> = cells.iter().copied().filter(|&cell| table.add_ticket(cell)).collect();
+        drop(table);
         new.into_iter().for_each(|cell| engine.start_load(cell));
         Self { engine: Arc::downgrade(engine), cells }
     }
@@ -26,8 +26,8 @@ impl<S: Simulation> Tickets<S> {
 impl<S: Simulation> Drop for Tickets<S> {
     fn drop(&mut self) {
         if let Some(engine) = self.engine.upgrade() {
-            let mut atlas = engine.atlas.lock();
-            self.cells.iter().for_each(|&cell| atlas.remove_ticket(cell));
+            let mut table = engine.table.lock();
+            self.cells.iter().for_each(|&cell| table.remove_ticket(cell));
         }
     }
 }

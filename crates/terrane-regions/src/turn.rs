@@ -6,7 +6,7 @@ use terrane_sync::shim::atomic::Ordering;
 use terrane_sync::{Pace, Who};
 
 use crate::activity::{self, Phase};
-use crate::atlas::{News, Outcome, Runner, Turn};
+use crate::region_table::{News, Outcome, Runner, Turn};
 use crate::{CellPos, Engine, Journal, RegionContext, Simulation, detached_parts};
 
 /// How often a region looks for cells that nobody needs.
@@ -25,8 +25,8 @@ pub(crate) fn run<S: Simulation>(
     let Turn { id, region, news, tick, pace } = turn;
     activity::begin(Who::Region(id.0), region.cells.first().map(|cell| cell.pos));
     let pass = engine.gate.enter(Who::Region(id.0), pace);
-    let crew = if pace == Pace::Slow { &engine.slow_crew } else { &engine.crew };
-    let mut context = RegionContext { engine, id, region, pass, crew };
+    let phase_pool = if pace == Pace::Slow { &engine.slow_phase_pool } else { &engine.phase_pool };
+    let mut context = RegionContext { engine, id, region, pass, phase_pool };
     context.take_in(news);
     let mut outcome = Outcome { census: None, shrunk_to: None };
     if tick.is_due() {
@@ -43,7 +43,7 @@ pub(crate) fn run<S: Simulation>(
     let RegionContext { region, pass, .. } = context;
     activity::end();
     let now = engine.now();
-    let role = engine.atlas.lock().check_in(runner, id, region, outcome, now);
+    let role = engine.table.lock().check_in(runner, id, region, outcome, now);
     drop(pass);
     role
 }
@@ -58,7 +58,7 @@ impl<S: Simulation> RegionContext<'_, S> {
             }
             absorbed.cells.into_iter().for_each(|cell| self.region.add(cell));
             self.region.may_have_come_apart = true;
-            self.engine.atlas.lock().participants -= 1;
+            self.engine.table.lock().participants -= 1;
         }
         news.granted.into_iter().for_each(|cell| self.region.add(cell));
         activity::enter(Phase::MAIL);
@@ -75,7 +75,7 @@ impl<S: Simulation> RegionContext<'_, S> {
         let simulation = self.engine.simulation();
         let cell = self.cell(pos).expect("a cell with mail does not unload");
         cell.idle_sweeps = 0;
-        let mailbox = cell.mooring.mailbox.clone();
+        let mailbox = cell.link.mailbox.clone();
         // Later messages have knocked again, so a flood cannot keep the turn from ending.
         for message in std::iter::from_fn(|| mailbox.pop()).take(mailbox.len()) {
             activity::visit(pos, 0);
@@ -104,7 +104,7 @@ impl<S: Simulation> RegionContext<'_, S> {
     fn unload_idle_cells(&mut self) {
         let mut idle = Vec::new();
         for cell in &mut self.region.cells {
-            let needed = cell.mooring.tickets.load(Ordering::Relaxed) > 0;
+            let needed = cell.link.tickets.load(Ordering::Relaxed) > 0;
             cell.idle_sweeps = if needed { 0 } else { cell.idle_sweeps.saturating_add(1) };
             idle.extend((cell.idle_sweeps >= SWEEPS_BEFORE_UNLOAD).then_some(cell.pos));
         }
@@ -117,10 +117,10 @@ impl<S: Simulation> RegionContext<'_, S> {
             let epoch = self.pass.epoch();
             let cell = self.cell(pos).expect("an idle cell is still here");
             simulation.journal().depart(epoch, |heap| simulation.capture_cell(cell, epoch, heap));
-            let mut atlas = engine.atlas.lock();
-            if atlas.try_unlist(pos) {
-                atlas.settle(engine.now());
-                drop(atlas);
+            let mut table = engine.table.lock();
+            if table.try_unlist(pos) {
+                table.settle(engine.now());
+                drop(table);
                 drop(self.region.take(pos));
                 self.region.may_have_come_apart = true;
             }
@@ -133,7 +133,7 @@ impl<S: Simulation> RegionContext<'_, S> {
         self.region.may_have_come_apart = false;
         for part in detached_parts(&cells) {
             let now = self.engine.now();
-            let done = self.engine.atlas.lock().split(self.id, &mut self.region, &part, now);
+            let done = self.engine.table.lock().split(self.id, &mut self.region, &part, now);
             self.region.may_have_come_apart |= !done;
         }
     }

@@ -1,15 +1,17 @@
 //! What a player can do, and the rule that each action goes to.
 
-use terrane_data::{BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick};
+use terrane_data::{
+    BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick,
+};
 use terrane_world::{Click, Gesture, Notice, OFF_HAND, Player, Region, Slot};
 
-use crate::blocks::{finish_sign};
+use crate::blocks::finish_sign;
 use crate::building::{DigStage, dig, is_catching_up, touch_block};
-use crate::combat::{attack};
+use crate::combat::attack;
 use crate::items::{refuse, throw_held};
 use crate::menus::{click_window, create_stack, pick_block, window_closed};
 use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
-use crate::players::{ask_to_fly};
+use crate::players::ask_to_fly;
 use crate::reach::{sees_block, stays_near};
 use crate::using::{edit_book, release_item, use_item};
 

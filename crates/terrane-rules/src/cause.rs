@@ -1,7 +1,7 @@
 //! Why something changes.
 
-use terrane_data::{Uuid};
-use terrane_world::{Player};
+use terrane_data::Uuid;
+use terrane_world::Player;
 
 /// Who or what is behind a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

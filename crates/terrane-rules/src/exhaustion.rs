@@ -1,6 +1,6 @@
 //! Work makes a player hungry.
 
-use terrane_world::{Player};
+use terrane_world::Player;
 
 const MAX_EXHAUSTION: f32 = 40.0;
 

@@ -34,9 +34,9 @@ pub use self::cause::Cause;
 pub use self::combat::hears_of_death;
 pub use self::predicates::{BlockPredicate, ItemKind, ItemPredicate, ItemTest};
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_world::{Registries};
+use terrane_world::Registries;
 
 /// The tables that give every block and creature the game's behaviour.
 pub fn registries() -> Registries {

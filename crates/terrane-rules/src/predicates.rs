@@ -1,7 +1,7 @@
 //! Tests of blocks and of stacks, as data.
 
-use std::ops::{RangeInclusive};
-use std::sync::{Arc};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use terrane_data::{Block, BlockState, Item, ItemStack, Nbt};
 

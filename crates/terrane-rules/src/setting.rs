@@ -3,7 +3,7 @@
 use terrane_data::{BlockPos, BlockState};
 use terrane_world::{PlaceError, Region};
 
-use crate::cause::{Cause};
+use crate::cause::Cause;
 
 /// Sets the block at `at` and returns what was there. What another kind of block held is gone.
 pub fn set_block(

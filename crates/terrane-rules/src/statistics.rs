@@ -3,7 +3,7 @@
 use terrane_scoreboard::{Criterion, CustomStatistic};
 use terrane_world::{Attribute, Player, PlayerState, Shard};
 
-use crate::attributes::{attribute};
+use crate::attributes::attribute;
 
 /// Read-only scores are set this often even if nothing has changed, to fill a new objective.
 const REFRESH_TICKS: u8 = 20;

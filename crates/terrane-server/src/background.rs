@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock, mpsc};
 
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use terrane_regions::{Crash, lower_own_priority};
 
 /// Called, on the thread that panicked, when the shard's state can no longer be trusted.

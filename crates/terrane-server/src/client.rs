@@ -1,12 +1,12 @@
 //! What a connection feeds the server.
 
 use std::net::{IpAddr, Ipv4Addr};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{Uuid};
-use terrane_protocol::{Property};
+use terrane_data::Uuid;
+use terrane_protocol::Property;
 use terrane_protocol::serverbound::{Play, Settings};
-use terrane_view::{ClientSink};
+use terrane_view::ClientSink;
 
 /// How many of a client's packets can wait for its region, and as many for the global tick.
 /// Beyond that the connection is not read until there is room.

@@ -1,6 +1,6 @@
 //! Why something that the global tick has asked of a region did not happen.
 
-use terrane_rules::operations::{OperationError};
+use terrane_rules::operations::OperationError;
 
 /// Why a task did not run, or did not finish.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

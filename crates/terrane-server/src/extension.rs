@@ -4,18 +4,18 @@
 //! type, and the behaviour has a record of its own. A creature whose type is not registered is not
 //! loaded, and both records stay as they are.
 
-use std::any::{Any};
-use std::sync::{Arc};
+use std::any::Any;
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashSet};
-use terrane_plugins::{BuiltIn};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use terrane_plugins::BuiltIn;
 use terrane_records::{CustomRecords, LoadError};
 use terrane_store::{Heap, Registry, Store};
-use terrane_world::{Custom};
+use terrane_world::Custom;
 
-use crate::game::{EntityContext};
-use crate::global::{Global};
+use crate::game::EntityContext;
+use crate::global::Global;
 
 /// Every added type.
 #[derive(Clone)]

@@ -9,27 +9,29 @@
 
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
-pub mod profile;
-pub mod report;
 mod background;
 mod client;
 mod error;
 mod extension;
 mod game;
 mod global;
+pub mod profile;
+pub mod report;
 mod saved_shard;
 mod server;
 mod settings;
 mod stepped;
 
-pub use self::background::{CrashHandler};
+pub use self::background::CrashHandler;
 pub use self::client::{Client, ClientInput};
-pub use self::error::{TaskError};
-pub use self::extension::{Behaviour, BehaviourType, Extensions, GlobalSystem, LoadBehaviour, LoadSystem};
+pub use self::error::TaskError;
+pub use self::extension::{
+    Behaviour, BehaviourType, Extensions, GlobalSystem, LoadBehaviour, LoadSystem,
+};
 pub use self::game::{EntityContext, Game, LoadedCell, Message};
-pub use self::global::{Commands, Completions, Console, Global, Loaded, PluginSource, Sender, SprintReport, TICK_RATES};
+pub use self::global::{
+    Commands, Completions, Console, Global, Loaded, PluginSource, Sender, SprintReport, TICK_RATES,
+};
 pub use self::server::{OpenError, Server};
-pub use self::settings::{ServerSettings};
-pub use self::stepped::{SteppedServer};
-
-
+pub use self::settings::ServerSettings;
+pub use self::stepped::SteppedServer;

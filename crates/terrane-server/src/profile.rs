@@ -3,16 +3,16 @@
 //! The engine times whole turns. What happens within them is sampled: tick threads only say where
 //! they are, and whoever watches the server hands its sightings to the [`Profiler`].
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration};
+use std::time::Duration;
 
-use parking_lot::{Mutex};
-use terrane_data::{WorldId};
-use terrane_plugins::{Plugins};
-use terrane_regions::{CellPos};
+use parking_lot::Mutex;
+use terrane_data::WorldId;
+use terrane_plugins::Plugins;
+use terrane_regions::CellPos;
 use terrane_regions::activity::{Phase, Work};
-use terrane_sync::{Who};
+use terrane_sync::Who;
 use terrane_world::{Shard, block_at_spot};
 
 /// As long as the engine's figures cover.

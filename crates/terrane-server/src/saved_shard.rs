@@ -2,11 +2,11 @@
 //!
 //! A save compares each part with what was last saved, so no change can go unmarked.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrane_data::{WorldId};
-use terrane_records::{Level, LoadError, Storages, self as records};
+use terrane_data::WorldId;
+use terrane_records::{self as records, Level, LoadError, Storages};
 use terrane_store::{Heap, Store};
 use terrane_terrain::{Generator, GeneratorKind};
 use terrane_world::{BossBars, Conditions, Shard, World, WorldName, WorldSpec};

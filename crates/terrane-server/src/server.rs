@@ -1,33 +1,33 @@
 //! Opening, running and closing a server.
 
-use std::{io, thread};
-use std::rc::{Rc};
-use std::sync::{Arc};
-use std::sync::atomic::{AtomicU64};
-use std::thread::{JoinHandle};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use futures::executor::{block_on};
-use parking_lot::{Mutex};
+use futures::executor::block_on;
+use parking_lot::Mutex;
 use terrane_access::{AccessControl, ListsError};
-use terrane_plugins::{Plugins};
-use terrane_records::{LoadError, self as records};
+use terrane_plugins::Plugins;
+use terrane_records::{self as records, LoadError};
 use terrane_regions::{Crash, Engine, EngineSettings, Threads};
-use terrane_scoreboard::{Scoreboard};
+use terrane_scoreboard::Scoreboard;
 use terrane_store::{Coordinator, SaveError, SaveReport, Saves, Store};
 use terrane_sync::{Gate, GlobalOwner};
-use terrane_terrain::{ColumnCache};
-use terrane_view::{EditedCells};
+use terrane_terrain::ColumnCache;
+use terrane_view::EditedCells;
 use terrane_world::{ChunkLocation, Shard};
 
-use crate::background::{Background};
-use crate::client::{Client};
+use crate::background::Background;
+use crate::client::Client;
 use crate::extension::{BehaviourTable, GlobalSystem};
-use crate::game::{Game};
+use crate::game::Game;
 use crate::global::{Commands, Console, Global, GlobalJob, GlobalState};
-use crate::profile::{Profiler};
+use crate::profile::Profiler;
 use crate::saved_shard::{OpenedShard, SavedShard, open_shard};
-use crate::settings::{ServerSettings};
+use crate::settings::ServerSettings;
 
 /// How many jobs can wait for the global tick. Further senders wait their turn.
 const QUEUE_JOBS: usize = 1024;

@@ -1,17 +1,17 @@
 //! What a server is opened with.
 
-use std::path::{PathBuf};
-use std::sync::{Arc};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use terrane_access::{AccessSettings, Lookup, RememberWhitelist};
-use terrane_data::{GameMode};
-use terrane_protocol::{Framing};
+use terrane_data::GameMode;
+use terrane_protocol::Framing;
 use terrane_regions::{Clock, SystemClock};
-use terrane_terrain::{GeneratorKind};
-use terrane_world::{Registries};
+use terrane_terrain::GeneratorKind;
+use terrane_world::Registries;
 
-use crate::background::{CrashHandler};
-use crate::extension::{Extensions};
+use crate::background::CrashHandler;
+use crate::extension::Extensions;
 
 /// A server's tunables.
 #[derive(Clone)]

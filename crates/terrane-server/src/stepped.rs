@@ -1,19 +1,19 @@
 //! A server that ticks only when told to, on the caller's thread, running the production code.
 
 use std::cell::{Cell, RefCell};
-use std::rc::{Rc};
+use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use terrane_regions::{Cut, Engine, GlobalLoop, ManualClock, TICK};
 use terrane_store::{CommitStats, Coordinator, Store};
-use terrane_sync::{Patience};
+use terrane_sync::Patience;
 
-use crate::background::{BackgroundJob};
-use crate::game::{Game};
+use crate::background::BackgroundJob;
+use crate::game::Game;
 use crate::global::{Commands, Global, GlobalState, NoCommands, Sender};
 use crate::server::{OpenError, Server};
-use crate::settings::{ServerSettings};
+use crate::settings::ServerSettings;
 
 /// How long [`SteppedServer::run`] waits for the background pool.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -1,6 +1,6 @@
 //! The blocks and biomes of one chunk.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{Biome, BlockPos, BlockState, Height, SECTION_BIOMES};
 

@@ -11,9 +11,9 @@ mod paletted;
 mod section;
 
 pub use self::column::{Biomes, Column};
-pub use self::generator::{ColumnCache, Generator, GeneratorKind, UnknownGenerator, block, platform_under};
+pub use self::generator::{
+    ColumnCache, Generator, GeneratorKind, UnknownGenerator, block, platform_under,
+};
 pub use self::light::{Area, ChunkLight, Digest, LIGHT_REACH, Levels, Lighting, Window};
 pub use self::paletted::{Palette, Paletted};
 pub use self::section::{Packed, Section, block_index};
-
-

@@ -1,11 +1,10 @@
 //! 16×16×16 blocks, packed against a palette and shared until written.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{BlockState, SECTION_BLOCKS};
 
-use crate::generator::{block};
-use crate::paletted::{Paletted};
+use crate::paletted::Paletted;
 
 /// Cloning is cheap, which is how a save or a packet encoder takes a snapshot.
 #[derive(Clone)]
@@ -40,7 +39,9 @@ impl Section {
             let state = block(index);
             if palette[last] != state {
                 last = palette.iter().position(|&known| known == state).unwrap_or(palette.len());
-                if last == palette.len() { palette.push(state); }
+                if last == palette.len() {
+                    palette.push(state);
+                }
             }
             *slot = last as u16;
         }
@@ -155,7 +156,9 @@ impl Packed {
         if entry >= (1 << self.bits).min(2 * SECTION_BLOCKS) {
             return false;
         }
-        if known.is_none() { self.palette.push(state); }
+        if known.is_none() {
+            self.palette.push(state);
+        }
         let bit = index * usize::from(self.bits);
         self.words[bit / 64] ^= ((self.palette_index(index) ^ entry) as u64) << (bit % 64);
         true

@@ -1,6 +1,6 @@
 //! What is the same for all feeds and viewers of one region on one beat.
 
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 
 /// Distant entities move on every so many beats. The client smooths a move over as many ticks.
 const THIN_PERIOD: u64 = 3;

@@ -1,15 +1,19 @@
 //! One cell as its viewers read it.
 
-use std::ops::{Range};
+use std::ops::Range;
 
-use bytes::{Bytes};
+use bytes::Bytes;
 use terrane_data::{ChunkPos, EntityId, EntityType};
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 use terrane_regions::{Bounds, CellIndex, CellPos};
-use terrane_world::{BlockChange, CELL_CHUNKS, Cell, Changes, EntityKind, EntityState, Gesture, chunk_slot};
+use terrane_world::{
+    BlockChange, CELL_CHUNKS, Cell, Changes, EntityKind, EntityState, Gesture, chunk_slot,
+};
 
-use crate::beat::{Beat};
-use crate::entities::{EntityUpdates, Look, Looks, Pickup, UpdateWriter, write_appearance, write_effect, write_gesture};
+use crate::beat::Beat;
+use crate::entities::{
+    EntityUpdates, Look, Looks, Pickup, UpdateWriter, write_appearance, write_effect, write_gesture,
+};
 use crate::terrain::{TerrainView, block_data_packet};
 
 pub struct CellView {

@@ -1,9 +1,9 @@
 //! Packets as actions.
 
-use terrane_data::{BlockPos};
+use terrane_data::BlockPos;
 use terrane_protocol::serverbound::{DigAction, EntityAction, Play};
-use terrane_rules::actions::{Action};
-use terrane_rules::building::{DigStage};
+use terrane_rules::actions::Action;
+use terrane_rules::building::DigStage;
 
 /// An action, and the number by which the client asks for its end to be acknowledged.
 pub struct Request {

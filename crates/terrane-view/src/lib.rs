@@ -21,10 +21,11 @@ mod viewer;
 pub use self::beat::{Beat, ViewSettings};
 pub use self::cell::{CellView, RegionView, VisibleCells};
 pub use self::entities::{Looks, sound_packet};
-pub use self::input::{Request};
-pub use self::outbox::{Outbox};
-pub use self::sink::{ClientSink};
-pub use self::terrain::{EditedCells, LightChange, NeighbourReadings, Repack, Repacked, StaleChunks, TerrainView, quarantined_column};
+pub use self::input::Request;
+pub use self::outbox::Outbox;
+pub use self::sink::ClientSink;
+pub use self::terrain::{
+    EditedCells, LightChange, NeighbourReadings, Repack, Repacked, StaleChunks, TerrainView,
+    quarantined_column,
+};
 pub use self::viewer::{Viewer, WorldNow, respawn_packet};
-
-

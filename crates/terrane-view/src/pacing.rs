@@ -4,7 +4,6 @@
 //! line a kind with a higher ceiling goes first, and what cannot wait, such as chat or a keep-alive,
 //! is never far behind. A piece that is begun is sent whole, however large it is.
 
-
 const ENTITY_CEILING_BYTES: usize = 640 << 10;
 const CHUNK_CEILING_BYTES: usize = 512 << 10;
 const STACK_CEILING_BYTES: usize = 256 << 10;

@@ -1,9 +1,9 @@
 //! What the view needs from a connection.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use bytes::{Bytes};
-use terrane_data::{Text};
+use bytes::Bytes;
+use terrane_data::Text;
 
 /// The way to one client. No method blocks.
 pub trait ClientSink: Send + Sync {

@@ -3,7 +3,7 @@
 //! It goes by whichever clock its caller has, such as the world's age, and its whole state is one
 //! time that can be saved. The crates for rate limits offer neither.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 /// So many units at once, which come back at a steady rate.
 #[derive(Clone, Copy)]

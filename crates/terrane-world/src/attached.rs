@@ -1,11 +1,10 @@
 //! Plain data that others attach to players, mobs, chunks or the shard, each under a namespace.
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use imbl::{OrdMap};
-use serde_json::{Value};
-use terrane_data::{Item};
+use imbl::OrdMap;
+use serde_json::Value;
 
 /// The most that one value takes as JSON.
 pub const MAX_DATA_BYTES: usize = 64 << 10;

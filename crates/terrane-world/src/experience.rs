@@ -1,6 +1,5 @@
 //! Experience points, and the levels that they add up to.
 
-
 /// A player's experience. No field is negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Experience {

@@ -8,12 +8,12 @@
 
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
-pub mod geometry;
 mod allowance;
 mod attached;
 mod cell;
 mod entity;
 mod experience;
+pub mod geometry;
 mod grid;
 mod identity;
 mod region;
@@ -24,19 +24,42 @@ mod spot;
 mod tracked;
 mod worlds;
 
-pub use self::allowance::{Allowance};
+pub use self::allowance::Allowance;
 pub use self::attached::{Attached, DataLimit, Entries, MAX_DATA_BYTES, MAX_DATA_DEPTH, Stored};
-pub use self::cell::{BlockChange, BlockData, BlockEntities, BlockEntity, BlockTicks, BlockWork, Cell, Changes, Chunk, Effect, History, LONGEST_LAG, Surroundings, Terrain};
-pub use self::entity::{ARMOUR, Attacker, Attribute, Attributes, BACKPACK, Batch, Bodied, CRAFTING, CURSOR, ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag, DroppedItem, Entity, EntityKey, EntityKind, EntityMut, EntityState, EntityStore, Flight, Gesture, HOTBAR, Heading, Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MAX_INVENTORY_BYTES, Menu, Mind, Mining, MirroredScores, MobSpec, Movement, News, Notice, OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState, Presence, Profile, Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals, Window, Wounds, slot_of};
-pub use self::experience::{Experience};
-pub use self::grid::{BlockLocation, CELL_CHUNKS, ChunkLocation, Location, WORLD_RADIUS, blocks_of, cell_of, chunk_slot, chunks_of, is_in_world, nearest_first};
-pub use self::identity::{Directory, EntityInfo, EntityRef, Listing, Mail, PlayerHandle, Pose, Tags};
-pub use self::region::{Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, Cells, Click, CreatureType, Detail, EntityPlace, Event, EventKind, FURTHEST_SIGHT, Goal, Intent, Listener, Nearby, PlaceError, ReadBlockData, Region, Registries};
+pub use self::cell::{
+    BlockChange, BlockData, BlockEntities, BlockEntity, BlockTicks, BlockWork, Cell, Changes,
+    Chunk, Effect, History, LONGEST_LAG, Surroundings, Terrain,
+};
+pub use self::entity::{
+    ARMOUR, Attacker, Attribute, Attributes, BACKPACK, Batch, Bodied, CRAFTING, CURSOR,
+    ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag, DroppedItem, Entity,
+    EntityKey, EntityKind, EntityMut, EntityState, EntityStore, Flight, Gesture, HOTBAR, Heading,
+    Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH,
+    MAX_INVENTORY_BYTES, Menu, Mind, Mining, MirroredScores, MobSpec, Movement, News, Notice,
+    OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState, Presence, Profile,
+    Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals, Window,
+    Wounds, slot_of,
+};
+pub use self::experience::Experience;
+pub use self::grid::{
+    BlockLocation, CELL_CHUNKS, ChunkLocation, Location, WORLD_RADIUS, blocks_of, cell_of,
+    chunk_slot, chunks_of, is_in_world, nearest_first,
+};
+pub use self::identity::{
+    Directory, EntityInfo, EntityRef, Listing, Mail, PlayerHandle, Pose, Tags,
+};
+pub use self::region::{
+    Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, Cells, Click, CreatureType,
+    Detail, EntityPlace, Event, EventKind, FURTHEST_SIGHT, Goal, Intent, Listener, Nearby,
+    PlaceError, ReadBlockData, Region, Registries,
+};
 pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
-pub use self::sidebar::{Sidebar};
+pub use self::sidebar::Sidebar;
 pub use self::slots::{Slot, count_in, pour, size_of_items, size_of_slots, split_off, spread};
 pub use self::spot::{CELL_BLOCKS, block_at_spot, note_work_at};
-pub use self::tracked::{Tracked};
-pub use self::worlds::{Border, BorderError, BorderMove, Calendar, Conditions, FADE_TICKS, GameRules, MAX_COPY_DEPTH, MAX_WORLDS, Rule, RuleValue, Sky, Spawn, Spell, Weather, World, WorldError, WorldName};
-
-
+pub use self::tracked::Tracked;
+pub use self::worlds::{
+    Border, BorderError, BorderMove, Calendar, Conditions, FADE_TICKS, GameRules, MAX_COPY_DEPTH,
+    MAX_WORLD_NAME_BYTES, MAX_WORLDS, Rule, RuleValue, Sky, Spawn, Spell, Weather, World,
+    WorldError, WorldName,
+};

@@ -1,6 +1,6 @@
 //! A sidebar that one player sees in place of the scoreboard's.
 
-use terrane_data::{Text};
+use terrane_data::Text;
 
 /// A title and up to fifteen lines.
 #[derive(Clone, Debug, Default, PartialEq)]

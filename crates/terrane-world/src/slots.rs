@@ -3,7 +3,7 @@
 //! Items only ever move by [`pour`] and [`split_off`], or by swapping two slots, within one step.
 //! So no refusal and no crash can make or lose one.
 
-use terrane_data::{Item, ItemStack};
+use terrane_data::ItemStack;
 
 /// A place for a stack.
 pub type Slot = Option<ItemStack>;

@@ -1,6 +1,6 @@
 //! Saved state that knows when it has changed.
 
-use std::ops::{Deref};
+use std::ops::Deref;
 
 /// Reads freely. The only way to write marks it for the next save, so nobody can forget to.
 pub struct Tracked<T> {

@@ -1,21 +1,21 @@
 //! The callbacks that are neither events nor due tasks: commands, checks of access, and a program's hooks.
 
-use terrane_data::{Text};
-use terrane_regions::{activity};
+use terrane_data::Text;
+use terrane_regions::activity;
+use terrane_rules::blocks::container_parts;
+use terrane_rules::players::greet;
 use terrane_rules::{Asking, is_allowed};
-use terrane_rules::blocks::{container_parts};
-use terrane_rules::players::{greet};
 use terrane_world::{BlockLocation, EntityMut, EventKind, Player, Region};
 
-use crate::code::{BuiltIn};
+use super::generation::Generation;
+use super::state::Plugins;
+use crate::code::BuiltIn;
 use crate::command::{CommandSpec, Invocation};
-use crate::global_access::{GlobalAccess};
+use crate::global_access::GlobalAccess;
 use crate::manifest::{Callback, Fault};
-use crate::request::{AccessCheck};
+use crate::request::AccessCheck;
 use crate::scope::{Scope, make_sendable};
-use crate::task::{Origin};
-use super::generation::{Generation};
-use super::state::{Plugins};
+use crate::task::Origin;
 
 /// What the caller owns, and lends to a callback.
 pub enum Site<'a> {

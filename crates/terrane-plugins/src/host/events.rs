@@ -1,15 +1,15 @@
 //! Running the handlers of an event, in order.
 
-use std::sync::atomic::{Ordering};
+use std::sync::atomic::Ordering;
 
 use terrane_world::{Audience, Detail, EntityMut, Event, EventKind, Listener, Region};
 
-use crate::global_access::{GlobalAccess};
+use super::generation::{Generation, Hook};
+use super::state::Plugins;
+use crate::global_access::GlobalAccess;
 use crate::manifest::{Callback, Fault};
 use crate::scope::{Scope, make_sendable};
-use crate::task::{Origin};
-use super::generation::{Generation, Hook};
-use super::state::{Plugins};
+use crate::task::Origin;
 
 impl Listener for Plugins {
     #[inline]

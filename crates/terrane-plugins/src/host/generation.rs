@@ -1,14 +1,14 @@
 //! Which code of which plugins is in force.
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use terrane_world::{EventKind};
+use terrane_world::EventKind;
 
-use crate::command::{CommandSpec};
-use crate::health::{Health};
-use crate::manifest::{Handler};
-use super::version::{Version};
+use super::version::Version;
+use crate::command::CommandSpec;
+use crate::health::Health;
+use crate::manifest::Handler;
 
 /// The plugins at one moment. A callback runs wholly in one generation.
 #[derive(Clone, Default)]

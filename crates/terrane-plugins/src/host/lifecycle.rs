@@ -1,20 +1,20 @@
 //! Installing, replacing and turning off plugins, all on the global tick.
 
-use std::sync::{Arc};
-use std::sync::atomic::{Ordering};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use terrane_world::{Audience, Detail, Event, EventKind};
 
-use crate::code::{Plugin};
-use crate::global_access::{GlobalAccess};
-use crate::labels::{CallbackLabels};
-use crate::manifest::{Manifest};
-use crate::scope::{Scope};
 use super::generation::{Entry, Generation, PluginStatus};
-use super::state::{Plugins};
-use super::tasks::{UNKNOWN_TASK};
-use super::version::{Version};
+use super::state::Plugins;
+use super::tasks::UNKNOWN_TASK;
+use super::version::Version;
+use crate::code::Plugin;
+use crate::global_access::GlobalAccess;
+use crate::labels::CallbackLabels;
+use crate::manifest::Manifest;
+use crate::scope::Scope;
 
 impl Plugins {
     /// Runs the `start` handlers of a new or changed plugin, and then puts its code in force

@@ -9,14 +9,9 @@ mod state;
 mod tasks;
 mod version;
 
-pub use self::calls::{Site};
+pub use self::calls::Site;
 pub use self::generation::{Generation, PluginStatus};
-pub(crate) use self::generation::{Entry, Hook};
 pub use self::reports::{ParkedTask, PluginReport};
-pub use self::state::{Plugins};
+pub use self::state::Plugins;
 pub(crate) use self::state::{QUEUE_REQUESTS, too_many_requests};
-pub use self::tasks::{AsyncRun};
-pub(crate) use self::tasks::{UNKNOWN_TASK};
-pub(crate) use self::version::{Version};
-
-
+pub use self::tasks::AsyncRun;

@@ -1,15 +1,15 @@
 //! What operators are told about plugins.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use terrane_records as records;
 use terrane_regions::{JobId, Tally};
-use terrane_store::{Store};
+use terrane_store::Store;
 
-use crate::task::{Target};
 use super::generation::{Entry, PluginStatus};
-use super::state::{Plugins};
+use super::state::Plugins;
+use crate::task::Target;
 
 /// How a plugin has been doing since the server started.
 #[derive(Clone, Debug)]

@@ -1,27 +1,27 @@
 //! What all threads share about plugins.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
-use std::time::{Instant};
+use std::time::Instant;
 
-use terrane_records as records;
-use parking_lot::{Mutex};
-use terrane_access::{AccessControl};
+use parking_lot::Mutex;
+use terrane_access::AccessControl;
 use terrane_data::{Uuid, WorldId};
-use terrane_regions::{Agenda};
+use terrane_records as records;
+use terrane_regions::TaskTable;
 use terrane_store::{Heap, Store};
 use terrane_sync::{Epoch, GlobalOwner, GlobalToken, Swmr};
 use terrane_world::{Attached, Calendar, Shard, World};
 
-use crate::code::{BuiltIn};
-use crate::labels::{Labels};
+use super::generation::Generation;
+use crate::code::BuiltIn;
+use crate::labels::Labels;
 use crate::refusal::{Refusal, RefusalKind};
-use crate::request::{Request};
+use crate::request::Request;
 use crate::saved_task::{from_record, to_record};
-use crate::task::{Task};
+use crate::task::Task;
 use crate::turns::{Line, TurnCounts};
-use super::generation::{Generation};
 
 /// How many requests can be on their way to the global tick. Beyond it a call is refused.
 pub(crate) const QUEUE_REQUESTS: usize = 65_536;
@@ -32,7 +32,7 @@ pub struct Plugins {
     /// The hosts that plugins may send requests to, each as `HOST` or `HOST:PORT`.
     pub http_hosts: Vec<String>,
     pub labels: Labels,
-    pub tasks: Agenda<Task>,
+    pub tasks: TaskTable<Task>,
     /// Each has the label of its entities and systems.
     pub(crate) built_in: Vec<(Arc<dyn BuiltIn>, u32)>,
     pub(crate) generation: Swmr<Generation>,
@@ -76,7 +76,7 @@ impl Plugins {
             access,
             http_hosts,
             labels,
-            tasks: Agenda::new(age_ticks as u64, day_ticks, saved),
+            tasks: TaskTable::new(age_ticks as u64, day_ticks, saved),
             generation: Swmr::new(owner, Generation::default()),
             listened: AtomicU32::new(0),
             have_stopped: AtomicBool::new(false),

@@ -1,18 +1,18 @@
 //! Running a task that is due, and what becomes of it.
 
-use std::sync::{Arc};
-use std::sync::atomic::{Ordering};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use terrane_data::{Uuid, WorldId};
 use terrane_regions::{JobId, Outcome};
 use terrane_world::{WorldError, note_work_at};
 
-use crate::manifest::{Callback};
+use super::calls::Site;
+use super::generation::Generation;
+use super::state::Plugins;
+use crate::manifest::Callback;
 use crate::scope::{Scope, TaskChange};
 use crate::task::{Run, Subject, Target, Task};
-use super::calls::{Site};
-use super::generation::{Generation};
-use super::state::{Plugins};
 
 /// Why a task is parked whose plugin is missing, off, or has no task of that name. It runs by itself
 /// once that has changed.

@@ -1,18 +1,18 @@
 //! One version of one plugin, and running one of its callbacks.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_regions::{Crash, activity};
 
-use crate::code::{Plugin};
+use super::state::Plugins;
+use crate::code::Plugin;
 use crate::health::{Consequence, Health};
-use crate::labels::{CallbackLabels};
+use crate::labels::CallbackLabels;
 use crate::manifest::{Callback, Fault, Manifest};
-use crate::request::{Request};
-use crate::scope::{Scope};
-use crate::task::{Origin};
-use super::state::{Plugins};
+use crate::request::Request;
+use crate::scope::Scope;
+use crate::task::Origin;
 
 pub(crate) struct Version {
     /// No other version of any plugin has the same.

@@ -4,16 +4,16 @@
 //! scores can have changed by then: they are checked and written first, under their locks, and the
 //! rest cannot fail. It is all one step, so a save holds all of it or none.
 
-use terrane_rules::operations::{ItemEdit};
+use terrane_rules::operations::ItemEdit;
 use terrane_scoreboard::{Action, Step};
 use terrane_world::{Entries, Stored};
 
-use crate::refusal::{RefusalKind};
-use super::{Result};
+use super::Result;
 use super::context::{Place, Scope};
-use super::items::{ItemHolder};
-use super::scheduling::{HeldChanges};
-use super::storage::{DataOwner};
+use super::items::ItemHolder;
+use super::scheduling::HeldChanges;
+use super::storage::DataOwner;
+use crate::refusal::RefusalKind;
 
 /// Each is checked against all before it.
 const MAX_SCORE_STEPS: usize = 256;

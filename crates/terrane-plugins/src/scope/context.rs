@@ -1,25 +1,27 @@
 //! The context itself, and what its thread owns.
 
-use std::cell::{RefCell};
+use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{BlockPos, BlockState, Uuid, WorldId};
-use terrane_regions::{AccessError};
-use terrane_rules::{Cause};
-use terrane_rules::operations::{set_block};
-use terrane_scoreboard::{Scoreboard};
-use terrane_world::{BlockLocation, EntityMut, EntityPlace, PlaceError, Region, Shard, World, WorldError};
+use terrane_regions::AccessError;
+use terrane_rules::Cause;
+use terrane_rules::operations::set_block;
+use terrane_scoreboard::Scoreboard;
+use terrane_world::{
+    BlockLocation, EntityMut, EntityPlace, PlaceError, Region, Shard, World, WorldError,
+};
 
-use crate::global_access::{GlobalAccess};
-use crate::host::{Plugins};
-use crate::manifest::{Manifest};
+use super::Result;
+use super::atomic::Transaction;
+use super::scheduling::{HeldChanges, TaskChange};
+use super::starting::StartEffects;
+use crate::global_access::GlobalAccess;
+use crate::host::Plugins;
+use crate::manifest::Manifest;
 use crate::refusal::{Advice, RefusalKind};
 use crate::task::{Origin, Target, Task};
-use super::{Result};
-use super::atomic::{Transaction};
-use super::scheduling::{HeldChanges, TaskChange};
-use super::starting::{StartEffects};
 
 static NOBODY: LazyLock<Manifest> = LazyLock::new(Manifest::default);
 
@@ -71,11 +73,17 @@ impl<'s> Scope<'s> {
         self.world
     }
 
-    /// The world of this name, or with `None` the context's own.
+    /// The world of this name, or with `None` the context's own. Callbacks still run in a removed world
+    /// until it is empty, so there its name holds unless a new world has taken it.
     pub fn world_named(&self, name: Option<&str>) -> Result<Arc<World>> {
         let shard = self.shard();
         match name {
-            Some(name) => Ok(shard.world_named(name)?),
+            Some(name) => match shard.world_named(name) {
+                Err(WorldError::Unknown(name)) if name == shard.world_name(self.world) => {
+                    self.world_named(None)
+                }
+                found => Ok(found?),
+            },
             None => Ok(shard
                 .world_even_if_removed(self.world)
                 .ok_or(WorldError::Unknown(shard.world_name(self.world)))?),

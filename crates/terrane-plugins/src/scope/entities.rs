@@ -1,16 +1,19 @@
 //! Finding, making and changing the entities of this region.
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{CollisionBox, EntityType, GameMode, ItemStack, Rotation, Uuid, Vec3, WorldId};
-use terrane_regions::{CellPos};
-use terrane_rules::{Cause, operations};
+use terrane_regions::CellPos;
 use terrane_rules::operations::{EntityOperation, ExperienceChange, OperationError, max_health};
-use terrane_world::{BlockLocation, EntityInfo, EntityMut, EntityPlace, EntityState, Experience, Location, MobSpec, Player, Region, Shard, SpawnPoint, Tags};
+use terrane_rules::{Cause, operations};
+use terrane_world::{
+    BlockLocation, EntityInfo, EntityMut, EntityPlace, EntityState, Experience, Location, MobSpec,
+    Player, Region, Shard, SpawnPoint, Tags,
+};
 
-use crate::refusal::{Advice, Refusal, RefusalKind};
-use crate::task::{Target};
-use super::{Result};
+use super::Result;
 use super::context::{Place, Scope};
+use crate::refusal::{Advice, Refusal, RefusalKind};
+use crate::task::Target;
 
 /// The widest search for entities.
 const MAX_RADIUS: f64 = 128.0;

@@ -1,19 +1,19 @@
 //! The items of players and containers, and menus that only show items.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use serde_json::{Value};
+use serde_json::Value;
 use terrane_data::{ItemStack, Text};
-use terrane_rules::blocks::{container_parts};
+use terrane_rules::blocks::container_parts;
 use terrane_rules::menus::{DisplayMenu, close_menu, open_menu};
 use terrane_rules::operations::{ItemEdit, OperationError, check_stack};
 use terrane_world::{BlockLocation, CURSOR, Stored};
 
-use crate::refusal::{RefusalKind};
-use crate::task::{Target};
-use super::{Result};
+use super::Result;
 use super::context::{Place, Scope};
-use super::text::{check_text};
+use super::text::check_text;
+use crate::refusal::RefusalKind;
+use crate::task::Target;
 
 const MAX_SHOWN_COUNT: u8 = 99;
 

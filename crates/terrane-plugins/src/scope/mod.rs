@@ -22,5 +22,4 @@ pub(crate) use self::scheduling::TaskChange;
 pub use self::storage::DataOwner;
 pub(crate) use self::text::make_sendable;
 
-
 type Result<T> = std::result::Result<T, crate::Refusal>;

@@ -1,15 +1,14 @@
 //! What a plugin calls its boss bars and its tasks.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use serde_json::{Value};
-use terrane_rules::{is_allowed};
-use terrane_world::{Stored};
+use serde_json::Value;
+use terrane_world::Stored;
 
-use crate::manifest::{Manifest};
-use crate::refusal::{RefusalKind};
-use super::{Result};
-use super::context::{Scope};
+use super::Result;
+use super::context::Scope;
+use crate::manifest::Manifest;
+use crate::refusal::RefusalKind;
 
 const MAX_NAME_BYTES: usize = 256;
 

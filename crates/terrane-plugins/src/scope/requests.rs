@@ -1,18 +1,20 @@
 //! What any tick thread can ask for, and the global tick does soon after, in the order of asking.
 
-use serde_json::{Value};
+use serde_json::Value;
 use terrane_data::{Rotation, Sound, Text, Uuid};
 use terrane_rules::operations::{EntityOperation, check_place};
 use terrane_world::{BlockLocation, EntityMut, Location, Sidebar, WorldError, WorldName};
 
-use crate::host::{QUEUE_REQUESTS, too_many_requests};
-use crate::refusal::{RefusalKind};
-use crate::request::{AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange};
-use crate::task::{Target, Task};
-use crate::turns::{Line};
-use super::{Result};
+use super::Result;
 use super::context::{Place, Scope};
-use super::text::{check_text};
+use super::text::check_text;
+use crate::host::{QUEUE_REQUESTS, too_many_requests};
+use crate::refusal::RefusalKind;
+use crate::request::{
+    AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange,
+};
+use crate::task::{Target, Task};
+use crate::turns::Line;
 
 impl Scope<'_> {
     /// A line of chat for one player.

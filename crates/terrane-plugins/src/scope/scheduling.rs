@@ -1,15 +1,15 @@
 //! Scheduling and cancelling tasks, which any context can.
 
-use serde_json::{Value};
+use serde_json::Value;
 use terrane_regions::{Due, Job};
 use terrane_world::{EntityMut, is_in_world};
 
-use crate::host::{Plugins};
-use crate::refusal::{RefusalKind};
-use crate::task::{Schedule, Target, Task};
-use super::{Result};
+use super::Result;
 use super::context::{Place, Scope};
-use super::names::{short};
+use super::names::short;
+use crate::host::Plugins;
+use crate::refusal::RefusalKind;
+use crate::task::{Schedule, Target, Task};
 
 /// For one plugin's tasks that are pending or parked.
 const MAX_TASKS: u64 = 1_000_000;

@@ -3,21 +3,21 @@
 //! Tasks, messages and commands are held back until then. The global store and scores change at once,
 //! so that the handlers read what they have written, and are put back after a failure.
 
-use std::cell::{RefCell};
-use std::sync::{Arc};
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
-use terrane_regions::{Job};
+use rustc_hash::FxHashMap;
+use terrane_regions::Job;
 use terrane_scoreboard::{Action, Scoreboard, Step};
-use terrane_world::{Entries};
+use terrane_world::Entries;
 
-use crate::global_access::{GlobalAccess};
-use crate::host::{Plugins};
-use crate::request::{Request};
-use crate::task::{Task};
-use super::{Result};
-use super::context::{Scope};
-use super::scheduling::{HeldChanges};
+use super::Result;
+use super::context::Scope;
+use super::scheduling::HeldChanges;
+use crate::global_access::GlobalAccess;
+use crate::host::Plugins;
+use crate::request::Request;
+use crate::task::Task;
 
 pub(crate) struct StartEffects {
     pub(crate) tasks: HeldChanges,

@@ -1,15 +1,17 @@
 //! A plugin's data on entities and chunks, and its global store.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
-use serde_json::{Value};
-use terrane_data::{ChunkPos};
-use terrane_world::{Attached, BlockLocation, ChunkLocation, EntityMut, Entries, PlaceError, Stored, Tracked};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use terrane_data::ChunkPos;
+use terrane_world::{
+    Attached, BlockLocation, ChunkLocation, EntityMut, Entries, PlaceError, Stored, Tracked,
+};
 
-use crate::task::{Target};
-use super::{Result};
-use super::context::{Scope};
+use super::Result;
+use super::context::Scope;
+use crate::task::Target;
 
 /// The most that one plugin keeps on one player, mob or chunk. Each change saves all of it again.
 const MAX_ATTACHED_BYTES: usize = 1 << 20;

@@ -1,9 +1,9 @@
 //! Text that a plugin hands over is checked first, since a client would refuse it.
 
-use terrane_data::{Text};
+use terrane_data::Text;
 
-use crate::refusal::{RefusalKind};
-use super::{Result};
+use super::Result;
+use crate::refusal::RefusalKind;
 
 /// Text that was built in Rust has not been through the parser, which knows what a client takes.
 pub(crate) fn check_text(text: &Text) -> Result<()> {

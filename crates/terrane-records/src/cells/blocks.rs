@@ -1,15 +1,15 @@
 //! Capturing a cell's blocks, block entities, attached data and waiting ticks.
 
-use rustc_hash::{FxHashSet};
-use terrane_data::{ChunkPos};
+use rustc_hash::FxHashSet;
+use terrane_data::ChunkPos;
 use terrane_world::{BlockEntities, CELL_CHUNKS, Cell, chunk_slot, chunks_of};
 
-use crate::attached::{save_chunk_data};
-use crate::block_entity::{save_block_entity};
+use super::Capture;
+use crate::attached::save_chunk_data;
+use crate::block_entity::save_block_entity;
 use crate::block_ticks::{Waiting, save_block_ticks};
-use crate::chunk::{save_column};
-use crate::layers::{Part};
-use super::{Capture};
+use crate::chunk::save_column;
+use crate::layers::Part;
 
 impl Capture<'_> {
     pub(super) fn blocks(&mut self, cell: &mut Cell, has_ticks: &mut [bool; CELL_CHUNKS]) {

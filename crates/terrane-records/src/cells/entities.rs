@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrane_data::{ChunkPos, Uuid, WorldId};
 use terrane_store::{Heap, Store};
-use terrane_sync::{Epoch};
+use terrane_sync::Epoch;
 use terrane_world::{Cell, ChunkLocation, Custom, Entity, chunk_slot};
 
+use super::{Capture, CellRecords, CellStore};
 use crate::entity::{LocatorV1, MobV3, custom_key, entity_key, save_entity, uuid_in};
-use crate::error::{LoadError};
+use crate::error::LoadError;
 use crate::keys::{Layer, split_chunk_key};
 use crate::layers::{ChunkLayers, IndexEntry, Part, WorldStorage};
-use super::{Capture, CellRecords, CellStore};
 
 #[derive(Default)]
 pub(super) struct EntityRecords {

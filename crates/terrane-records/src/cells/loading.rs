@@ -1,22 +1,22 @@
 //! Reading one chunk with all that is saved with it. Everything here may wait for the disk.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
 use terrane_data::{BlockPos, ChunkPos, Height, Uuid, WorldId};
-use terrane_store::{Store};
-use terrane_terrain::{Column};
+use terrane_store::Store;
+use terrane_terrain::Column;
 use terrane_world::{Attached, BlockEntity, Cell, Entity, Tracked, World, chunk_slot};
 
-use crate::attached::{load_chunk_data};
-use crate::block_entity::{load_block_entities};
+use super::entities::Unregistered;
+use super::{CellRecords, CellStore};
+use crate::attached::load_chunk_data;
+use crate::block_entity::load_block_entities;
 use crate::block_ticks::{Waiting, load_block_ticks};
-use crate::chunk::{read_column};
+use crate::chunk::read_column;
 use crate::entity::{MobV3, custom_key, uuid_in};
 use crate::error::{LoadError, unknown};
 use crate::keys::{Layer, chunk_key};
 use crate::layers::{ChunkLayers, Part, WorldStorage};
-use super::{CellRecords, CellStore};
-use super::entities::{Unregistered};
 
 /// A chunk that has been read, and is yet to be put into its cell.
 pub struct SavedChunk {

@@ -10,13 +10,15 @@ pub use self::loading::{SavedChunk, load_column};
 
 use terrane_data::{BlockPos, ChunkPos};
 use terrane_store::{Heap, Store};
-use terrane_sync::{Epoch};
+use terrane_sync::Epoch;
 use terrane_world::{CELL_CHUNKS, Cell, Player, Registries, Shard, chunk_slot};
 
-use crate::custom::{CustomRecords};
-use crate::keys::{Layer};
-use crate::layers::{ChunkLayers, IndexEntry, LoadedCellCount, Part, Storages, WorldStorage, Writing};
-use crate::player::{save_player};
+use crate::custom::CustomRecords;
+use crate::keys::Layer;
+use crate::layers::{
+    ChunkLayers, IndexEntry, LoadedCellCount, Part, Storages, WorldStorage, Writing,
+};
+use crate::player::save_player;
 
 /// What the records of cells are read from and written with.
 #[derive(Clone, Copy)]

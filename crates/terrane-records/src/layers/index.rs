@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use terrane_data::{ChunkPos, WorldId};
 use terrane_store::{Record, Store};
 
+use super::storage::WorldStorage;
 use crate::error::{LoadError, unknown};
 use crate::keys::{CHUNK_KEY_BYTES, Layer, chunk_key, number_in, split_chunk_key};
-use super::storage::{WorldStorage};
 
 /// What of a chunk is versioned as one. The numbers are in keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +58,7 @@ impl IndexEntry {
             .concat()
     }
 
-    fn from_key(key: &[u8]) -> Option<Self> {
+    pub(crate) fn from_key(key: &[u8]) -> Option<Self> {
         let (_, chunk) = split_chunk_key(key)?;
         let part = *Part::ALL.get(usize::from(*key.get(CHUNK_KEY_BYTES)?))?;
         Some(Self { chunk, part, layer: number_in(key, CHUNK_KEY_BYTES + 1)? })

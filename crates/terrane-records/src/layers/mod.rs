@@ -18,13 +18,14 @@ mod table;
 pub(crate) use self::index::{ChunkLayerV1, ChunkLayers, IndexEntry, Part, read_index};
 pub(crate) use self::storage::Writing;
 pub use self::storage::{LoadedCellCount, WorldStorage};
+pub(crate) use self::table::WorldLayersV1;
 pub use self::table::{DueSweep, Storages};
 
-use terrane_store::{Registry};
+use terrane_store::Registry;
 
 pub(crate) fn register(registry: &mut Registry) {
     registry
         .register::<ChunkLayerV1>()
-        .register::<table::WorldLayersV1>()
+        .register::<WorldLayersV1>()
         .register::<table::LastLayerV1>();
 }

@@ -1,15 +1,15 @@
 //! The layers of one world.
 
-use std::sync::{Arc};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
-use terrane_data::{WorldId};
-use terrane_store::{Heap};
-use terrane_sync::{Epoch};
+use terrane_data::WorldId;
+use terrane_store::Heap;
+use terrane_sync::Epoch;
+use terrane_sync::shim::Mutex;
+use terrane_sync::shim::atomic::{AtomicUsize, Ordering};
 
-use crate::keys::{Layer};
 use super::index::{ChunkLayerV1, IndexEntry};
+use crate::keys::Layer;
 
 pub struct WorldStorage {
     pub(crate) world: WorldId,

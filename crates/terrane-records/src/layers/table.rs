@@ -4,24 +4,24 @@
 //! its removal is on disk, since the source then changes those layers in place.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
 use serde::{Deserialize, Serialize};
-use terrane_data::{WorldId};
+use terrane_data::WorldId;
 use terrane_store::{Heap, Record, Store};
-use terrane_sync::{Epoch};
+use terrane_sync::Epoch;
+use terrane_sync::shim::Mutex;
 use terrane_world::{MAX_COPY_DEPTH, WorldError};
 
+use super::storage::WorldStorage;
 use crate::error::{LoadError, unknown};
 use crate::keys::{FIRST_LAYER, Layer, number_in, world_key};
-use super::storage::{WorldStorage};
 
 /// Under the id of each world but a first one that has never been copied.
 #[derive(Serialize, Deserialize)]
-pub(super) struct WorldLayersV1 {
+pub(crate) struct WorldLayersV1 {
     /// The world that it is a copy of, and the newest layer of that which it reads.
-    source: Option<(u32, Layer)>,
+    pub(crate) source: Option<(u32, Layer)>,
     top: Layer,
     /// Whether it may have records that nobody reads.
     needs_sweep: bool,
@@ -96,6 +96,8 @@ impl Storages {
             {
                 return Err(unknown("a copy of the missing world", source.0));
             }
+            // A repair may have dropped the count, or taken an older one from a backup.
+            table.last_layer = table.last_layer.max(top);
             let entry = table.insert(id, source, top);
             entry.removed_in = (!exists(id)).then_some(Epoch(0));
             entry.sweep_after = (needs_sweep || !exists(id)).then_some(Epoch(0));

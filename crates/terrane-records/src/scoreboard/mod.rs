@@ -11,7 +11,7 @@ mod v1;
 
 use terrane_scoreboard::{Contents, Id, PageKey, PageNumber, RestoreError, Scoreboard};
 use terrane_store::{Heap, Record, Registry, Store};
-use terrane_sync::{GlobalToken};
+use terrane_sync::GlobalToken;
 
 use self::v1::{HeaderV1, MembersV1, ObjectiveV1, ScoresV1, TeamV1};
 

@@ -3,14 +3,17 @@
 //! These structs are frozen: to change one, add the next version and a migration. They hold no
 //! live type but names. Choices are stored by name and text as JSON, so both can grow.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use terrane_data::{NamedColor, Style, Text};
-use terrane_scoreboard::{CollisionRule, Criterion, DisplaySlot, Header, Id, MemberPage, Name, NumberFormat, Objective, ObjectiveOptions, RenderType, Score, ScorePage, Team, TeamOptions, Visibility};
-use terrane_store::{Record};
+use terrane_scoreboard::{
+    CollisionRule, Criterion, DisplaySlot, Header, Id, MemberPage, Name, NumberFormat, Objective,
+    ObjectiveOptions, RenderType, Score, ScorePage, Team, TeamOptions, Visibility,
+};
+use terrane_store::Record;
 
-use super::{LoadError};
+use super::LoadError;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct HeaderV1 {

@@ -1,10 +1,12 @@
 //! Beds, which set a player's spawn point. Nobody sleeps.
 
-use terrane_data::{Block, BlockPos, BlockState, Direction, Rotation, Text};
 use terrane_data::properties::{BED_PART, BedPart, FACING};
-use terrane_world::{BlockBehaviour, BlockLocation, Click, Notice, Player, Region, Registries, SpawnPoint};
+use terrane_data::{Block, BlockPos, BlockState, Direction, Rotation, Text};
+use terrane_world::{
+    BlockBehaviour, BlockLocation, Click, Notice, Player, Region, Registries, SpawnPoint,
+};
 
-use super::families::{tagged};
+use super::families::tagged;
 use super::plain::{Front, oriented};
 
 struct Bed;

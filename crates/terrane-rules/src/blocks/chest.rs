@@ -1,11 +1,11 @@
 //! Two chests side by side make a double chest.
 
-use terrane_data::{BlockPos, BlockState, Direction};
 use terrane_data::properties::{CHEST_TYPE, ChestType, FACING};
+use terrane_data::{BlockPos, BlockState, Direction};
 use terrane_world::{Click, Region};
 
-use crate::cause::{Cause};
-use crate::setting::{set_block};
+use crate::cause::Cause;
+use crate::setting::set_block;
 
 type Placed = (BlockPos, BlockState);
 

@@ -1,13 +1,13 @@
 //! Fences, panes and walls, which reach out to their neighbours.
 
-use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_data::properties::{FACING, UP, WallSide, joins, wall_side};
+use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_world::{BlockBehaviour, Click, Region, Registries};
 
-use crate::cause::{Cause};
-use crate::setting::{set_block};
-use super::door::{is_gate};
+use super::door::is_gate;
 use super::families::{ending_with, named, tagged};
+use crate::cause::Cause;
+use crate::setting::set_block;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

@@ -1,22 +1,30 @@
 //! Chests, barrels and shulker boxes: their contents, and the menu that shows them.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{Block, BlockPos, BlockState, Hand, Item, ItemStack, SoundCategory, Text, WindowClick};
 use terrane_data::properties::{CHEST_TYPE, ChestType, OPEN};
-use terrane_scoreboard::{CustomStatistic};
-use terrane_world::{BlockBehaviour, Click, Effect, EventKind, Menu, Notice, Player, Region, Registries, Slot, size_of_slots};
+use terrane_data::{
+    Block, BlockPos, BlockState, Hand, Item, ItemStack, SoundCategory, Text, WindowClick,
+};
+use terrane_scoreboard::CustomStatistic;
+use terrane_world::{
+    BlockBehaviour, Click, Effect, EventKind, Menu, Notice, Player, Region, Registries, Slot,
+    size_of_slots,
+};
 
-use crate::asking::{Asking, guards_allow, is_allowed};
-use crate::cause::{Cause};
-use crate::items::{ItemLimit, MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, check_chunk, check_growth, pay_for_handling, refuse};
-use crate::menus::{close_menu, move_items, open_menu};
-use crate::reach::{sees_block, stays_near};
-use crate::setting::{set_block};
-use crate::statistics::{tally};
 use super::chest::{other_half_of_chest, part_chest};
 use super::families::{named, tagged};
 use super::plain::{Front, oriented};
+use crate::asking::{Asking, guards_allow, is_allowed};
+use crate::cause::Cause;
+use crate::items::{
+    ItemLimit, MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, check_chunk, check_growth,
+    pay_for_handling, refuse,
+};
+use crate::menus::{close_menu, move_items, open_menu};
+use crate::reach::{sees_block, stays_near};
+use crate::setting::set_block;
+use crate::statistics::tally;
 
 /// Of a barrel, a shulker box, or one half of a double chest.
 pub const CONTAINER_SLOTS: usize = 27;

@@ -1,15 +1,15 @@
 //! Doors, trapdoors and fence gates.
 
-use terrane_data::{Block, BlockPos, BlockState, Direction, SoundCategory};
 use terrane_data::properties::{FACING, HINGE, Hinge, IN_WALL, OPEN};
+use terrane_data::{Block, BlockPos, BlockState, Direction, SoundCategory};
 use terrane_world::{BlockBehaviour, Click, Gesture, Player, Region, Registries, SoundAt};
 
-use crate::cause::{Cause};
-use crate::setting::{set_block, set_blocks};
-use super::connecting::{is_wall};
+use super::connecting::is_wall;
 use super::families::{named, other_half, tagged};
 use super::plain::{Front, oriented};
-use super::tall_plant::{other_tall_half};
+use super::tall_plant::other_tall_half;
+use crate::cause::Cause;
+use crate::setting::{set_block, set_blocks};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {

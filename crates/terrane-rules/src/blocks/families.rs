@@ -1,7 +1,7 @@
 //! Naming the blocks of a family at start-up, and what families share.
 
 use terrane_data::{Block, BlockPos, BlockState, registry};
-use terrane_world::{Region};
+use terrane_world::Region;
 
 /// The blocks of one of the game's tags.
 pub(super) fn tagged(tag: &str) -> impl Iterator<Item = Block> + use<> {

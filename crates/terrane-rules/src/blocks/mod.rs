@@ -21,7 +21,7 @@ pub use self::plain::Plain;
 pub(crate) use self::sign::finish_sign;
 pub use self::sign::{MAX_SIGNS_PER_CHUNK, Sign, SignSide, is_sign};
 
-use terrane_world::{Registries};
+use terrane_world::Registries;
 
 /// A later family takes a block from an earlier one.
 pub(crate) fn register(registries: &mut Registries) {

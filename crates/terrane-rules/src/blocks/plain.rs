@@ -1,7 +1,10 @@
 //! Blocks that do nothing once they are placed, and the way that any block points when it is.
 
+use terrane_data::properties::{
+    AXIS, Axis, FACING, HALF, HANGING, Half, MOUNT, Mount, PERSISTENT, ROTATION, SLAB_TYPE,
+    SlabType,
+};
 use terrane_data::{Block, BlockPos, BlockState, Direction, Item};
-use terrane_data::properties::{AXIS, Axis, FACING, HALF, HANGING, Half, MOUNT, Mount, PERSISTENT, ROTATION, SLAB_TYPE, SlabType};
 use terrane_world::{BlockBehaviour, Click, Region, Registries};
 
 use super::families::{ending_with, named, tagged};

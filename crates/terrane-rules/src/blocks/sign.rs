@@ -1,17 +1,19 @@
 //! Writing on signs, and dyeing and waxing them.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use terrane_data::{Block, BlockPos, BlockState, Direction, Hand, Item, Rotation, Text, Vec3};
 use terrane_data::properties::{FACING, ROTATION};
-use terrane_world::{BlockBehaviour, BlockData, BlockEntity, Click, EventKind, Notice, Player, Region, Registries};
+use terrane_data::{Block, BlockPos, BlockState, Direction, Hand, Item, Rotation, Text, Vec3};
+use terrane_world::{
+    BlockBehaviour, BlockData, BlockEntity, Click, EventKind, Notice, Player, Region, Registries,
+};
 
-use crate::asking::{guards_allow};
-use crate::items::{use_up};
-use crate::reach::{correct_block, may_build, stays_near};
-use super::families::{tagged};
+use super::families::tagged;
 use super::plain::{Front, oriented};
+use crate::asking::guards_allow;
+use crate::items::use_up;
+use crate::reach::{correct_block, may_build, stays_near};
 
 /// Twice what the editor lets a player type.
 const MAX_LINE_CHARS: usize = 96;

@@ -1,13 +1,13 @@
 //! Stairs, which turn a corner to meet others that run across them.
 
-use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_data::properties::{FACING, HALF, STAIR_SHAPE, StairShape};
+use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_world::{BlockBehaviour, Click, Region, Registries};
 
-use crate::cause::{Cause};
-use crate::setting::{set_block};
-use super::families::{tagged};
+use super::families::tagged;
 use super::plain::{Front, oriented};
+use crate::cause::Cause;
+use crate::setting::set_block;
 
 struct Stairs;
 

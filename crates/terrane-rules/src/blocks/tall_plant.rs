@@ -1,7 +1,7 @@
 //! Plants that are two blocks high.
 
-use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_data::properties::{TALL_HALF, TallHalf};
+use terrane_data::{Block, BlockPos, BlockState, Direction};
 use terrane_world::{BlockBehaviour, Click, Region, Registries};
 
 use super::plain::{Front, oriented};

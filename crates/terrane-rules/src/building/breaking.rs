@@ -1,15 +1,15 @@
 //! Taking a block away, and what it drops.
 
+use terrane_data::properties::WATERLOGGED;
 use terrane_data::{BlockPos, BlockState, Components, Item, ItemStack};
-use terrane_data::properties::{WATERLOGGED};
 use terrane_world::{PlaceError, Region};
 
-use crate::blocks::{container_slots, other_half};
-use crate::cause::{Cause};
-use crate::items::{spill};
-use crate::setting::{set_blocks};
 use super::keeping::{holds_items, take_kept};
-use super::placing::{water_source};
+use super::placing::water_source;
+use crate::blocks::{container_slots, other_half};
+use crate::cause::Cause;
+use crate::items::spill;
+use crate::setting::set_blocks;
 
 /// Breaks a block as a player would, with its other half, and returns what it was. It drops no
 /// loot, but what it holds is never lost: a container spills, or drops with its items inside.

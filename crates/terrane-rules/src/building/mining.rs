@@ -3,23 +3,23 @@
 //! The time is the clock's and not the region's ticks, so a slow region refuses nothing. A block
 //! that the client finishes too early, as when its packets come in a burst, breaks once it is due.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, GameMode, Hand, Item};
-use terrane_regions::{TICK};
-use terrane_scoreboard::{Statistic};
+use terrane_regions::TICK;
+use terrane_scoreboard::Statistic;
 use terrane_world::{Attribute, Dig, Gesture, LONGEST_LAG, Player, Region};
 
-use crate::attributes::{attribute};
-use crate::cause::{Cause};
-use crate::exhaustion::{tire};
+use super::breaking::{break_block, harvest_block};
+use super::keeping::check_breaking;
+use super::permission::may_break;
+use super::placing::water_source;
+use crate::attributes::attribute;
+use crate::cause::Cause;
+use crate::exhaustion::tire;
 use crate::items::{refuse, wear};
 use crate::reach::{correct_block, may_build, sees_block, stays_near};
-use crate::statistics::{tally};
-use super::breaking::{break_block, harvest_block};
-use super::keeping::{check_breaking};
-use super::permission::{may_break};
-use super::placing::{water_source};
+use crate::statistics::tally;
 
 /// A finish counts at once if this share of the time, less [`JITTER`], has passed.
 const LENIENCE: f32 = 0.85;

@@ -1,14 +1,14 @@
 //! Where an item's block goes, and putting it there.
 
-use std::sync::{LazyLock};
+use std::sync::LazyLock;
 
-use terrane_data::{Block, BlockPos, BlockState, Direction, Item};
 use terrane_data::properties::{Axis, SLAB_TYPE, SlabType, WATERLOGGED};
+use terrane_data::{Block, BlockPos, BlockState, Direction, Item};
 use terrane_world::{Click, Region};
 
 use crate::blocks::{chest_to_join, joined_chests};
-use crate::cause::{Cause};
-use crate::setting::{set_blocks};
+use crate::cause::Cause;
+use crate::setting::set_blocks;
 
 /// Every block that a placement sets, the clicked half first.
 pub(crate) type Plan = Vec<(BlockPos, BlockState)>;

@@ -3,14 +3,14 @@
 use terrane_data::{BlockPos, BlockState, Hand};
 use terrane_world::{Click, EventKind, Player, Region};
 
-use crate::asking::{Asking, is_allowed};
-use crate::blocks::{chest_to_join};
-use crate::cause::{Cause};
-use crate::items::{refuse, use_up};
-use crate::reach::{correct_block, may_build, may_touch, sees_block};
-use super::keeping::{unpack};
+use super::keeping::unpack;
 use super::permission::{may_reshape_chest, may_use_other_half};
 use super::placing::{build, plan_placement};
+use crate::asking::{Asking, is_allowed};
+use crate::blocks::chest_to_join;
+use crate::cause::Cause;
+use crate::items::{refuse, use_up};
+use crate::reach::{correct_block, may_build, may_touch, sees_block};
 
 pub(crate) fn touch_block(region: &mut Region<'_>, player: &mut Player, hand: Hand, click: Click) {
     if use_or_build(region, player, hand, click) {

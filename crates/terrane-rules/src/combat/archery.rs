@@ -1,12 +1,12 @@
 //! Drawing and loosing a bow.
 
 use terrane_data::{EntityType, Item, Rotation, SoundCategory, Vec3};
-use terrane_scoreboard::{Statistic};
+use terrane_scoreboard::Statistic;
 use terrane_world::{EntityKind, EntityState, Player, Pose, Projectile, Region, split_off};
 
+use super::melee::as_attacker;
 use crate::items::{add_loose_thing, wear};
-use crate::statistics::{tally};
-use super::melee::{as_attacker};
+use crate::statistics::tally;
 
 /// In blocks a tick, at a full draw.
 const TOP_SPEED: f64 = 3.0;

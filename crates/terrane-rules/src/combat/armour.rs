@@ -2,8 +2,8 @@
 
 use terrane_world::{ARMOUR, Attribute, DamageType, Player, Region};
 
-use crate::attributes::{attribute};
-use crate::items::{wear};
+use crate::attributes::attribute;
+use crate::items::wear;
 
 pub(crate) fn is_stopped_by_armour(kind: DamageType) -> bool {
     matches!(kind, DamageType::Player | DamageType::Mob | DamageType::Arrow | DamageType::Lava)

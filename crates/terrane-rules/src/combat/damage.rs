@@ -1,15 +1,18 @@
 //! Who can be hurt, and the half second of mercy that follows.
 
 use terrane_data::{Sound, SoundCategory};
-use terrane_scoreboard::{CustomStatistic};
-use terrane_world::{Audience, Damage, DamageType, Detail, Entity, EntityMut, EntityState, Event, EventKind, Gesture, Player, Region, SoundAt};
+use terrane_scoreboard::CustomStatistic;
+use terrane_world::{
+    Audience, Damage, DamageType, Detail, Entity, EntityMut, EntityState, Event, EventKind,
+    Gesture, Player, Region, SoundAt,
+};
 
-use crate::exhaustion::{tire};
-use crate::statistics::{tally};
 use super::armour::{after_armour, is_stopped_by_armour};
 use super::death::{kill_creature, kill_player};
 use super::knockback::{knock_back_creature, knock_back_player};
-use super::teams::{may_harm};
+use super::teams::may_harm;
+use crate::exhaustion::tire;
+use crate::statistics::tally;
 
 /// Far more than any body has, and small enough to count and to wear armour by.
 const MOST_DAMAGE: f32 = 10_000.0;

@@ -2,11 +2,14 @@
 
 use terrane_data::{EntityType, Text};
 use terrane_scoreboard::{Criterion, CustomStatistic, Statistic};
-use terrane_world::{Attacker, Audience, Damage, DamageType, Detail, Entity, EntityMut, Event, EventKind, Experience, Gesture, News, Notice, Player, Region, Shard};
+use terrane_world::{
+    Attacker, Audience, Damage, DamageType, Detail, Entity, EntityMut, Event, EventKind,
+    Experience, Gesture, News, Notice, Player, Region, Shard,
+};
 
-use crate::items::{drop_everything};
-use crate::menus::{close_menu};
-use crate::statistics::{tally};
+use crate::items::drop_everything;
+use crate::menus::close_menu;
+use crate::statistics::tally;
 
 /// How long a body is seen falling over.
 const CORPSE_TICKS: u8 = 20;

@@ -1,10 +1,10 @@
 //! Being thrown back by a blow.
 
-use terrane_data::{Vec3};
+use terrane_data::Vec3;
 use terrane_world::{Attribute, Entity, Movement, Notice, Player};
 
-use crate::attributes::{attribute};
-use crate::physics::{launch_speed};
+use crate::attributes::attribute;
+use crate::physics::launch_speed;
 
 /// In blocks a tick, across and up, for a plain blow.
 const STRENGTH: f64 = 0.4;

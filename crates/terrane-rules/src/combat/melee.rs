@@ -2,15 +2,17 @@
 
 use terrane_data::{CollisionBox, EntityId, Hand, ItemStack, SoundCategory};
 use terrane_scoreboard::{CustomStatistic, Statistic};
-use terrane_world::{Attacker, Attribute, Cooldown, Damage, DamageType, EntityMut, Gesture, Nearby, Player, Region};
+use terrane_world::{
+    Attacker, Attribute, Cooldown, Damage, DamageType, EntityMut, Gesture, Nearby, Player, Region,
+};
 
-use crate::attributes::{attribute};
-use crate::exhaustion::{tire};
-use crate::items::{wear};
-use crate::reach::{sees};
-use crate::statistics::{tally};
-use super::damage::{hurt};
-use super::knockback::{push_along};
+use super::damage::hurt;
+use super::knockback::push_along;
+use crate::attributes::attribute;
+use crate::exhaustion::tire;
+use crate::items::wear;
+use crate::reach::sees;
+use crate::statistics::tally;
 
 /// The attacker sees a running victim where it was a third of a second ago.
 const LAG_REACH: f64 = 2.0;

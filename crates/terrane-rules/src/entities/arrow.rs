@@ -1,13 +1,15 @@
 //! An arrow: in flight, hitting something, and stuck in a block.
 
-use fastrand::{Rng};
+use fastrand::Rng;
 use terrane_data::{CollisionBox, EntityId, SoundCategory, Vec3};
-use terrane_scoreboard::{CustomStatistic};
-use terrane_world::{Damage, DamageType, Entity, EntityKind, EntityState, Gesture, Nearby, Projectile, Region};
+use terrane_scoreboard::CustomStatistic;
+use terrane_world::{
+    Damage, DamageType, Entity, EntityKind, EntityState, Gesture, Nearby, Projectile, Region,
+};
 
-use crate::combat::{hurt, may_harm, pointing, push_along};
+use super::dropped_item::is_by_a_player;
 use super::{DeferredAction, Environment};
-use super::dropped_item::{is_by_a_player};
+use crate::combat::{hurt, may_harm, pointing, push_along};
 
 // In blocks and ticks.
 const GRAVITY: f64 = 0.05;

@@ -1,11 +1,14 @@
 //! What every creature does: wander, follow its goal, be pushed by players, and hit.
 
 use terrane_data::{CollisionBox, EntityId, EntityType, Hand, Vec3};
-use terrane_world::{Attacker, Attribute, Attributes, Bystanders, CreatureType, Damage, DamageType, Entity, EntityMut, Gesture, Heading, Mind, Region};
+use terrane_world::{
+    Attacker, Attribute, Attributes, Bystanders, CreatureType, Damage, DamageType, Entity,
+    EntityMut, Gesture, Heading, Mind, Region,
+};
 
-use crate::combat::{hurt, may_push, push_along};
-use crate::physics::{distance_fallen};
 use super::{DeferredAction, Environment, open_ground};
+use crate::combat::{hurt, may_push, push_along};
+use crate::physics::distance_fallen;
 
 const WANDERING_BLOCKS_PER_TICK: f32 = 0.08;
 /// What one overlapping player adds to a creature's speed, in blocks a tick.

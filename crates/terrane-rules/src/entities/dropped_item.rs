@@ -1,12 +1,14 @@
 //! Items on the ground: falling, merging, being picked up and despawning.
 
-use terrane_data::{CollisionBox};
-use terrane_scoreboard::{Statistic};
-use terrane_world::{Cell, Entity, EntityKind, EntityMut, EntityState, Gesture, Player, Region, Shard, pour};
+use terrane_data::CollisionBox;
+use terrane_scoreboard::Statistic;
+use terrane_world::{
+    Cell, Entity, EntityKind, EntityMut, EntityState, Gesture, Player, Region, Shard, pour,
+};
 
-use crate::physics::{tumble};
-use crate::statistics::{tally};
 use super::{DeferredAction, Environment};
+use crate::physics::tumble;
+use crate::statistics::tally;
 
 /// Five minutes, of the ticks in which its cell is loaded.
 const LIFE_TICKS: u16 = 6000;

@@ -13,11 +13,14 @@ mod zombie;
 pub(crate) use self::creature::ordinary_creature;
 pub use self::dropped_item::merge_dropped_items;
 
-use terrane_data::{EntityId};
-use terrane_world::{Bystanders, Creature, Damage, DamageType, Entity, EntityKind, EntityMut, Region, Registries, Surroundings, World};
+use terrane_data::EntityId;
+use terrane_world::{
+    Bystanders, Creature, Damage, DamageType, Entity, EntityKind, EntityMut, Region, Registries,
+    Surroundings, World,
+};
 
 use crate::combat::{hurt, kill_creature};
-use crate::movement::{fall_damage};
+use crate::movement::fall_damage;
 
 /// What an entity cannot do alone.
 #[derive(Clone, Copy)]

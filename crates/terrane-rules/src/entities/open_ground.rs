@@ -6,7 +6,7 @@
 use terrane_data::{BlockPos, BlockState, Collision, Rotation, Vec3};
 use terrane_world::{EntityState, Heading, Pose, Surroundings, is_in_world};
 
-use crate::physics::{walk_one_tick};
+use crate::physics::walk_one_tick;
 
 /// Blocks that a body only touches count too, so that rounding decides nothing.
 const MARGIN: f64 = 1e-6;

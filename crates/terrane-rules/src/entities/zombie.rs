@@ -1,11 +1,14 @@
 //! A zombie walks straight at the nearest player, and hits what it reaches.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{EntityType, Vec3};
-use terrane_world::{Attribute, Attributes, Bystander, Bystanders, Entity, FURTHEST_SIGHT, Goal, Heading, Intent, Registries, Surroundings};
+use terrane_world::{
+    Attribute, Attributes, Bystander, Bystanders, Entity, FURTHEST_SIGHT, Goal, Heading, Intent,
+    Registries, Surroundings,
+};
 
-use super::creature::{arms};
+use super::creature::arms;
 
 /// The blocks a tick that a creature walks for each unit of its movement speed.
 const STRIDE: f32 = 0.5;

@@ -1,9 +1,9 @@
 //! Charging a player for copying, handling and dropping items, and saying why something is refused.
 
-use std::{fmt};
+use std::fmt;
 
 use terrane_data::{BlockPos, NamedColor, Text};
-use terrane_regions::{TICK};
+use terrane_regions::TICK;
 use terrane_world::{Notice, Player, Region};
 
 use super::limits::{COPYING, DROP_BYTES, HANDLING, ItemLimit, check_clutter, check_ground};

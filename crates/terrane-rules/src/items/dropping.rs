@@ -1,6 +1,6 @@
 //! Putting items on the ground.
 
-use fastrand::{Rng};
+use fastrand::Rng;
 use terrane_data::{BlockPos, EntityType, ItemStack, Vec3};
 use terrane_world::{DroppedItem, Entity, EntityKind, EntityState, Pose, Region, chunks_of};
 

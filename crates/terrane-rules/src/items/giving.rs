@@ -1,11 +1,11 @@
 //! Adding items to an inventory or a container, and taking them out.
 
 use terrane_data::{Hand, ItemStack, Vec3};
-use terrane_scoreboard::{Statistic};
+use terrane_scoreboard::Statistic;
 use terrane_world::{Player, Region, Slot, count_in, split_off};
 
-use crate::statistics::{tally};
-use super::dropping::{drop_stack};
+use super::dropping::drop_stack;
+use crate::statistics::tally;
 
 /// Adds `count` items like `sample` with `add`, a stack at a time, and returns how many did not fit.
 pub(crate) fn add_items(

@@ -10,14 +10,15 @@ mod limits;
 mod throwing;
 mod wearing;
 
-pub use self::allowances::{pay_for_handling};
+pub use self::allowances::pay_for_handling;
 pub(crate) use self::allowances::{check_drops, pay_for_copies, refuse};
-pub use self::dropping::{spill};
+pub use self::dropping::spill;
 pub(crate) use self::dropping::{SPILLED_DELAY_TICKS, add_loose_thing, drop_stack};
 pub(crate) use self::giving::{add_items, hand_over, take_items, use_up};
-pub use self::limits::{ItemLimit};
-pub(crate) use self::limits::{COPYING, DROP_BYTES, HANDLING, MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, MAX_WEARING_BYTES, check_chunk, check_clutter, check_ground, check_growth, check_inventory};
+pub use self::limits::ItemLimit;
+pub(crate) use self::limits::{
+    MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, MAX_WEARING_BYTES, check_chunk, check_ground,
+    check_growth, check_inventory,
+};
 pub(crate) use self::throwing::{check_throw, drop_everything, throw, throw_from, throw_held};
-pub(crate) use self::wearing::{wear};
-
-
+pub(crate) use self::wearing::wear;

@@ -4,10 +4,10 @@ use terrane_data::{Hand, ItemStack, Vec3};
 use terrane_scoreboard::{CustomStatistic, Statistic};
 use terrane_world::{Player, Region, split_off};
 
-use crate::statistics::{tally};
 use super::allowances::{check_drops, pay_for_copies, refuse};
-use super::dropping::{drop_stack};
+use super::dropping::drop_stack;
 use super::limits::{ItemLimit, check_ground};
+use crate::statistics::tally;
 
 /// So that whoever throws something does not catch it again.
 const THROWN_DELAY_TICKS: u8 = 40;

@@ -1,9 +1,9 @@
 //! Tools, weapons and armour wearing out.
 
-use terrane_scoreboard::{Statistic};
+use terrane_scoreboard::Statistic;
 use terrane_world::{Gesture, Player, Region, split_off};
 
-use crate::statistics::{tally};
+use crate::statistics::tally;
 
 /// Wears the item in a slot of the inventory, if it is one that does.
 pub(crate) fn wear(region: &Region<'_>, player: &mut Player, slot: usize, amount: u16) {

@@ -3,9 +3,9 @@
 use terrane_data::{ItemStack, Prediction, WindowClick};
 use terrane_world::{CURSOR, Player, Region, Slot, Window, size_of_items, size_of_slots};
 
+use super::opening::close_menu_out_of_reach;
+use super::slots::WindowSlots;
 use crate::items::{ItemLimit, check_inventory, check_throw, pay_for_copies, refuse, throw};
-use super::opening::{close_menu_out_of_reach};
-use super::slots::{WindowSlots};
 
 /// The item data in a window.
 #[derive(Clone, Copy)]

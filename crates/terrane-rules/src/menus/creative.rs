@@ -3,8 +3,11 @@
 use terrane_data::{BlockPos, Hand, ItemStack};
 use terrane_world::{CURSOR, HOTBAR, Notice, Player, Region, Slot, size_of_slots};
 
-use crate::items::{ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, pay_for_copies, refuse, throw};
-use crate::reach::{may_touch};
+use crate::items::{
+    ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, pay_for_copies, refuse,
+    throw,
+};
+use crate::reach::may_touch;
 
 /// Why a slot is not set as the client says.
 enum Refusal {

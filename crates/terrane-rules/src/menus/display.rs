@@ -1,9 +1,11 @@
 //! A menu whose items are only shown, and whose clicks are events for its owner.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{WindowClick};
-use terrane_world::{Audience, Detail, EntityMut, Event, EventKind, Menu, Player, Region, Slot, Stored};
+use terrane_data::WindowClick;
+use terrane_world::{
+    Audience, Detail, EntityMut, Event, EventKind, Menu, Player, Region, Slot, Stored,
+};
 
 pub struct DisplayMenu {
     /// Whose handlers hear of the clicks.

@@ -6,12 +6,10 @@ mod display;
 mod opening;
 mod slots;
 
-pub use self::clicking::{move_items};
-pub(crate) use self::clicking::{click_window};
+pub(crate) use self::clicking::click_window;
+pub use self::clicking::move_items;
 pub(crate) use self::creative::{create_stack, pick_block};
-pub use self::display::{DisplayMenu};
+pub use self::display::DisplayMenu;
 pub use self::opening::{close_menu, close_menu_out_of_reach, open_menu};
 pub(crate) use self::opening::{release_menu, window_closed};
-pub use self::slots::{WindowSlots};
-
-
+pub use self::slots::WindowSlots;

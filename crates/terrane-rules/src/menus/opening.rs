@@ -1,11 +1,11 @@
 //! Opening and closing menus.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{Text};
+use terrane_data::Text;
 use terrane_world::{Menu, Notice, OpenMenu, Player, Region};
 
-use crate::items::{throw_from};
+use crate::items::throw_from;
 
 /// Opens a menu in the place of whatever is open.
 pub fn open_menu(region: &mut Region<'_>, player: &mut Player, menu: Arc<dyn Menu>, title: Text) {

@@ -1,9 +1,12 @@
 //! What each kind of click does to the slots of a window. It knows no player and no packet.
 
-use std::ops::{Range};
+use std::ops::Range;
 
 use terrane_data::{Item, ItemStack};
-use terrane_world::{ARMOUR, BACKPACK, CURSOR, Drag, HOTBAR, OFF_HAND, Player, Slot, count_in, pour, slot_of, split_off, spread};
+use terrane_world::{
+    ARMOUR, BACKPACK, CURSOR, Drag, HOTBAR, OFF_HAND, Player, Slot, count_in, pour, slot_of,
+    split_off, spread,
+};
 
 const OUTSIDE: i16 = -999;
 const OFF_HAND_BUTTON: u8 = 40;

@@ -4,7 +4,7 @@
 use terrane_data::{ChunkPos, Rotation, Vec3};
 use terrane_world::{Notice, OwedPosition, Player, Pose, Silence, Track};
 
-use super::flight::{take_off};
+use super::flight::take_off;
 
 /// A teleport within the player's world, which starts the fall and the limits afresh.
 pub(crate) fn move_by_force(player: &mut Player, position: Vec3, rotation: Option<Rotation>) {

@@ -2,9 +2,9 @@
 
 use terrane_world::{DamageType, Player, Region};
 
-use crate::combat::{suffer};
-use super::flight::{bounce};
-use super::walking::{Footing};
+use super::flight::bounce;
+use super::walking::Footing;
+use crate::combat::suffer;
 
 /// A fall of this many blocks does no harm. Each further one costs half a heart.
 const SAFE_FALL: f32 = 3.0;

@@ -6,9 +6,9 @@
 use terrane_data::{BlockState, Collision, Vec3};
 use terrane_world::{Flight, Player};
 
+use super::silence::note_move;
 use crate::physics::{DRAG, GRAVITY};
-use crate::reach::{KnownBlocks};
-use super::silence::{note_move};
+use crate::reach::KnownBlocks;
 
 /// The best take-off, in blocks a tick. A jump is 0.42, and a step up 0.6.
 const BEST_RISE: f64 = 0.6;

@@ -4,12 +4,12 @@
 //! whatever it sends before the answer is judged by the old state too, for up to six seconds.
 //! A client that has never answered a ping gets no such allowance.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use terrane_data::{GameMode};
+use terrane_data::GameMode;
 use terrane_world::{LONGEST_LAG, Lag, Notice, Player, Region};
 
-use crate::reach::{unheard_since};
+use crate::reach::unheard_since;
 
 /// Where blocks keep changing, a client gets one ping in this time, once it has had [`QUICK_PINGS`].
 const PING_INTERVAL: Duration = Duration::from_millis(250);

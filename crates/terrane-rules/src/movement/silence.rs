@@ -3,16 +3,16 @@
 //! In the air a client owes one move for each tick. Once it owes more than lag explains, the server
 //! lets the body fall, and puts the client wherever that gets to.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use terrane_data::{Vec3};
-use terrane_regions::{TICK};
+use terrane_data::Vec3;
+use terrane_regions::TICK;
 use terrane_world::{LONGEST_LAG, Player, Pose, Region, Silence};
 
-use crate::physics::{DRAG, GRAVITY};
 use super::arrival::{has_ground, put_at};
-use super::falling::{fall};
-use super::walking::{find_footing};
+use super::falling::fall;
+use super::walking::find_footing;
+use crate::physics::{DRAG, GRAVITY};
 
 /// How long a client may take to load the world around it.
 const LONGEST_LOADING: Duration = Duration::from_secs(30);

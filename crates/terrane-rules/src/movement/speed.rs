@@ -3,15 +3,15 @@
 //! The allowance grows by the clock and can be saved up, so moves that lag has held back all count
 //! when they arrive together.
 
-use std::sync::{LazyLock};
-use std::time::{Duration};
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use terrane_data::{Block, BlockState, Collision, Vec3};
-use terrane_world::{LONGEST_LAG, Player};
 use terrane_world::geometry::{Blocks, any_block};
+use terrane_world::{LONGEST_LAG, Player};
 
-use crate::reach::{KnownBlocks};
-use super::flight::{is_thrown_up};
+use super::flight::is_thrown_up;
+use crate::reach::KnownBlocks;
 
 // Speeds are in blocks a second. The best of each kind is that of sprinting and jumping.
 /// The best is 7.1.

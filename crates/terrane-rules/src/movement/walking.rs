@@ -3,18 +3,18 @@
 //! A move that is refused puts the client back. It never ends the connection.
 
 use terrane_data::{BlockState, CollisionBox, Rotation, Vec3};
-use terrane_scoreboard::{CustomStatistic};
+use terrane_scoreboard::CustomStatistic;
 use terrane_world::{Player, Pose, Region, Shard, Surroundings, is_in_world};
 
-use crate::exhaustion::{tire};
-use crate::statistics::{tally};
-use super::arrival::{put_at};
-use super::falling::{fall};
+use super::arrival::put_at;
+use super::falling::fall;
 use super::flight::{pull_down, stall, take_off};
-use super::lag::{may_still_fly};
-use super::silence::{note_move};
-use super::speed::{keeps_pace};
+use super::lag::may_still_fly;
+use super::silence::note_move;
+use super::speed::keeps_pace;
 use super::walls::{blocks_towards, track_to};
+use crate::exhaustion::tire;
+use crate::statistics::tally;
 
 /// A body this near the ground has landed.
 const TOUCHING: f64 = 1e-3;

@@ -1,13 +1,13 @@
 //! Walls stop a player's body.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 use terrane_data::{GameMode, Vec3};
 use terrane_world::{Player, Region, Track, geometry, is_in_world};
 
+use super::lag::may_still_spectate;
+use super::speed::LONGEST_MOVE;
 use crate::reach::{KnownBlocks, tracked_body};
-use super::lag::{may_still_spectate};
-use super::speed::{LONGEST_MOVE};
 
 /// The blocks along a move to `to`.
 pub(crate) fn blocks_towards<'a>(

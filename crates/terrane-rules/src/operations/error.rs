@@ -3,7 +3,7 @@
 use terrane_data::{BlockPos, EntityType, Item, ItemStack, Rotation, Vec3};
 use terrane_world::{PlaceError, is_in_world};
 
-use crate::items::{ItemLimit};
+use crate::items::ItemLimit;
 
 /// Each language words its own advice, so a message says only what is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -3,10 +3,10 @@
 use terrane_data::{BlockPos, ItemStack};
 use terrane_world::{Inventory, Player, Region, Slot, size_of_slots, spread};
 
+use super::error::{OperationError, check_stack};
+use super::on_entities::count_items;
 use crate::blocks::{check_containers, container_parts, container_slots, set_container};
 use crate::items::{add_items, check_inventory, take_items};
-use super::error::{OperationError, check_stack};
-use super::on_entities::{count_items};
 
 /// A copy of some slots. Its changes count once it is stored. After an error, drop it.
 #[derive(Clone)]

@@ -10,11 +10,8 @@ mod on_entities;
 mod spawning;
 
 pub use self::error::{OperationError, check_place, check_stack};
-pub use self::item_edit::{ItemEdit};
+pub use self::item_edit::ItemEdit;
 pub use self::on_blocks::{BlockOperation, Fill, FillMode};
 pub use self::on_entities::{EntityOperation, ExperienceChange, max_health, move_entity};
-pub(crate) use self::on_entities::{count_items};
 pub use self::spawning::{check_mob, drop_item, summon};
 pub use crate::setting::{set_block, set_blocks};
-
-

@@ -3,11 +3,11 @@
 use terrane_data::{BlockPos, BlockState, ChunkPos};
 use terrane_world::{PlaceError, Region};
 
-use crate::building::{harvest_block};
-use crate::cause::{Cause};
-use crate::predicates::{BlockPredicate};
-use crate::setting::{set_block};
-use super::error::{OperationError};
+use super::error::OperationError;
+use crate::building::harvest_block;
+use crate::cause::Cause;
+use crate::predicates::BlockPredicate;
+use crate::setting::set_block;
 
 #[derive(Clone, Debug)]
 pub enum BlockOperation {

@@ -1,19 +1,22 @@
 //! What can be done to one entity.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{GameMode, ItemStack, Rotation, Vec3};
-use terrane_world::{Attacker, Attribute, Damage, DamageType, EntityMut, Experience, Inventory, Location, MAX_FOOD, Pose, Region, Registries, SpawnPoint};
+use terrane_world::{
+    Attacker, Attribute, Damage, DamageType, EntityMut, Experience, Inventory, Location, MAX_FOOD,
+    Pose, Region, Registries, SpawnPoint,
+};
 
-use crate::attributes::{attribute};
-use crate::cause::{Cause};
+use super::error::{OperationError, check_place, check_stack};
+use crate::attributes::attribute;
+use crate::cause::Cause;
 use crate::combat::{announce_creature_death, hurt, kill_player};
 use crate::items::{hand_over, take_items};
-use crate::menus::{close_menu};
-use crate::movement::{move_by_force};
+use crate::menus::close_menu;
+use crate::movement::move_by_force;
 use crate::players::{give_new_body, set_mode};
-use crate::predicates::{ItemPredicate};
-use super::error::{OperationError, check_place, check_stack};
+use crate::predicates::ItemPredicate;
 
 /// The result of each is how many things it has changed: items, or else 1 or 0.
 #[derive(Clone, Debug)]

@@ -3,8 +3,8 @@
 use terrane_data::{ItemStack, Vec3};
 use terrane_world::{Entity, MobSpec, Region};
 
-use crate::items::{SPILLED_DELAY_TICKS, check_ground, drop_stack};
 use super::error::{OperationError, check_place, check_stack};
+use crate::items::{SPILLED_DELAY_TICKS, check_ground, drop_stack};
 
 /// The checks of [`summon`] that need no region.
 pub fn check_mob(spec: &MobSpec) -> Result<(), OperationError> {

@@ -5,8 +5,6 @@ mod respawning;
 mod ticking;
 
 pub(crate) use self::modes::{ask_to_fly, set_mode};
+pub(crate) use self::respawning::give_new_body;
 pub use self::respawning::{find_landing, revive};
-pub(crate) use self::respawning::{give_new_body};
 pub use self::ticking::{continue_actions, end_beat, greet, live, quit};
-
-

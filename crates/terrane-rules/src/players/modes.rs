@@ -1,10 +1,10 @@
 //! The four game modes, and who may fly.
 
-use terrane_data::{GameMode};
+use terrane_data::GameMode;
 use terrane_world::{News, Notice, Player, Region};
 
-use crate::combat::{allow_for_push};
-use crate::menus::{close_menu};
+use crate::combat::allow_for_push;
+use crate::menus::close_menu;
 use crate::movement::{note_leaving_mode, take_off};
 
 /// Says whether that was a change.

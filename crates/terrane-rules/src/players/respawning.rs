@@ -3,7 +3,7 @@
 use terrane_data::{BlockPos, CollisionBox, Vec3};
 use terrane_world::{Mining, MirroredScores, Notice, Player, Region, SpawnPoint, Vitals, Wounds};
 
-use crate::blocks::{is_bed};
+use crate::blocks::is_bed;
 
 /// The floor beside the point's bed, or else the lowest place at or above the point where a body
 /// fits. It is `None` if the bed is gone.

@@ -1,15 +1,15 @@
 //! The rules that never rest. A player's step calls them in the order in which they stand here.
 
-use terrane_scoreboard::{CustomStatistic};
+use terrane_scoreboard::CustomStatistic;
 use terrane_world::{Detail, EntityMut, EventKind, Player, Presence, Region};
 
-use crate::building::{keep_digging};
-use crate::combat::{note_weapon};
+use crate::building::keep_digging;
+use crate::combat::note_weapon;
 use crate::menus::{close_menu_out_of_reach, release_menu};
 use crate::movement::{expire_lifts, fall_if_silent, plan_ping};
 use crate::statistics::{keep_scores, tally};
 use crate::survival::{digest, suffer_hazards};
-use crate::using::{keep_using};
+use crate::using::keep_using;
 
 /// Raises `join`, unless that has been done.
 pub fn greet(region: &mut Region<'_>, player: &mut Player) {

@@ -3,7 +3,7 @@
 use terrane_data::{BlockPos, CollisionBox, GameMode};
 use terrane_world::{Attribute, Notice, Player, Region};
 
-use crate::attributes::{attribute};
+use crate::attributes::attribute;
 
 /// The client acts before it reports the move of the same tick, and its eyes may be lower.
 const TOLERANCE: f64 = 1.5;

@@ -4,7 +4,5 @@ mod distance;
 mod sight;
 
 pub(crate) use self::distance::{correct_block, may_build, may_touch, stays_near};
-pub use self::sight::{sees};
+pub use self::sight::sees;
 pub(crate) use self::sight::{KnownBlocks, sees_block, tracked_body, unheard_since};
-
-

@@ -1,10 +1,10 @@
 //! Walls hide what is behind them from a player's hands.
 
-use std::time::{Duration};
+use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, CollisionBox, Vec3};
-use terrane_world::{LONGEST_LAG, Lag, Player, Region, Surroundings, geometry};
 use terrane_world::geometry::{Blocks, Body};
+use terrane_world::{LONGEST_LAG, Lag, Player, Region, Surroundings, geometry};
 
 /// The blocks as they are, and as one client may still have them.
 pub(crate) struct KnownBlocks<'a> {

@@ -2,7 +2,7 @@
 
 use terrane_world::{DamageType, MAX_AIR_TICKS, Player, Region};
 
-use crate::combat::{suffer};
+use crate::combat::suffer;
 
 // Each time that the mercy after the last hurt has passed.
 const VOID_DAMAGE: f32 = 4.0;

@@ -3,8 +3,8 @@
 use terrane_data::{Hand, Item, ItemStack, SoundCategory};
 use terrane_world::{DamageType, MAX_FOOD, MAX_HEALTH, Notice, Player, Region, Vitals};
 
-use crate::combat::{suffer};
-use crate::exhaustion::{tire};
+use crate::combat::suffer;
+use crate::exhaustion::tire;
 use crate::items::{hand_over, use_up};
 
 /// This much exhaustion uses up one point of saturation, or else of food.

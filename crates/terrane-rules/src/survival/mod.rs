@@ -3,7 +3,5 @@
 mod hazards;
 mod hunger;
 
-pub(crate) use self::hazards::{suffer_hazards};
+pub(crate) use self::hazards::suffer_hazards;
 pub(crate) use self::hunger::{digest, eat, wants_to_eat};
-
-

@@ -1,11 +1,13 @@
 //! Writing in a book and quill, signing it, and reading a signed book.
 
-use terrane_data::{BookEdit, ComponentError, Compound, Hand, Item, ItemStack, NamedColor, Nbt, Text};
-use terrane_scoreboard::{Statistic};
+use terrane_data::{
+    BookEdit, ComponentError, Compound, Hand, Item, ItemStack, NamedColor, Nbt, Text,
+};
+use terrane_scoreboard::Statistic;
 use terrane_world::{HOTBAR, Notice, OFF_HAND, Player, Region};
 
 use crate::items::{ItemLimit, check_inventory, pay_for_handling};
-use crate::statistics::{tally};
+use crate::statistics::tally;
 
 const DRAFT: &str = "minecraft:writable_book_content";
 const SIGNED: &str = "minecraft:written_book_content";

@@ -7,10 +7,10 @@ pub(crate) use self::books::edit_book;
 use terrane_data::{Hand, Item};
 use terrane_world::{ItemUse, Player, Region, slot_of, split_off};
 
+use self::books::use_book;
 use crate::combat::{can_shoot, shoot};
-use crate::items::{hand_over};
+use crate::items::hand_over;
 use crate::survival::{eat, wants_to_eat};
-use self::books::{use_book};
 
 pub(crate) fn use_item(region: &mut Region<'_>, player: &mut Player, hand: Hand) {
     let held = player.held(hand).filter(|_| player.can_act());

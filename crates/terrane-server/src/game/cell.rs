@@ -1,10 +1,10 @@
 //! A loaded cell, with what each layer keeps about it.
 
-use terrane_records::{CellRecords};
-use terrane_view::{CellView};
+use terrane_records::CellRecords;
+use terrane_view::CellView;
 use terrane_world::{Cell, EntityPlace, OwnedEntity, WorldName};
 
-use super::connection::{Connection};
+use super::connection::Connection;
 
 pub struct LoadedCell {
     pub(crate) cell: Cell,

@@ -1,20 +1,20 @@
 //! What the owner of a cell can be sent.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3};
-use terrane_plugins::{Site};
+use terrane_plugins::Site;
 use terrane_regions::{Crash, JobId};
-use terrane_rules::{Cause};
+use terrane_rules::Cause;
 use terrane_rules::operations::{BlockOperation, OperationError, summon};
-use terrane_rules::players::{find_landing};
+use terrane_rules::players::find_landing;
 use terrane_world::{EntityRef, MobSpec, OwnedEntity, SpawnPoint};
 
-use crate::error::{TaskError};
-use super::cell::{Traveller};
-use super::region_step::{RegionStep};
+use super::cell::Traveller;
+use super::region_step::RegionStep;
+use crate::error::TaskError;
 
 /// Where the result of a message goes. If its caller has given up, the message does nothing.
 pub(crate) type Answer<R> = oneshot::Sender<Result<R, TaskError>>;

@@ -1,15 +1,15 @@
 //! A player's connection, which travels with the body, and the player's step of each tick.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_protocol::serverbound::{Play};
+use terrane_protocol::serverbound::Play;
 use terrane_regions::{Bounds, Engine, Tick, Tickets};
-use terrane_rules::{players};
+use terrane_rules::players;
 use terrane_view::{Request, Viewer};
 use terrane_world::{EntityMut, Player, Region, nearest_first};
 
 use super::entity_context::{EntityContext, Fate};
-use super::state::{Game};
+use super::state::Game;
 
 /// Handlers that keep asking for more hold a player who has quit for ten seconds at most.
 const MAX_QUITTING_BEATS: u32 = 200;

@@ -1,19 +1,21 @@
 //! A step that has one entity in hand.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{Rotation};
-use terrane_plugins::{Site};
+use terrane_data::Rotation;
+use terrane_plugins::Site;
 use terrane_regions::{Engine, Inbox, Reservation, SendError};
-use terrane_rules::{Cause};
+use terrane_rules::Cause;
 use terrane_rules::operations::{EntityOperation, OperationError, move_entity};
-use terrane_rules::players::{greet};
-use terrane_world::{Custom, Detail, EntityInfo, EntityMut, Event, EventKind, Location, Mail, Region, is_in_world};
+use terrane_rules::players::greet;
+use terrane_world::{
+    Custom, Detail, EntityInfo, EntityMut, Event, EventKind, Location, Mail, Region, is_in_world,
+};
 
+use super::connection::Connection;
+use super::state::Game;
 use crate::extension::{Behaviour, behaviour_in};
-use super::connection::{Connection};
-use super::state::{Game};
 
 /// An entity, on the thread that owns it. Having one is the proof of ownership.
 pub struct EntityContext<'a, 'e> {
@@ -99,9 +101,10 @@ impl<'a, 'e> EntityContext<'a, 'e> {
 
     /// Raises an event about this entity, and returns what the handlers have left of it. It is `None`
     /// if nobody listens.
-    pub fn raise(&mut self, kind: EventKind, detail: Detail) -> Option<Event> {
+    #[inline]
+    pub fn raise(&mut self, kind: EventKind, detail: impl FnOnce() -> Detail) -> Option<Event> {
         self.greet();
-        self.region.raise(kind, self.entity.reborrow(), || detail)
+        self.region.raise(kind, self.entity.reborrow(), detail)
     }
 
     /// What a plugin's callback about this entity runs on.

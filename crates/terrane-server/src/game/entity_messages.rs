@@ -3,15 +3,17 @@
 use terrane_data::{Rotation, Text, WorldId};
 use terrane_plugins::{AccessCheck, CommandSpec, Fault, Invocation, Origin, Target};
 use terrane_regions::{CellPos, Inbox, JobId};
-use terrane_rules::{Cause};
-use terrane_rules::operations::{EntityOperation};
-use terrane_rules::players::{revive};
-use terrane_world::{Detail, EntityMut, Event, EventKind, Location, Notice, SpawnPoint, note_work_at};
+use terrane_rules::Cause;
+use terrane_rules::operations::EntityOperation;
+use terrane_rules::players::revive;
+use terrane_world::{
+    Detail, EntityMut, Event, EventKind, Location, Notice, SpawnPoint, note_work_at,
+};
 
-use crate::error::{TaskError};
 use super::cell_messages::{Answer, answer};
-use super::entity_context::{EntityContext};
-use super::region_step::{RegionStep};
+use super::entity_context::EntityContext;
+use super::region_step::RegionStep;
+use crate::error::TaskError;
 
 pub(crate) enum EntityMessage {
     /// It only shows that the entity is in a cell.
@@ -89,7 +91,7 @@ impl EntityMessage {
             Self::Operate(operation, cause, to) => {
                 answer(to, || Ok(context.operate(operation, cause)?))
             }
-            Self::Raise(kind, detail, to) => answer(to, || Ok(context.raise(kind, detail))),
+            Self::Raise(kind, detail, to) => answer(to, || Ok(context.raise(kind, || detail))),
             Self::Move(wanted, to) => answer(to, || Ok(wanted.make(context))),
             Self::ReadSpawnPoint(to) => answer(to, || match &context.entity {
                 EntityMut::Player(player) if player.is_dead() => Ok(Some(player.state.spawn_point)),

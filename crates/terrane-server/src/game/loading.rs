@@ -1,18 +1,18 @@
 //! Reading or generating a cell, on the background pool.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_records as records;
 use terrane_data::{ChunkPos, WorldId};
+use terrane_records as records;
 use terrane_records::{CellRecords, LoadedCellCount, WorldStorage};
 use terrane_regions::{CellPos, Load};
-use terrane_terrain::{Column};
+use terrane_terrain::Column;
 use terrane_view::{CellView, NeighbourReadings, TerrainView, quarantined_column};
 use terrane_world::{Cell, Chunk, Terrain, World, chunks_of};
 
-use crate::profile::{in_world};
-use super::cell::{LoadedCell};
-use super::state::{Game};
+use super::cell::LoadedCell;
+use super::state::Game;
+use crate::profile::in_world;
 
 /// A cell that is wanted. From now on it counts as loaded, so its world stays.
 pub(crate) struct CellLoad {

@@ -12,15 +12,12 @@ mod simulation;
 mod state;
 mod tick;
 
-pub use self::cell::{LoadedCell};
-pub(crate) use self::cell::{Traveller};
-pub use self::cell_messages::{Message};
+pub use self::cell::LoadedCell;
+pub(crate) use self::cell::Traveller;
+pub use self::cell_messages::Message;
 pub(crate) use self::cell_messages::{Answer, CellMessage, answer};
-pub(crate) use self::connection::{Connection};
-pub use self::entity_context::{EntityContext};
+pub(crate) use self::connection::Connection;
+pub use self::entity_context::EntityContext;
 pub(crate) use self::entity_messages::{EntityMessage, Move, MoveReason, PluginCommand};
-pub(crate) use self::loading::{CellLoad};
-pub(crate) use self::region_step::{RegionStep};
-pub use self::state::{Game};
-
-
+pub(crate) use self::region_step::RegionStep;
+pub use self::state::Game;

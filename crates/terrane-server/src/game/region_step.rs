@@ -3,18 +3,18 @@
 //! An entity is taken out of its cell for a step, so the step can use the whole region too. At the
 //! end it goes back, into another cell, into a mailbox or away, before the next safepoint.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use terrane_records as records;
 use terrane_regions::{AccessError, CellPos, RegionContext};
 use terrane_world::{Cell, Cells, Detail, EntityPlace, EventKind, OwnedEntity, Region, World};
 
 use super::cell::{LoadedCell, Traveller};
-use super::cell_messages::{CellMessage};
-use super::connection::{Connection};
+use super::cell_messages::CellMessage;
+use super::connection::Connection;
 use super::entity_context::{EntityContext, Fate};
-use super::state::{Game};
+use super::state::Game;
 
 /// One region, on the thread that owns it.
 pub(crate) struct RegionStep<'a, 'e> {
@@ -107,7 +107,7 @@ impl<'e> RegionStep<'_, 'e> {
         let place = self.admit(entity, connection);
         if let Some(name) = came_from {
             self.step_entity(place, |entity| {
-                _ = entity.raise(EventKind::WorldChange, Detail::World { name })
+                _ = entity.raise(EventKind::WorldChange, || Detail::World { name })
             });
         }
     }

@@ -1,15 +1,15 @@
 //! The last phases of a beat, in which a region's changes become packets.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_regions::{Crew, activity};
+use terrane_regions::{PhasePool, activity};
 use terrane_view::{Beat, RegionView, VisibleCells, WorldNow};
 use terrane_world::{cell_of, note_work_at};
 
-use crate::{profile};
-use super::cell::{LoadedCell};
-use super::region_step::{RegionStep};
-use super::tick::{for_each};
+use super::cell::LoadedCell;
+use super::region_step::RegionStep;
+use super::tick::for_each;
+use crate::profile;
 
 /// How many viewers one item of the parallel phase has. They are in the order of their cells, and so
 /// mostly see the same ones.
@@ -20,7 +20,7 @@ const VIEWERS_WORTH_SHARING: usize = 32;
 pub(super) fn show_changes(
     step: &mut RegionStep<'_, '_>,
     players: usize,
-    entity_pool: Option<&Crew>,
+    entity_pool: Option<&PhasePool>,
 ) {
     activity::enter(profile::TERRAIN);
     note_block_changes(step);
@@ -30,7 +30,7 @@ pub(super) fn show_changes(
     write_feeds(step, entity_pool, beat);
     step.context.safepoint();
     if beat.has_viewers {
-        let pool = (players >= VIEWERS_WORTH_SHARING).then(|| step.context.crew());
+        let pool = (players >= VIEWERS_WORTH_SHARING).then(|| step.context.phase_pool());
         show_to_players(step, pool, beat);
     }
 }
@@ -76,7 +76,7 @@ fn start_repacks(step: &mut RegionStep<'_, '_>) {
     }
 }
 
-fn write_feeds(step: &mut RegionStep<'_, '_>, pool: Option<&Crew>, beat: Beat) {
+fn write_feeds(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat: Beat) {
     let cells = step.context.cells().1.iter_mut().map(|cell| &mut cell.state);
     let mut busy: Vec<_> = cells.filter(|it| !it.view.is_quiet(&it.cell, beat)).collect();
     for_each(pool, &mut busy, |LoadedCell { cell, view, connections, .. }| {
@@ -89,7 +89,7 @@ fn write_feeds(step: &mut RegionStep<'_, '_>, pool: Option<&Crew>, beat: Beat) {
     });
 }
 
-fn show_to_players(step: &mut RegionStep<'_, '_>, pool: Option<&Crew>, beat: Beat) {
+fn show_to_players(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat: Beat) {
     let world = WorldNow::new(&step.game().shard, step.world);
     let (index, cells) = step.context.cells();
     let mut views = Vec::with_capacity(cells.len());

@@ -1,21 +1,21 @@
 //! What the engine calls.
 
-use std::sync::atomic::{Ordering};
+use std::sync::atomic::Ordering;
 
 use terrane_records as records;
-use terrane_regions::{Cell, CellPos, Journal, Load, RegionContext, Simulation, Tick};
+use terrane_regions::{Cell, CellPos, Load, RegionContext, Simulation, Tick};
 use terrane_store::{Heap, Store};
-use terrane_sync::{Epoch};
-use terrane_world::{OwnedEntity};
+use terrane_sync::Epoch;
+use terrane_world::OwnedEntity;
 
-use crate::profile::{Census};
-use super::cell::{LoadedCell};
-use super::cell_messages::{Message};
-use super::entity_messages::{read_mail};
-use super::loading::{CellLoad};
-use super::region_step::{RegionStep};
-use super::state::{Game};
-use super::tick::{tick_region};
+use super::cell::LoadedCell;
+use super::cell_messages::Message;
+use super::entity_messages::read_mail;
+use super::loading::CellLoad;
+use super::region_step::RegionStep;
+use super::state::Game;
+use super::tick::tick_region;
+use crate::profile::Census;
 
 impl Simulation for Game {
     type Cell = LoadedCell;

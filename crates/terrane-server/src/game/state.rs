@@ -1,27 +1,27 @@
 //! The state that every thread can read.
 
-use std::net::{IpAddr};
-use std::sync::{Arc};
+use std::net::IpAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashSet};
-use terrane_access::{AccessControl};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use terrane_access::AccessControl;
 use terrane_data::{Text, Uuid};
-use terrane_plugins::{Plugins};
+use terrane_plugins::Plugins;
 use terrane_records::{CellStore, Storages};
-use terrane_regions::{CellPos};
+use terrane_regions::CellPos;
 use terrane_store::{Saves, Store};
-use terrane_sync::{Epoch};
-use terrane_terrain::{ColumnCache};
+use terrane_sync::Epoch;
+use terrane_terrain::ColumnCache;
 use terrane_view::{EditedCells, ViewSettings};
-use terrane_world::{Shard};
+use terrane_world::Shard;
 
-use crate::background::{Background};
-use crate::extension::{BehaviourTable};
-use crate::profile::{Profiler};
-use crate::settings::{ServerSettings};
-use super::loading::{CellLoad};
+use super::loading::CellLoad;
+use crate::background::Background;
+use crate::extension::BehaviourTable;
+use crate::profile::Profiler;
+use crate::settings::ServerSettings;
 
 /// What all threads share.
 pub struct Game {

@@ -8,28 +8,33 @@
 //! Entities and blocks go on only if the tick plays. Clients are heard and told only on the beat, so
 //! they get what has changed twenty times a second at any tick rate.
 
-use terrane_regions::{CellPos, Crew, Tick, activity};
+use terrane_regions::{CellPos, PhasePool, Tick, activity};
 use terrane_rules::entities::{DeferredAction, Environment, merge_dropped_items, tick_entity};
-use terrane_world::{Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityKey, EntityMut, EntityPlace, Surroundings, note_work_at};
+use terrane_world::{
+    Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityKey, EntityMut, EntityPlace,
+    Surroundings, note_work_at,
+};
 
-use crate::{profile};
-use crate::profile::{Census};
-use super::cell::{LoadedCell};
-use super::connection::{step_player};
-use super::entity_messages::{read_mail};
-use super::region_step::{RegionStep};
-use super::showing::{show_changes};
+use super::cell::LoadedCell;
+use super::connection::step_player;
+use super::entity_messages::read_mail;
+use super::region_step::RegionStep;
+use super::showing::show_changes;
+use crate::profile;
+use crate::profile::Census;
 
 /// How many entities one item of the parallel phase has.
 const ENTITY_BATCH: usize = 256;
 /// With fewer than this, waking a helper costs more than it saves.
 const ENTITIES_WORTH_SHARING: usize = 1000;
 
+/// The entities that have an action left to do, or have left their square of the index.
+type Unfinished = Vec<(EntityKey, Option<DeferredAction>)>;
+
 struct EntityBatch<'a> {
     cell: CellPos,
     entities: Batch<'a, Entity>,
-    /// The entities that have an action left to do, or have left their square of the index.
-    unfinished: Vec<(EntityKey, Option<DeferredAction>)>,
+    unfinished: Unfinished,
 }
 
 pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
@@ -37,7 +42,7 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
     step_actors(step, tick);
     activity::enter(profile::MOBS);
     let census = count(step);
-    let pool = (census.entities >= ENTITIES_WORTH_SHARING).then(|| step.context.crew());
+    let pool = (census.entities >= ENTITIES_WORTH_SHARING).then(|| step.context.phase_pool());
     if tick.plays {
         move_entities(step, pool);
         step.context.safepoint();
@@ -52,7 +57,7 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
 
 /// Runs `work` on every item, on the pool's threads if there is one.
 pub(super) fn for_each<T: Send>(
-    pool: Option<&Crew>,
+    pool: Option<&PhasePool>,
     items: &mut [T],
     work: impl Fn(&mut T) + Sync,
 ) {
@@ -112,7 +117,7 @@ fn step_actors(step: &mut RegionStep<'_, '_>, tick: Tick) {
     }
 }
 
-fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&Crew>) {
+fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
     let game = step.game();
     let world = step.world;
     let (index, cells) = step.context.cells();
@@ -146,10 +151,7 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&Crew>) {
 }
 
 /// Every entity gets to its new cell and square, and then does what it could not do alone.
-fn finish_moves(
-    step: &mut RegionStep<'_, '_>,
-    unfinished: Vec<(CellPos, Vec<(EntityKey, Option<DeferredAction>)>)>,
-) {
+fn finish_moves(step: &mut RegionStep<'_, '_>, unfinished: Vec<(CellPos, Unfinished)>) {
     let mut needing_steps = Vec::new();
     for (cell, moved) in unfinished.into_iter().filter(|(_, moved)| !moved.is_empty()) {
         let entities = &mut step.loaded(cell).cell.entities;

@@ -1,20 +1,25 @@
 //! Sending a message to whoever owns a place or an entity, and waiting for the answer.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use futures::channel::{oneshot};
-use futures::future::{try_join_all};
+use futures::channel::oneshot;
+use futures::future::try_join_all;
 use terrane_data::{BlockState, Uuid, WorldId};
 use terrane_regions::{CellPos, SendError, Tickets};
-use terrane_rules::{Cause};
+use terrane_rules::Cause;
 use terrane_rules::operations::{BlockOperation, EntityOperation};
-use terrane_sync::{Refused};
-use terrane_world::{BlockLocation, ChunkLocation, Detail, Entity, EntityRef, Event, EventKind, Location, Mail, MobSpec, OwnedEntity, Region, is_in_world, nearest_first};
+use terrane_sync::Refused;
+use terrane_world::{
+    BlockLocation, ChunkLocation, Detail, Entity, EntityRef, Event, EventKind, Location, Mail,
+    MobSpec, OwnedEntity, Region, is_in_world, nearest_first,
+};
 
-use crate::error::{TaskError};
+use super::context::Global;
+use crate::error::TaskError;
 use crate::extension::{Behaviour, BehaviourType};
-use crate::game::{Answer, CellMessage, EntityContext, EntityMessage, Game, RegionStep, Traveller, answer};
-use super::context::{Global};
+use crate::game::{
+    Answer, CellMessage, EntityContext, EntityMessage, Game, RegionStep, Traveller, answer,
+};
 
 /// How long a region has to answer. A message that has not been handled by then never is.
 pub(super) const ANSWER_BEATS: u64 = 10 * 20;

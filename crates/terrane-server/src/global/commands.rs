@@ -1,20 +1,20 @@
 //! Who sends commands, and what the server needs from whoever runs them.
 
-use std::panic::{AssertUnwindSafe};
-use std::rc::{Rc};
-use std::sync::{Arc};
+use std::panic::AssertUnwindSafe;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use futures::{FutureExt};
-use futures::future::{LocalBoxFuture};
-use terrane_access::{Rights};
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use terrane_access::Rights;
 use terrane_data::{NamedColor, Text};
-use terrane_plugins::{Generation};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{SystemChat};
-use terrane_regions::{Crash};
-use terrane_world::{PlayerHandle};
+use terrane_plugins::Generation;
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::SystemChat;
+use terrane_regions::Crash;
+use terrane_world::PlayerHandle;
 
-use super::context::{Global};
+use super::context::Global;
 
 /// The command system. It lives on the global tick.
 pub trait Commands {

@@ -1,11 +1,11 @@
 //! Commands from threads outside the server.
 
-use std::rc::{Rc};
-use std::time::{Duration};
+use std::rc::Rc;
+use std::time::Duration;
 
-use futures::{FutureExt};
-use futures::channel::{oneshot};
-use terrane_data::{Text};
+use futures::FutureExt;
+use futures::channel::oneshot;
+use terrane_data::Text;
 
 use super::commands::{Completions, Sender};
 use super::context::{Global, GlobalJob};

@@ -1,26 +1,26 @@
 //! The context that every task of the global tick holds.
 
-use std::any::{Any};
-use std::cell::{RefCell};
-use std::rc::{Rc};
-use std::sync::{Arc};
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use terrane_plugins::{GlobalAccess, Plugins, Request};
-use terrane_regions::{Engine};
-use terrane_sync::{GlobalToken};
-use terrane_view::{Outbox};
-use terrane_world::{Shard};
+use terrane_regions::Engine;
+use terrane_sync::GlobalToken;
+use terrane_view::Outbox;
+use terrane_world::Shard;
 
-use crate::game::{Game};
-use super::commands::{Commands};
-use super::dispatcher::{Dispatcher};
-use super::executor::{Spawner};
-use super::forced::{ForcedChunks};
-use super::mob_search::{MobSearches};
-use super::plugin_host::{PluginSource};
-use super::plugin_requests::{Lines};
-use super::session::{Sessions};
-use super::tempo::{TickControl};
+use super::commands::Commands;
+use super::dispatcher::Dispatcher;
+use super::executor::Spawner;
+use super::forced::ForcedChunks;
+use super::mob_search::MobSearches;
+use super::plugin_host::PluginSource;
+use super::plugin_requests::Lines;
+use super::session::Sessions;
+use super::tempo::TickControl;
+use crate::game::Game;
 
 /// The global context. It cannot leave the global tick's thread, and cloning it is cheap.
 #[derive(Clone)]

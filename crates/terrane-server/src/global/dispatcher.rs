@@ -4,22 +4,22 @@
 //! message under way. So a destination gets its tasks in order and is never flooded, and one that is
 //! slow delays only its own.
 
-use std::{io};
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
+use std::io;
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{Uuid, WorldId};
 use terrane_plugins::{Run, Site, Target, Task};
 use terrane_regions::{CellPos, JobId};
-use terrane_sync::{Epoch};
+use terrane_sync::Epoch;
 use terrane_world::{ChunkLocation, EntityRef, chunks_of};
 
-use crate::background::{Background};
-use crate::error::{TaskError};
+use super::context::Global;
+use super::mob_search::Whereabouts;
+use crate::background::Background;
+use crate::error::TaskError;
 use crate::game::{CellMessage, EntityMessage};
-use super::context::{Global};
-use super::mob_search::{Whereabouts};
 
 /// How many async tasks run at once.
 const ASYNC_THREADS: usize = 8;

@@ -1,17 +1,17 @@
 //! Runs `async` tasks on the global tick, and lets them wait.
 
-use std::cell::{RefCell};
-use std::pin::{pin};
-use std::sync::{Arc};
+use std::cell::RefCell;
+use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
 
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use futures::future::{Either, LocalBoxFuture, select};
 use futures::stream::{FuturesUnordered, StreamExt};
 use terrane_regions::{TimerId, TimerWheel};
 
-use super::context::{Global};
+use super::context::Global;
 
 #[derive(Default)]
 pub(super) struct Executor(FuturesUnordered<LocalBoxFuture<'static, ()>>);

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use terrane_records as records;
-use futures::future::{join_all};
+use futures::future::join_all;
 use terrane_data::{ChunkPos, WorldId};
-use terrane_regions::{Tickets};
-use terrane_store::{Heap};
-use terrane_world::{ChunkLocation};
+use terrane_records as records;
+use terrane_regions::Tickets;
+use terrane_store::Heap;
+use terrane_world::ChunkLocation;
 
-use crate::game::{Game};
-use super::context::{Global};
+use super::context::Global;
+use crate::game::Game;
 
 #[derive(Default)]
 pub(super) struct ForcedChunks {

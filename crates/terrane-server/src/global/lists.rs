@@ -1,11 +1,11 @@
 //! Changing the lists of who may do what, and applying the change to those who are online.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_access::{Access, AccessError, Account, Change, JsonFile, List, ListEditor, Operator};
 use terrane_data::{Text, Uuid};
 
-use super::context::{Global};
+use super::context::Global;
 
 const RETRY_INTERVAL_BEATS: u64 = 20;
 const NAMES_INTERVAL_BEATS: u64 = 30 * 20;

@@ -4,20 +4,20 @@
 //! saved locator. Any other, as when a plugin has only kept its id, is searched for among all the
 //! mobs in memory and in the save. One search serves everybody who is waiting for one.
 
-use std::cell::{RefCell};
-use std::sync::{Arc};
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use terrane_records as records;
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrane_data::{Uuid};
-use terrane_regions::{SendError};
+use terrane_data::Uuid;
+use terrane_records as records;
+use terrane_regions::SendError;
 use terrane_world::{ChunkLocation, EntityRef};
 
-use crate::error::{TaskError};
-use crate::game::{CellMessage};
-use super::asking::{Loaded};
-use super::context::{Global};
+use super::asking::Loaded;
+use super::context::Global;
+use crate::error::TaskError;
+use crate::game::CellMessage;
 
 /// How many mobs are remembered as gone, so that a plugin's stale ids cost one search each.
 const MAX_GONE: usize = 65_536;

@@ -25,15 +25,12 @@ mod tempo;
 mod tick;
 mod worlds;
 
-pub use self::asking::{Loaded};
+pub use self::asking::Loaded;
+pub(crate) use self::commands::NoCommands;
 pub use self::commands::{Commands, Completions, Sender};
-pub(crate) use self::commands::{NoCommands};
-pub use self::console::{Console};
-pub use self::context::{Global};
-pub(crate) use self::context::{GlobalJob};
-pub use self::plugin_host::{PluginSource};
+pub use self::console::Console;
+pub use self::context::Global;
+pub(crate) use self::context::GlobalJob;
+pub use self::plugin_host::PluginSource;
 pub use self::tempo::{SprintReport, TICK_RATES};
-pub(crate) use self::tempo::{TickControl};
-pub(crate) use self::tick::{GlobalState};
-
-
+pub(crate) use self::tick::GlobalState;

@@ -4,12 +4,15 @@
 //! the mailbox of the other, so a save holds it in exactly one world.
 
 use terrane_data::{Rotation, WorldId};
-use terrane_world::{BlockLocation, Detail, EntityRef, Event, EventKind, Listener, Location, PlayerHandle, Spawn, SpawnPoint, is_in_world};
+use terrane_world::{
+    BlockLocation, Detail, EntityRef, Event, EventKind, Listener, Location, PlayerHandle, Spawn,
+    SpawnPoint, is_in_world,
+};
 
-use crate::error::{TaskError};
+use super::asking::ANSWER_BEATS;
+use super::context::Global;
+use crate::error::TaskError;
 use crate::game::{CellMessage, EntityMessage, Move, MoveReason};
-use super::asking::{ANSWER_BEATS};
-use super::context::{Global};
 
 impl Global {
     /// Asks the plugins, and then does as [`relocate`](Self::relocate).

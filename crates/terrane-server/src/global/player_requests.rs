@@ -1,16 +1,16 @@
 //! The packets of a client that are not about its body: chat, commands, screens and respawning.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use terrane_data::{GameMode, Text, Uuid};
-use terrane_protocol::clientbound::{TabComplete};
+use terrane_protocol::clientbound::TabComplete;
 use terrane_protocol::serverbound::{Play, ScreenRequest};
 use terrane_world::{Allowance, Detail, Event, EventKind, Listener, PlayerHandle};
 
-use crate::error::{TaskError};
 use super::commands::{Completions, Sender};
-use super::context::{Global};
+use super::context::Global;
+use crate::error::TaskError;
 
 const MAX_MESSAGE_UNITS: usize = 256;
 /// How many messages and commands a player who is no operator may send.

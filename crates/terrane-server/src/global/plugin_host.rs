@@ -4,17 +4,17 @@
 //! [`hold_tasks`](crate::ServerSettings::hold_tasks), call [`Plugins::install`] or
 //! [`Plugins::note_broken`] for each, and then [`Global::release_tasks`].
 
-use std::rc::{Rc};
+use std::rc::Rc;
 
-use futures::future::{LocalBoxFuture};
-use serde_json::{Value};
+use futures::future::LocalBoxFuture;
+use serde_json::Value;
 use terrane_data::{Text, WorldId};
 use terrane_plugins::{CommandPlace, CommandSpec, Invocation, Origin, Site};
-use terrane_world::{EntityRef};
+use terrane_world::EntityRef;
 
+use super::commands::Sender;
+use super::context::Global;
 use crate::game::{EntityMessage, PluginCommand};
-use super::commands::{Sender};
-use super::context::{Global};
 
 /// How long closing waits for the teleports and commands that `stop` handlers have asked for.
 const STOP_BEATS: u32 = 30;

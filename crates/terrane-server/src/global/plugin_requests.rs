@@ -1,23 +1,23 @@
 //! Doing what plugins' callbacks have asked of the global tick.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{VecDeque};
-use std::sync::{Arc};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{SoundCategory, Uuid};
 use terrane_plugins::{EntityRequest, Line, LongRequest, PlayerRequest, Request, Target, Turn};
 use terrane_protocol::clientbound::{ActionBar, Subtitle, SystemChat, Title, TitleTimes};
-use terrane_rules::{Cause};
-use terrane_scoreboard::{DisplaySlot};
-use terrane_view::{sound_packet};
+use terrane_rules::Cause;
+use terrane_scoreboard::DisplaySlot;
+use terrane_view::sound_packet;
 use terrane_world::{PlayerHandle, SoundAt};
 
-use crate::error::{TaskError};
-use crate::game::{EntityMessage};
-use super::commands::{Sender};
-use super::context::{Global};
-use super::mob_search::{Whereabouts};
+use super::commands::Sender;
+use super::context::Global;
+use super::mob_search::Whereabouts;
+use crate::error::TaskError;
+use crate::game::EntityMessage;
 
 /// A request can raise an event whose handler asks for the next, and that must not go on for ever
 /// with no tick between.
@@ -26,9 +26,12 @@ const TURNS_PER_BEAT: u32 = 1024;
 /// The requests that take a while, each behind the earlier ones of its line.
 #[derive(Default)]
 pub(super) struct Lines {
-    waiting: RefCell<FxHashMap<Line, VecDeque<(Arc<str>, Turn, LongRequest)>>>,
+    waiting: RefCell<FxHashMap<Line, VecDeque<Waiting>>>,
     taken_this_beat: Cell<u32>,
 }
+
+/// A request, with the name of its plugin.
+type Waiting = (Arc<str>, Turn, LongRequest);
 
 impl Global {
     pub(super) async fn serve_plugin_requests(self) {

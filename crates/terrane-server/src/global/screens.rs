@@ -1,16 +1,18 @@
 //! Answers to the screens and keys of a client that wait for the server.
 
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use terrane_data::{NamedColor, Text};
-use terrane_protocol::clientbound::{GameRuleValues, NoQueriedData, StatisticValue, Statistics, SystemChat};
-use terrane_protocol::serverbound::{ScreenRequest};
-use terrane_scoreboard::{Criterion};
+use terrane_protocol::clientbound::{
+    GameRuleValues, NoQueriedData, StatisticValue, Statistics, SystemChat,
+};
+use terrane_protocol::serverbound::ScreenRequest;
+use terrane_scoreboard::Criterion;
 use terrane_world::{PlayerHandle, Rule, RuleValue};
 
-use super::commands::{Sender};
-use super::context::{Global};
+use super::commands::Sender;
+use super::context::Global;
 
 /// The game-rule screen needs what the `gamerule` command needs.
 const RULES_NODE: &str = "minecraft.command.gamerule";

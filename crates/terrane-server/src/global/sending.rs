@@ -1,11 +1,11 @@
 //! What the global tick sends to clients.
 
 use terrane_data::{Text, WorldId};
-use terrane_protocol::{Packet};
+use terrane_protocol::Packet;
 use terrane_protocol::clientbound::{EntityStatus, SoundEffect, SystemChat};
-use terrane_world::{PlayerHandle};
+use terrane_world::PlayerHandle;
 
-use super::context::{Global};
+use super::context::Global;
 
 /// How far a sound carries at volume 1, or any lower one.
 const RANGE_BLOCKS: f64 = 16.0;

@@ -1,25 +1,25 @@
 //! One login, from joining to leaving, as one task; so each part happens once and in order.
 
-use std::cell::{RefCell};
-use std::rc::{Rc};
-use std::sync::{Arc};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use terrane_records as records;
-use futures::lock::{Mutex};
-use rustc_hash::{FxHashMap};
-use terrane_access::{Account};
+use futures::lock::Mutex;
+use rustc_hash::FxHashMap;
+use terrane_access::Account;
 use terrane_data::{NamedColor, Text, Uuid};
 use terrane_protocol::clientbound::{Login, PlayerInfoUpdate, SystemChat};
-use terrane_rules::{hears_of_death};
-use terrane_scoreboard::{Visibility};
+use terrane_records as records;
+use terrane_rules::hears_of_death;
+use terrane_scoreboard::Visibility;
 use terrane_view::{ClientSink, Viewer, respawn_packet};
 use terrane_world::{News, OwnedEntity, Player, PlayerHandle, PlayerState, Pose, Profile, World};
 
-use crate::client::{Client};
-use crate::error::{TaskError};
+use super::asking::Loaded;
+use super::context::Global;
+use crate::client::Client;
+use crate::error::TaskError;
 use crate::game::{CellMessage, Connection, Game, Traveller};
-use super::asking::{Loaded};
-use super::context::{Global};
 
 /// A player joins once the chunks this near are loaded. The rest of the view follows.
 const JOIN_RADIUS: i32 = 2;

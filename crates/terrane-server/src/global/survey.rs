@@ -1,18 +1,18 @@
 //! Finding the loaded mobs that match a test, in all regions at once.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use futures::channel::{oneshot};
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashMap};
-use terrane_data::{Uuid};
+use futures::channel::oneshot;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use terrane_data::Uuid;
 use terrane_regions::{Bounds, Cell, CellPos, Survey};
 use terrane_world::{EntityInfo, EntityKey, EntityRef, OwnedEntity};
 
-use crate::error::{TaskError};
+use super::asking::ANSWER_BEATS;
+use super::context::Global;
+use crate::error::TaskError;
 use crate::game::{Game, Message};
-use super::asking::{ANSWER_BEATS};
-use super::context::{Global};
 
 struct MobSurvey<F> {
     area: Option<Bounds>,

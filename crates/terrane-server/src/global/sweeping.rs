@@ -1,11 +1,11 @@
 //! Deleting the records that no world reads any more, so that their disk space comes back.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_records as records;
 use terrane_records::{DueSweep, Garbage};
 
-use super::context::{Global};
+use super::context::Global;
 
 const INTERVAL_BEATS: u64 = 20;
 /// A sweep that has failed is tried again after this long.

@@ -1,15 +1,15 @@
 //! Tick control: the rate, freezing, stepping and sprinting. None of it is saved.
 
 use std::cell::{Cell, RefCell};
-use std::ops::{RangeInclusive};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use terrane_protocol::clientbound::{StepTicks, TickingState};
-use terrane_regions::{Tempo};
-use terrane_world::{PlayerHandle};
+use terrane_regions::Tempo;
+use terrane_world::PlayerHandle;
 
-use super::context::{Global};
+use super::context::Global;
 
 /// The ticks a second that can be asked for.
 pub const TICK_RATES: RangeInclusive<f32> = 1.0..=10_000.0;

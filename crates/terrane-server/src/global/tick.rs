@@ -2,14 +2,14 @@
 
 use terrane_records as records;
 use terrane_regions::{GlobalTick, Tick};
-use terrane_store::{Heap};
-use terrane_world::{ChunkLocation};
+use terrane_store::Heap;
+use terrane_world::ChunkLocation;
 
-use crate::extension::{GlobalSystem};
-use crate::game::{Game};
-use crate::saved_shard::{SavedShard};
 use super::context::{Global, GlobalJob};
-use super::executor::{Executor};
+use super::executor::Executor;
+use crate::extension::GlobalSystem;
+use crate::game::Game;
+use crate::saved_shard::SavedShard;
 
 /// How often the worlds' conditions are looked at, and how far behind they may be then. Reading them
 /// costs a little for each change of weather since they were set.

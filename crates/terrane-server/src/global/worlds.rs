@@ -1,17 +1,20 @@
 //! Making, copying and removing worlds, one change at a time.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use futures::future::{join_all};
-use terrane_data::{WorldId};
-use terrane_plugins::{WorldChange};
-use terrane_records::{WorldStorage};
+use futures::future::join_all;
+use terrane_data::WorldId;
+use terrane_plugins::WorldChange;
+use terrane_records::WorldStorage;
 use terrane_terrain::{Generator, GeneratorKind};
-use terrane_world::{ChunkLocation, Conditions, Detail, EntityRef, EventKind, PlayerHandle, World, WorldError, WorldName, WorldSpec};
+use terrane_world::{
+    ChunkLocation, Conditions, Detail, EntityRef, EventKind, PlayerHandle, World, WorldError,
+    WorldName, WorldSpec,
+};
 
+use super::context::Global;
 use crate::game::{Move, MoveReason};
-use crate::saved_shard::{new_world};
-use super::context::{Global};
+use crate::saved_shard::new_world;
 
 /// For this long after a removal, a player whom a plugin is moving or hurting is left to the plugin.
 const PLUGINS_FIRST_BEATS: u32 = 5 * 20;

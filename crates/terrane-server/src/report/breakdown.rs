@@ -1,16 +1,16 @@
 //! Samples, summed by cell, phase and plugin.
 
-use std::cmp::{Reverse};
-use std::collections::{BTreeMap};
-use std::sync::{Arc};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::{Serialize};
-use terrane_plugins::{Labels};
-use terrane_regions::activity::{Work};
-use terrane_world::{block_at_spot};
+use serde::Serialize;
+use terrane_plugins::Labels;
+use terrane_regions::activity::Work;
+use terrane_world::block_at_spot;
 
-use crate::profile::{name_of};
-use super::{rounded};
+use super::rounded;
+use crate::profile::name_of;
 
 /// How many cells, plugins and callbacks of each plugin are listed.
 const LISTED: usize = 5;

@@ -4,16 +4,16 @@ mod breakdown;
 
 pub use self::breakdown::{Breakdown, CallbackShare, CellShare, PhaseShare, PluginShare};
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
-use terrane_data::{WorldId};
+use terrane_data::WorldId;
+use terrane_regions::activity::Work;
 use terrane_regions::{Bounds, Engine, Lane, TickRate};
-use terrane_regions::activity::{Work};
-use terrane_sync::{Who};
+use terrane_sync::Who;
 use terrane_world::{block_at_spot, blocks_of};
 
-use crate::game::{Game};
-use crate::profile::{Census};
+use crate::game::Game;
+use crate::profile::Census;
 
 /// With fewer samples than this, a share is mostly chance.
 const TELLING_SAMPLES: usize = 10;

@@ -8,11 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use terrane_data::Uuid;
+use terrane_data::{Uuid, WorldId};
+use terrane_plugins::{DataOwner, Handler, Refusal, Schedule, Scope, Target};
 use terrane_scoreboard::{Action, Criterion};
-use terrane_world::plugin::{DataOwner, EventKind, Handler, Refusal, Schedule, Scope, Target};
-use terrane_world::{Global, SteppedWorld};
+use terrane_server::{Global, SteppedServer};
+use terrane_world::EventKind;
 
+use crate::first_world::InFirstWorld;
 use crate::ledger::{self, PLAYERS, SPOTS};
 use crate::script::{Done, Script};
 
@@ -24,18 +26,22 @@ const LONGEST_DELAY_TICKS: u64 = 120;
 /// Every place that has a purse, and the async pool, which only passes coins on.
 fn places(global: &Global) -> Vec<Target> {
     let players = (1..=PLAYERS as u128).map(|it| Target::Player(Uuid::from_u128(it)));
-    let blocks = (0..SPOTS.len()).map(|spot| Target::Block(ledger::token_block(spot, 0)));
-    let mobs = global.game().stored_keys("mint", "mob:", usize::MAX).into_iter();
+    let blocks =
+        (0..SPOTS.len()).map(|spot| Target::Block(ledger::token_block(spot, 0).in_first()));
+    let mobs = global.plugins().stored_keys("mint", "mob:", usize::MAX).into_iter();
     let mobs = mobs.map(|key| Target::Mob(key["mob:0:".len()..].parse().unwrap()));
     [Target::Global, Target::Async].into_iter().chain(players).chain(blocks).chain(mobs).collect()
 }
 
 /// Puts every coin in a bank of a new world, and makes two mules to carry them.
-pub fn mint(world: &mut SteppedWorld) {
+pub fn mint(world: &mut SteppedServer) {
     let global = world.run(async |global| global);
     let breeder = Script::named("mint")
         .task("breed", |scope, spot| {
-            let mule = scope.summon(crate::moves::statue(spot.as_u64().unwrap() as usize))?;
+            let mule = scope.summon(
+                WorldId::OVERWORLD,
+                crate::moves::statue(spot.as_u64().unwrap() as usize),
+            )?;
             let listing = Schedule { on: Some(Target::Global), ..Schedule::default() };
             Ok(scope.schedule("list", &json!(mule.uuid.to_string()), listing)?)
         })
@@ -48,18 +54,23 @@ pub fn mint(world: &mut SteppedWorld) {
     breeder.install(&global).unwrap();
     global.release_tasks();
     for spot in [1, 6] {
-        order(&global, "breed", Target::Block(ledger::token_block(spot, 0)), spot as u64);
+        order(
+            &global,
+            "breed",
+            Target::Block(ledger::token_block(spot, 0).in_first()),
+            spot as u64,
+        );
     }
     world.run(async |_| ());
     assert_eq!(places(&global).len(), 2 + PLAYERS + SPOTS.len() + 2);
-    let board = &global.game().scoreboard;
+    let board = &global.shard().scoreboard;
     board.add_objective(global.token(), OBJECTIVE, Criterion::Dummy, None).unwrap();
     board.set(BANKS[0], OBJECTIVE, (1 << COINS) - 1).unwrap();
 }
 
 /// Lets every coin that is in a task land, and panics unless all are there. Returns how many tasks
 /// had coins. Every player must be online.
-pub fn audit(world: &mut SteppedWorld) -> u64 {
+pub fn audit(world: &mut SteppedServer) -> u64 {
     let (sum, landed) = (Arc::new(AtomicU64::new(0)), Arc::new(AtomicU64::new(0)));
     let (counted, noted) = (sum.clone(), landed.clone());
     let auditor = Script::named("mint")
@@ -79,7 +90,7 @@ pub fn audit(world: &mut SteppedWorld) -> u64 {
     }
     places(&global).into_iter().for_each(|place| order(&global, "count", place, 0));
     world.tick(2);
-    let in_banks = BANKS.map(|bank| global.game().scoreboard.get(bank, OBJECTIVE).unwrap());
+    let in_banks = BANKS.map(|bank| global.shard().scoreboard.get(bank, OBJECTIVE).unwrap());
     let sum = sum.load(Ordering::Relaxed) + in_banks.iter().flatten().sum::<i32>() as u64;
     assert_eq!((waiting(&global), sum), (0, (1 << COINS) - 1), "the tasks left, and the coins");
     trader(&global).install(&global).unwrap();
@@ -95,13 +106,17 @@ pub fn stir(global: &Global, mut random: Rng) {
 
 fn trader(global: &Global) -> Script {
     let places = places(global);
-    let trade = move |scope: &mut Scope<'_, '_>, args: Value| -> Done {
+    let trade = move |scope: &mut Scope<'_>, args: Value| -> Done {
         let (random, here) = (&mut Rng::with_seed(args.as_u64().unwrap()), scope.subject());
         if here == Target::Async {
             return Ok(());
         }
         if let Target::Mob(_) = here {
-            scope.teleport(here, ledger::standing_place(random.usize(..SPOTS.len())), None)?;
+            scope.teleport(
+                here,
+                ledger::standing_place(random.usize(..SPOTS.len())).in_first(),
+                None,
+            )?;
         }
         let bank = BANKS[random.usize(..2)];
         scope.begin()?;
@@ -127,7 +142,7 @@ fn trader(global: &Global) -> Script {
     Script::named("mint").task("trade", trade).task("carry", |scope, args| land(scope, &args))
 }
 
-fn land(scope: &mut Scope<'_, '_>, coins: &Value) -> Done {
+fn land(scope: &mut Scope<'_>, coins: &Value) -> Done {
     if scope.subject() == Target::Async {
         let onward = Schedule { on: Some(Target::Global), ..Schedule::default() };
         return Ok(scope.schedule("carry", coins, onward)?);
@@ -136,7 +151,7 @@ fn land(scope: &mut Scope<'_, '_>, coins: &Value) -> Done {
     Ok(scope.set_data(owner(scope.subject()), "purse", &json!(sum))?)
 }
 
-fn purse(scope: &mut Scope<'_, '_>) -> Result<u32, Refusal> {
+fn purse(scope: &mut Scope<'_>) -> Result<u32, Refusal> {
     let stored = scope.data(owner(scope.subject()), "purse")?;
     let stored = stored.filter(|_| scope.subject() != Target::Async);
     Ok(stored.map_or(0, |it| it.data().as_u64().unwrap() as u32))
@@ -168,7 +183,7 @@ fn order(global: &Global, task: &str, place: Target, seed: u64) {
 
 /// The tasks that carry coins. None may have failed.
 fn waiting(global: &Global) -> u64 {
-    let reports = global.game().plugin_reports();
+    let reports = global.game().plugins.reports();
     let report = reports.iter().find(|it| &*it.name == "mint").unwrap();
     assert_eq!((&report.last_error, report.tasks.parked), (&None, 0));
     report.tasks.pending

@@ -1,9 +1,11 @@
 //! What the world should hold, and reading what it does hold.
 
+use crate::first_world::InFirstWorld;
 use std::collections::BTreeSet;
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3};
-use terrane_world::{EntityInfo, Game, Global, Region};
+use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3, WorldId};
+use terrane_server::{Game, Global};
+use terrane_world::{EntityInfo, Region};
 
 pub const TOKENS: usize = 12;
 /// Players by name, then mobs by tag.
@@ -39,10 +41,11 @@ impl Ledger {
     /// and body is there exactly once.
     pub async fn read(global: &Global, age_ticks: i64) -> Self {
         let mut tokens = Vec::from_iter(in_scores(global.game()).map(|it| (it, Pocket::Score)));
-        let mut bodies = Vec::from_iter(global.game().players().iter().map(|it| it.entity().info));
+        let mut bodies = Vec::from_iter(global.shard().players().iter().map(|it| it.entity().info));
         for spot in 0..SPOTS.len() {
-            let _loaded = global.load(chunk(spot)).await.unwrap();
-            let lying = global.at(chunk(spot), move |region| on_ground(region, spot)).await;
+            let _loaded = global.load(chunk(spot).in_first()).await.unwrap();
+            let lying =
+                global.at(chunk(spot).in_first(), move |region| on_ground(region, spot)).await;
             tokens.extend(lying.unwrap().into_iter().map(|it| (it, Pocket::Ground(spot))));
             // One search of all spots would show two copies of a mob as one.
             // A mob with no tag carries coins, which have an audit of their own.
@@ -55,7 +58,7 @@ impl Ledger {
             tokens.extend(carried(body).map(|it| (it, Pocket::Body(body_of(body)))));
         }
         let bodies = Vec::from_iter(bodies.iter().map(|body| (body_of(body), spot_of(body))));
-        let forced = global.forced_chunks().into_iter().map(spot_at).collect();
+        let forced = global.forced_chunks(WorldId::OVERWORLD).into_iter().map(spot_at).collect();
         Self { bodies: once("body", &bodies), tokens: once("token", &tokens), forced, age_ticks }
     }
 
@@ -90,11 +93,11 @@ pub fn carried(body: &EntityInfo) -> impl Iterator<Item = usize> {
 }
 
 pub fn in_scores(game: &Game) -> impl Iterator<Item = usize> {
-    let is_set = |&token: &usize| game.scoreboard.get(&token_name(token), OBJECTIVE).unwrap();
+    let is_set = |&token: &usize| game.shard.scoreboard.get(&token_name(token), OBJECTIVE).unwrap();
     (0..TOKENS).filter(move |token| is_set(token).is_some())
 }
 
-pub fn on_ground(region: &mut Region<'_, '_>, spot: usize) -> Vec<usize> {
+pub fn on_ground(region: &mut Region<'_>, spot: usize) -> Vec<usize> {
     let lies = |&token: &usize| region.block(token_block(spot, token)).unwrap() != BlockState::AIR;
     (0..TOKENS).filter(lies).collect()
 }

@@ -11,14 +11,15 @@ use futures::executor::block_on;
 use tempfile::TempDir;
 use terrane_data::{Text, Uuid};
 use terrane_regions::{Cut, RegionId, TICK, Tickets};
+use terrane_server::{Client, ClientInput, Game, ServerSettings, SteppedServer};
 use terrane_store::sim::{Fault, SimDisk};
 use terrane_store::{Options, Store};
 use terrane_sync::Patience;
-use terrane_world::{
-    Client, ClientInput, ClientSink, Game, GeneratorKind, SteppedWorld, WorldSettings, cell_of,
-};
+use terrane_terrain::GeneratorKind;
+use terrane_view::ClientSink;
 
 use crate::coins;
+use crate::first_world::InFirstWorld;
 use crate::ledger::{self, BODIES, BRIDGE, Ledger, PLAYERS, SPOTS};
 use crate::moves::{self, Books};
 use crate::power::PowerCut;
@@ -54,7 +55,7 @@ pub struct History<'a> {
 }
 
 struct Life {
-    world: SteppedWorld,
+    world: SteppedServer,
     books: Books,
     connections: [Option<ClientInput>; PLAYERS],
 }
@@ -95,7 +96,7 @@ impl<'a> History<'a> {
 
     fn reopen(&mut self) -> Life {
         let mut world = self.open_world();
-        let age_ticks = world.world().game().calendar().age_ticks;
+        let age_ticks = world.server().game().shard.first_world().calendar().age_ticks;
         let connections = std::array::from_fn(|player| Some(join(&world, player)));
         world.tick(2);
         let found = world.run(async move |global| Ledger::read(&global, age_ticks).await);
@@ -113,7 +114,7 @@ impl<'a> History<'a> {
     }
 
     fn live(&mut self, mut life: Life) -> PowerCut {
-        let engine = life.world.world().engine().clone();
+        let engine = life.world.server().engine().clone();
         let region_ids = || engine.regions().iter().map(|region| region.id).collect();
         let (mut save, mut power) = (None::<Save<'_>>, None::<PowerCut>);
         if self.random.bool() {
@@ -128,13 +129,13 @@ impl<'a> History<'a> {
             let is_due = |power: &Option<_>| age >= lifespan && power.is_none();
             match self.random.u8(..100) {
                 0..6 if save.is_none() => {
-                    let age_ticks = engine.simulation().calendar().age_ticks;
+                    let age_ticks = engine.simulation().shard.age_ticks();
                     let instant = Ledger { age_ticks, ..life.books.open().clone() };
                     let cut = engine.cut(Patience::default()).unwrap();
                     save = Some(Save { cut, instant, regions: region_ids() });
                     if self.random.bool() {
                         // By chance alone, regions seldom merge before they have captured.
-                        drop(Tickets::new(&engine, [cell_of(ledger::chunk(BRIDGE))]));
+                        drop(Tickets::new(&engine, [ledger::chunk(BRIDGE).in_first().cell()]));
                         while life.world.step_background() {}
                     }
                 }
@@ -197,16 +198,16 @@ impl<'a> History<'a> {
         let mut options = Options::default();
         (options.parallel, options.background_compaction) = (false, false);
         let disk = Arc::new(self.disk.clone());
-        let store = Store::open_on(disk, terrane_world::registry(), options).unwrap();
+        let store = Store::open_on(disk, terrane_records::registry(), options).unwrap();
         assert!(store.fall_back().is_none(), "a power cut must not look like damage");
         store
     }
 
-    fn open_world(&self) -> SteppedWorld {
-        let mut settings = WorldSettings::new(self.folder.path());
+    fn open_world(&self) -> SteppedServer {
+        let mut settings = ServerSettings::new(self.folder.path());
         (settings.generator, settings.seed) = (GeneratorKind::Void, Some(0));
         settings.hold_tasks = true;
-        SteppedWorld::open_on_one_thread(self.open_store(), settings).unwrap()
+        SteppedServer::open_on_one_thread(self.open_store(), settings).unwrap()
     }
 }
 
@@ -263,9 +264,9 @@ impl ClientSink for Deaf {
     fn disconnect(&self, _: Text) {}
 }
 
-fn join(world: &SteppedWorld, player: usize) -> ClientInput {
+fn join(world: &SteppedServer, player: usize) -> ClientInput {
     let uuid = Uuid::from_u128(player as u128 + 1);
     let (client, input) = Client::new(uuid, BODIES[player], Default::default(), Arc::new(Deaf));
-    block_on(world.world().join(client));
+    block_on(world.server().join(client));
     input
 }

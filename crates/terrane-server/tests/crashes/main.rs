@@ -8,6 +8,8 @@
 //! `TERRANE_CRASHES` sets the number of crashes, and `TERRANE_SEED` the first seed.
 
 mod coins;
+#[path = "../common/first_world.rs"]
+mod first_world;
 mod ledger;
 mod life;
 mod moves;
@@ -16,9 +18,8 @@ mod running;
 #[path = "../world/plugins/script.rs"]
 mod script;
 
-use std::env;
 use std::sync::Mutex;
-use std::thread;
+use std::{env, thread};
 
 use life::{History, Tally};
 

@@ -4,9 +4,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use fastrand::Rng;
 use terrane_data::{BlockState, EntityType};
+use terrane_rules::Cause;
+use terrane_rules::operations::{EntityOperation, set_block, summon};
 use terrane_scoreboard::Criterion;
-use terrane_world::{EntityContext, EntityRef, Global, MobSpec, TaskError};
+use terrane_server::{EntityContext, Global, TaskError};
+use terrane_world::{EntityRef, MobSpec};
 
+use crate::first_world::InFirstWorld;
 use crate::ledger::{self, BODIES, Ledger, OBJECTIVE, PLAYERS, Pocket, SPOTS, TOKENS};
 
 /// The ledger of the running world.
@@ -25,22 +29,26 @@ impl Books {
 
 /// Fills a new world, and returns its ledger.
 pub async fn populate(global: Global) -> Ledger {
-    let board = &global.game().scoreboard;
+    let board = &global.shard().scoreboard;
     board.add_objective(global.token(), OBJECTIVE, Criterion::Dummy, None).unwrap();
     (0..TOKENS).for_each(|token| board.set(&*ledger::token_name(token), OBJECTIVE, 1).unwrap());
     let bodies = std::array::from_fn(|body| if body < PLAYERS { 0 } else { body });
     for (&spot, name) in bodies.iter().zip(BODIES).skip(PLAYERS) {
-        let _loaded = global.load(ledger::chunk(spot)).await.unwrap();
+        let _loaded = global.load(ledger::chunk(spot).in_first()).await.unwrap();
         let spec = MobSpec { tags: [name].into_iter().collect(), ..statue(spot) };
-        global.at(ledger::chunk(spot), |region| region.summon(spec)).await.unwrap().unwrap();
+        global
+            .at(ledger::chunk(spot).in_first(), |region| summon(region, spec).map(|it| it.refer()))
+            .await
+            .unwrap()
+            .unwrap();
     }
-    let age_ticks = global.game().calendar().age_ticks;
+    let age_ticks = global.game().shard.first_world().calendar().age_ticks;
     Ledger { tokens: [Pocket::Score; TOKENS], bodies, forced: Default::default(), age_ticks }
 }
 
 /// Forces a spot's chunk, or lets it go.
 pub fn force(global: &Global, books: &Books, spot: usize, is_forced: bool) {
-    global.set_forced(ledger::chunk(spot), is_forced);
+    global.set_forced(ledger::chunk(spot).in_first(), is_forced);
     books.open().forced.retain(|&other| other != spot);
     books.open().forced.extend(is_forced.then_some(spot));
 }
@@ -53,7 +61,7 @@ pub async fn errand(global: Global, books: Books, mut random: Rng) {
         for _ in 0..random.usize(1..4) {
             let to = random.bool().then(|| random.usize(..SPOTS.len()));
             let _destination = match to {
-                Some(spot) => Some(global.load(ledger::chunk(spot)).await?),
+                Some(spot) => Some(global.load(ledger::chunk(spot).in_first()).await?),
                 None => None,
             };
             let (books, mut random) = (books.clone(), random.fork());
@@ -61,7 +69,9 @@ pub async fn errand(global: Global, books: Books, mut random: Rng) {
                 let ledger = &mut books.open();
                 trade(it, body, ledger, &mut random);
                 match to {
-                    Some(spot) if it.teleport(ledger::standing_place(spot), None).is_ok() => {
+                    Some(spot)
+                        if it.teleport(ledger::standing_place(spot).in_first(), None).is_ok() =>
+                    {
                         ledger.bodies[body] = spot;
                     }
                     None if body >= PLAYERS && random.u8(..4) == 0 => replace(it),
@@ -80,10 +90,10 @@ pub async fn errand(global: Global, books: Books, mut random: Rng) {
 
 async fn find(global: &Global, books: &Books, body: usize) -> Result<EntityRef, TaskError> {
     if body < PLAYERS {
-        return Ok(global.game().player(BODIES[body]).ok_or(TaskError::Gone)?.entity());
+        return Ok(global.shard().player(BODIES[body]).ok_or(TaskError::Gone)?.entity());
     }
     let spot = books.open().bodies[body];
-    let _loaded = global.load(ledger::chunk(spot)).await?;
+    let _loaded = global.load(ledger::chunk(spot).in_first()).await?;
     let found = global.find_mobs(None, move |mob| mob.tags.contains(BODIES[body])).await?;
     found.into_iter().next().ok_or(TaskError::Gone)
 }
@@ -91,7 +101,7 @@ async fn find(global: &Global, books: &Books, body: usize) -> Result<EntityRef, 
 /// Moves tokens among a body, the ground under it and the scores. It first checks all three, which
 /// catches a load that brought back an older state.
 fn trade(it: &mut EntityContext<'_, '_>, body: usize, ledger: &mut Ledger, random: &mut Rng) {
-    let (info, game) = (it.info(), it.region.game());
+    let (info, game) = (it.info(), it.game());
     let spot = ledger::spot_of(&info);
     assert_eq!(spot, ledger.bodies[body], "the body's spot");
     let pockets = [Pocket::Body(body), Pocket::Ground(spot), Pocket::Score];
@@ -111,15 +121,16 @@ fn trade(it: &mut EntityContext<'_, '_>, body: usize, ledger: &mut Ledger, rando
 }
 
 fn put(it: &mut EntityContext<'_, '_>, token: usize, pocket: Pocket, is_there: bool) {
-    let (name, board) = (ledger::token_name(token), &it.region.game().scoreboard);
+    let (name, board) = (ledger::token_name(token), &it.region.shard.scoreboard);
     match pocket {
-        Pocket::Body(_) if is_there => assert!(it.edit_tags(|tags| tags.insert(&name))),
-        Pocket::Body(_) => assert!(it.edit_tags(|tags| tags.remove(&name))),
+        Pocket::Body(_) if is_there => assert!(it.entity().tags_mut().insert(&name)),
+        Pocket::Body(_) => assert!(it.entity().tags_mut().remove(&name)),
         Pocket::Score if is_there => board.set(&*name, OBJECTIVE, 1).unwrap(),
         Pocket::Score => assert!(board.reset(&name, OBJECTIVE).unwrap()),
         Pocket::Ground(spot) => {
             let block = if is_there { "stone".parse().unwrap() } else { BlockState::AIR };
-            it.region.set_block(ledger::token_block(spot, token), block).unwrap();
+            set_block(&mut it.region, ledger::token_block(spot, token), block, Cause::Command)
+                .unwrap();
         }
     }
 }
@@ -127,10 +138,9 @@ fn put(it: &mut EntityContext<'_, '_>, token: usize, pocket: Pocket, is_there: b
 /// Kills a mob and leaves its tags to a new one.
 fn replace(it: &mut EntityContext<'_, '_>) {
     let info = it.info();
-    it.region
-        .summon(MobSpec { tags: info.tags.clone(), ..statue(ledger::spot_of(&info)) })
+    summon(&mut it.region, MobSpec { tags: info.tags.clone(), ..statue(ledger::spot_of(&info)) })
         .unwrap();
-    it.kill();
+    it.operate(EntityOperation::Kill, Cause::Command).unwrap();
 }
 
 pub fn statue(spot: usize) -> MobSpec {

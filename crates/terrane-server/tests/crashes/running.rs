@@ -1,5 +1,6 @@
 //! A world on its own threads, when a region hangs or the engine halts.
 
+use crate::first_world::InFirstWorld;
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::thread;
@@ -8,11 +9,14 @@ use std::time::Duration;
 use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use tempfile::TempDir;
+use terrane_access::Rights;
 use terrane_data::{BlockState, ChunkPos, Text};
 use terrane_protocol::Framing;
 use terrane_regions::TICK;
-use terrane_world::access::Rights;
-use terrane_world::{Commands, Completions, GeneratorKind, Global, Sender, World, WorldSettings};
+use terrane_rules::Cause;
+use terrane_rules::operations::set_block;
+use terrane_server::{Commands, Completions, Global, Sender, Server, ServerSettings};
+use terrane_terrain::GeneratorKind;
 
 const NEAR: ChunkPos = ChunkPos::new(0, 0);
 const FAR: ChunkPos = ChunkPos::new(100, 0);
@@ -24,7 +28,7 @@ fn a_hung_region_fails_the_save_by_name_while_the_console_and_other_regions_answ
     let ((entered, is_hung), (release, held)) = (mpsc::channel(), mpsc::channel::<()>());
     world.on_global(async |global| {
         global.clone().spawn(async move {
-            let _ = global.at(NEAR, move |_| _ = (entered.send(()), held.recv())).await;
+            let _ = global.at(NEAR.in_first(), move |_| _ = (entered.send(()), held.recv())).await;
         });
     });
     is_hung.recv().unwrap();
@@ -108,7 +112,11 @@ impl Commands for TwoCommands {
                 std::future::pending::<()>().await;
             }
             let stone: BlockState = "stone".parse().unwrap();
-            let placed = global.at(FAR, move |it| it.set_block(FAR.block(0, 0, 0), stone)).await;
+            let placed = global
+                .at(FAR.in_first(), move |region| {
+                    set_block(region, FAR.block(0, 0, 0), stone, Cause::Command)
+                })
+                .await;
             placed.unwrap().unwrap();
             global.reply(&sender, &Text::literal("Done"));
         })
@@ -121,22 +129,22 @@ impl Commands for TwoCommands {
     }
 }
 
-fn start(folder: &TempDir) -> World {
-    let mut settings = WorldSettings::new(folder.path());
+fn start(folder: &TempDir) -> Server {
+    let mut settings = ServerSettings::new(folder.path());
     settings.generator = GeneratorKind::Void;
-    let world = World::open(settings).unwrap();
+    let world = Server::open(settings).unwrap();
     world.start(None, || Rc::new(TwoCommands)).unwrap();
     world.on_global(async |global| {
         for chunk in [NEAR, FAR] {
-            global.set_forced(chunk, true);
-            global.load(chunk).await.unwrap();
+            global.set_forced(chunk.in_first(), true);
+            global.load(chunk.in_first()).await.unwrap();
         }
     });
     world
 }
 
 /// It hangs until the result is dropped.
-fn hang_the_global_tick(world: &World) -> mpsc::Sender<()> {
+fn hang_the_global_tick(world: &Server) -> mpsc::Sender<()> {
     let ((entered, is_hung), (release, held)) = (mpsc::channel(), mpsc::channel());
     world.on_global(async |global| {
         global.spawn(async move { _ = (entered.send(()), held.recv()) });

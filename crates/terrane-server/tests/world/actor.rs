@@ -10,9 +10,13 @@ use terrane_data::{
 use terrane_protocol::Reader;
 use terrane_protocol::clientbound::{self as wire, Clientbound};
 use terrane_protocol::serverbound::{DigAction, Hand, Play, WindowClick};
-use terrane_world::{Client, ClientInput, ClientSink, EntityContext};
+use terrane_rules::operations::EntityOperation;
+use terrane_server::{Client, ClientInput, EntityContext};
+use terrane_view::ClientSink;
+use terrane_world::EntityRef;
 
 use crate::kit::{Kit, on_ground};
+use crate::orders::Orders;
 
 /// A player of a [`Kit`].
 #[derive(Clone, Copy)]
@@ -71,7 +75,7 @@ impl Kit {
         let wire = Arc::new(Wire::default());
         let (client, input) =
             Client::new(offline_uuid(name), name, Default::default(), wire.clone());
-        block_on(self.world().join(client));
+        block_on(self.server().join(client));
         self.actors.push(Actor { name: name.into(), input: Some(input), wire, ..Actor::default() });
         Who(self.actors.len() - 1)
     }
@@ -112,18 +116,22 @@ impl Kit {
         self.pass(1);
     }
 
+    pub fn body(&self, who: Who) -> EntityRef {
+        self.server().game().shard.player(&self.actors[who.0].name).unwrap().entity()
+    }
+
     pub fn on<R: Send + 'static>(
         &mut self,
         who: Who,
         task: impl FnOnce(&mut EntityContext<'_, '_>) -> R + Send + 'static,
     ) -> R {
-        let body = self.world().game().player(&self.actors[who.0].name).unwrap().entity();
+        let body = self.body(who);
         self.run(async move |global| global.with_entity(&body, task).await.unwrap())
     }
 
     /// A teleport, after which the player stands there.
     pub fn move_to(&mut self, who: Who, to: Vec3) {
-        let body = self.world().game().player(&self.actors[who.0].name).unwrap().entity();
+        let body = self.body(who);
         self.teleport(&body, to);
         self.pass(4);
         self.walk(who, to);
@@ -144,7 +152,7 @@ impl Kit {
     }
 
     pub fn set_mode(&mut self, who: Who, mode: GameMode) {
-        self.on(who, move |it| it.set_game_mode(mode));
+        self.on(who, move |it| it.order(EntityOperation::SetGameMode(mode)));
     }
 
     pub fn give(&mut self, who: Who, name: &str, count: u8) {

@@ -7,6 +7,7 @@ use terrane_protocol::serverbound::{BookEdit, DigAction, Hand, Play};
 
 use crate::actor::{Who, dig, item};
 use crate::kit::{Kit, at};
+use crate::orders::Orders;
 
 fn edit(slot: i32, pages: &[&str], title: Option<&str>) -> Play {
     let pages = pages.iter().map(|&page| page.into()).collect();

@@ -1,9 +1,13 @@
 //! What placing, breaking and opening do.
 
 use terrane_data::Direction::{self, Down, East, North, South, Up, West};
-use terrane_data::{BlockPos, BlockState, Item, Rotation};
+use terrane_data::{BlockPos, BlockState, ChunkPos, Item, Rotation};
+use terrane_rules::Cause;
+use terrane_rules::blocks::open_or_shut;
+use terrane_rules::building::{break_block, place};
 use terrane_world::{Click, Region};
 
+use crate::first_world::InFirstWorld;
 use crate::kit::{GROUND, Kit};
 
 /// A builder who looks one way.
@@ -34,9 +38,9 @@ impl Site {
 
     fn act<R: Send + 'static>(
         &mut self,
-        act: impl FnOnce(&mut Region<'_, '_>) -> R + Send + 'static,
+        act: impl FnOnce(&mut Region<'_>) -> R + Send + 'static,
     ) -> R {
-        self.kit.run(async |global| global.at(Default::default(), act).await.unwrap())
+        self.kit.run(async |global| global.at(ChunkPos::default().in_first(), act).await.unwrap())
     }
 
     fn click(&self, block: BlockPos, face: Direction) -> Click {
@@ -45,7 +49,7 @@ impl Site {
 
     fn place(&mut self, item: &str, against: BlockPos, face: Direction) -> bool {
         let (item, click) = (Item::from_name(item).unwrap(), self.click(against, face));
-        self.act(move |region| region.place(item, click))
+        self.act(move |region| place(region, item, click, Cause::Rule))
     }
 
     fn put(&mut self, item: &str, x: i32, z: i32) {
@@ -54,11 +58,11 @@ impl Site {
 
     fn open(&mut self, block: BlockPos) -> bool {
         let click = self.click(block, Up);
-        self.act(move |region| region.open_or_shut(click))
+        self.act(move |region| open_or_shut(region, click, Cause::Rule))
     }
 
     fn dig(&mut self, block: BlockPos) {
-        self.act(move |region| region.break_block(block)).unwrap();
+        self.act(move |region| break_block(region, block, Cause::Command)).unwrap();
     }
 
     /// Properties that are not named have their defaults.
@@ -109,8 +113,8 @@ fn every_item_can_be_placed_on_every_face_and_broken_without_a_trace() {
         let mut placed = 0;
         for (item, click) in tries {
             let target = support.neighbor(click.face);
-            placed += u32::from(region.place(item, click));
-            region.break_block(target).unwrap();
+            placed += u32::from(place(region, item, click, Cause::Rule));
+            break_block(region, target, Cause::Command).unwrap();
             let mut around =
                 [target].into_iter().chain(Direction::ALL.map(|side| target.neighbor(side)));
             assert!(

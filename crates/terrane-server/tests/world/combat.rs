@@ -3,11 +3,13 @@
 use terrane_data::{EntityType, GameMode, Rotation};
 use terrane_protocol::clientbound::{DestroyEntities, EntityVelocity, SpawnEntity, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
+use terrane_rules::operations::EntityOperation;
 use terrane_scoreboard::{CollisionRule, Visibility};
 use terrane_world::MobSpec;
 
 use crate::actor::{Who, dig};
 use crate::kit::{Kit, at, on_ground, pig};
+use crate::orders::Orders;
 
 /// Ann, with a weapon at the ready, and Bob this far south of her. Nobody heals.
 pub fn duel(weapon: &str, apart: f64) -> (Kit, Who, Who) {
@@ -166,7 +168,7 @@ fn a_team_decides_who_hears_of_its_deaths() {
     ] {
         kit.team("red", &["ann", "bob"], move |it| it.death_message_visibility = rule);
         kit.actors.iter_mut().for_each(|actor| actor.packets.clear());
-        kit.on(victim, |it| it.kill());
+        kit.on(victim, |it| it.order(EntityOperation::Kill));
         kit.respawn(victim);
         assert_eq!(
             [friend, stranger].map(|who| kit.seen(who).was_told::<SystemChat<'_>>("death.")),
@@ -180,7 +182,7 @@ fn a_player_comes_back_at_a_far_spawn_point_or_a_bed_while_it_stands() {
     let mut kit = Kit::arena();
     let ann = kit.join("ann");
     let comes_back_at = |kit: &mut Kit| {
-        kit.on(ann, |it| it.kill());
+        kit.on(ann, |it| it.order(EntityOperation::Kill));
         kit.respawn(ann);
         kit.place_of(ann)
     };
@@ -265,7 +267,7 @@ fn a_bed_under_a_low_roof_brings_its_player_back_indoors() {
     kit.fill(at(1, 2, 1), at(5, 2, 5), "stone");
     kit.set(at(3, 0, 3), "red_bed");
     kit.touch(ann, at(3, 0, 3));
-    kit.on(ann, |it| it.kill());
+    kit.on(ann, |it| it.order(EntityOperation::Kill));
     kit.respawn(ann);
     assert_eq!(kit.place_of(ann).distance_squared(on_ground(3.5, 3.5)), 1.0);
 }
@@ -277,7 +279,7 @@ fn a_kept_inventory_has_nothing_left_on_its_cursor() {
     kit.set_rules(|rules| rules.keep_inventory = true);
     kit.give(ann, "diamond", 3);
     kit.click(ann, 36, 0, 0);
-    kit.on(ann, |it| it.kill());
+    kit.on(ann, |it| it.order(EntityOperation::Kill));
     kit.respawn(ann);
     assert_eq!((kit.seen(ann).carried, kit.count(ann, "diamond")), (None, 3));
 }

@@ -2,9 +2,15 @@
 
 use terrane_data::{BlockPos, ItemStack};
 use terrane_protocol::serverbound::{DigAction, Play, WindowClick};
+use terrane_rules::Cause;
+use terrane_rules::blocks::container_slots;
+use terrane_rules::building::break_block;
+use terrane_rules::operations::EntityOperation;
 
 use crate::actor::{Who, dig, item};
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, at, on_ground};
+use crate::orders::Orders;
 
 const NAMES: [&str; 3] = ["ann", "bob", "cat"];
 /// None of them is a block, or can be eaten or shot.
@@ -51,7 +57,7 @@ impl Scene {
             for at in places {
                 stored.extend(
                     global
-                        .at(at.chunk(), move |region| region.container(at))
+                        .at(at.chunk().in_first(), move |region| container_slots(region, &[at]))
                         .await
                         .unwrap()
                         .into_iter()
@@ -76,7 +82,7 @@ impl Scene {
         let site = SITES[usize::from(kit.seen(who).position.x > 1000.0)];
         let (container, block) = containers(site)[random.usize(..3)];
         match random.u8(..100) {
-            0..2 => kit.on(who, |it| it.kill()),
+            0..2 => kit.on(who, |it| it.order(EntityOperation::Kill)),
             2..8 if kit.seen(who).health == 0.0 => kit.respawn(who),
             2..4 => {
                 kit.leave(who);
@@ -87,10 +93,11 @@ impl Scene {
                 on_ground(f64::from(SITES[random.usize(..2)]) + 0.5, random.f64() * -3.0),
             ),
             7 => {
-                let broken =
-                    move |region: &mut terrane_world::Region<'_, '_>| region.break_block(container);
+                let broken = move |region: &mut terrane_world::Region<'_>| {
+                    break_block(region, container, Cause::Command)
+                };
                 kit.run(async move |global| {
-                    global.at(container.chunk(), broken).await.unwrap().unwrap()
+                    global.at(container.chunk().in_first(), broken).await.unwrap().unwrap()
                 });
                 kit.set(container, block);
             }

@@ -2,11 +2,13 @@
 
 use terrane_data::NamedColor;
 use terrane_protocol::serverbound::DigAction;
+use terrane_rules::operations::{EntityOperation, ExperienceChange};
 use terrane_world::Experience;
 
 use crate::actor::dig;
 use crate::combat::{duel, slay};
 use crate::kit::{Kit, at};
+use crate::orders::Orders;
 
 #[test]
 fn a_kill_counts_for_the_killer_and_the_victim_by_their_teams() {
@@ -43,7 +45,7 @@ fn a_death_soon_after_a_blow_is_the_kill_of_a_player_who_has_left() {
         kit.hit(ann, bob);
         kit.leave(ann);
         kit.pass(ticks);
-        kit.on(bob, |it| it.kill());
+        kit.on(bob, |it| it.order(EntityOperation::Kill));
         assert_eq!(kit.score("ann", "playerKillCount"), kills);
     }
 }
@@ -57,7 +59,13 @@ fn the_read_only_criteria_follow_the_body() {
     assert_eq!(ALL.map(|name| kit.score("bob", name).unwrap()), [20, 20, 300, 0, 0, 0]);
     kit.give(bob, "iron_boots", 1);
     kit.use_item(bob);
-    kit.on(bob, |it| it.set_experience(Experience { level: 2, points: 1, total: 17 }));
+    kit.on(bob, |it| {
+        it.order(EntityOperation::ChangeExperience(ExperienceChange::Set(Experience {
+            level: 2,
+            points: 1,
+            total: 17,
+        })))
+    });
     kit.hit(ann, bob);
     kit.set(at(8, 1, 10), "water");
     kit.pass(10);

@@ -1,14 +1,20 @@
 //! A flat world in a temporary folder, on which a test is a few lines.
 
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 
 use tempfile::TempDir;
 use terrane_data::{BlockPos, BlockState, ChunkPos, EntityType, GameMode, Vec3};
+use terrane_rules::Cause;
+use terrane_rules::operations::{set_block, summon};
 use terrane_scoreboard::{Criterion, TeamOptions};
+use terrane_server::{ServerSettings, SteppedServer};
+use terrane_store::tools::{Files, Filter, ServerFiles, Tools};
 use terrane_store::{Options, Store};
-use terrane_world::{EntityInfo, EntityRef, GameRules, MobSpec, SteppedWorld, WorldSettings};
+use terrane_world::{EntityInfo, EntityRef, GameRules, MobSpec};
 
 use crate::actor::Actor;
+use crate::first_world::InFirstWorld;
 
 /// Where feet are, on the flat world's grass.
 pub const GROUND: i32 = -60;
@@ -16,7 +22,7 @@ pub const GROUND: i32 = -60;
 pub const UNLOAD_TICKS: u32 = 150;
 
 pub struct Kit {
-    world: SteppedWorld,
+    world: SteppedServer,
     folder: TempDir,
     is_arena: bool,
     pub actors: Vec<Actor>,
@@ -54,19 +60,19 @@ impl Kit {
         Self::open(folder, true, |settings| settings.game_mode = GameMode::Survival)
     }
 
-    pub fn with_arena(adjust: impl FnOnce(&mut WorldSettings)) -> Self {
+    pub fn with_arena(adjust: impl FnOnce(&mut ServerSettings)) -> Self {
         Self::open(TempDir::new().unwrap(), true, |settings| {
             settings.game_mode = GameMode::Survival;
             adjust(settings);
         })
     }
 
-    pub fn with(adjust: impl FnOnce(&mut WorldSettings)) -> Self {
+    pub fn with(adjust: impl FnOnce(&mut ServerSettings)) -> Self {
         Self::open(TempDir::new().unwrap(), false, adjust)
     }
 
     /// Ends the world as a crash would, and opens what was saved.
-    pub fn restart(self, adjust: impl FnOnce(&mut WorldSettings)) -> Self {
+    pub fn restart(self, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
         drop(self.world);
         Self::open(self.folder, self.is_arena, adjust)
     }
@@ -75,20 +81,21 @@ impl Kit {
     pub fn force(&mut self, x: i32, z: i32, is_forced: bool) {
         let chunk = ChunkPos::new(x >> 4, z >> 4);
         self.run(async move |global| {
-            global.set_forced(chunk, is_forced);
-            global.load(chunk).await.unwrap();
+            global.set_forced(chunk.in_first(), is_forced);
+            global.load(chunk.in_first()).await.unwrap();
         });
     }
 
     pub fn fill(&mut self, from: BlockPos, to: BlockPos, block: &str) {
         let state: BlockState = block.parse().unwrap();
-        let fill = move |region: &mut terrane_world::Region<'_, '_>| {
+        let fill = move |region: &mut terrane_world::Region<'_>| {
             for (x, z) in (from.x..=to.x).flat_map(|x| (from.z..=to.z).map(move |z| (x, z))) {
-                (from.y..=to.y)
-                    .for_each(|y| _ = region.set_block(BlockPos::new(x, y, z), state).unwrap());
+                (from.y..=to.y).for_each(|y| {
+                    _ = set_block(region, BlockPos::new(x, y, z), state, Cause::Command).unwrap()
+                });
             }
         };
-        self.run(async move |global| global.at(from.chunk(), fill).await.unwrap());
+        self.run(async move |global| global.at(from.chunk().in_first(), fill).await.unwrap());
     }
 
     pub fn set(&mut self, at: BlockPos, block: &str) {
@@ -96,9 +103,11 @@ impl Kit {
     }
 
     pub fn set_rules(&mut self, change: impl FnOnce(&mut GameRules)) {
-        let mut rules = self.world().game().rules();
+        let mut rules = self.server().game().shard.first_world().rules();
         change(&mut rules);
-        self.run(async move |global| global.set_rules(rules));
+        self.run(async move |global| {
+            global.shard().set_rules(global.token(), &global.shard().first_world(), rules)
+        });
     }
 
     /// Adds objectives that are named as their criteria.
@@ -107,7 +116,7 @@ impl Kit {
             for name in criteria {
                 let criterion = Criterion::from_name(name).unwrap();
                 global
-                    .game()
+                    .shard()
                     .scoreboard
                     .add_objective(global.token(), name, criterion, None)
                     .unwrap();
@@ -115,8 +124,24 @@ impl Kit {
         });
     }
 
+    /// The keys of the newest save's records of one type.
+    pub fn saved_keys(&self, record_type: &str) -> Vec<String> {
+        let tools = Tools {
+            registry: terrane_records::registry(),
+            server_files: &NoFiles,
+            identity: &[],
+            read_worlds: None,
+            progress: &|_| (),
+        };
+        let filter = Filter { types: vec![record_type.into()], ..Filter::default() };
+        let mut lines = Vec::new();
+        tools.inspect(self.folder.path(), &filter, &mut lines).unwrap();
+        let records = serde_json::Deserializer::from_slice(&lines).into_iter::<serde_json::Value>();
+        records.map(|record| record.unwrap()["key"].to_string()).collect()
+    }
+
     pub fn score(&self, holder: &str, objective: &str) -> Option<i32> {
-        self.world().game().scoreboard.get(holder, objective).unwrap()
+        self.server().game().shard.scoreboard.get(holder, objective).unwrap()
     }
 
     /// Makes or changes a team, and puts these holders in it.
@@ -127,20 +152,20 @@ impl Kit {
         change: impl FnOnce(&mut TeamOptions) + 'static,
     ) {
         self.run(async move |global| {
-            let board = &global.game().scoreboard;
+            let board = &global.shard().scoreboard;
             let _ = board.add_team(global.token(), name, None);
             board.modify_team(global.token(), name, change).unwrap();
         });
-        members
-            .iter()
-            .for_each(|member| _ = self.world().game().scoreboard.join(member, name).unwrap());
+        members.iter().for_each(|member| {
+            _ = self.server().game().shard.scoreboard.join(member, name).unwrap()
+        });
     }
 
     pub fn block(&mut self, at: BlockPos) -> String {
         self.run(async move |global| {
-            let _loaded = global.load(at.chunk()).await.unwrap();
+            let _loaded = global.load(at.chunk().in_first()).await.unwrap();
             global
-                .at(at.chunk(), move |region| region.block(at))
+                .at(at.chunk().in_first(), move |region| region.block(at))
                 .await
                 .unwrap()
                 .unwrap()
@@ -151,7 +176,11 @@ impl Kit {
     pub fn summon(&mut self, spec: MobSpec) -> EntityRef {
         let chunk = spec.pose.position.chunk();
         self.run(async move |global| {
-            global.at(chunk, |region| region.summon(spec)).await.unwrap().unwrap()
+            global
+                .at(chunk.in_first(), |region| summon(region, spec).map(|it| it.refer()))
+                .await
+                .unwrap()
+                .unwrap()
         })
     }
 
@@ -169,40 +198,56 @@ impl Kit {
 
     pub fn teleport(&mut self, mob: &EntityRef, to: Vec3) {
         let mob = mob.clone();
-        self.run(async move |global| global.teleport(&mob, to, None).await.unwrap());
+        self.run(async move |global| global.teleport(&mob, to.in_first(), None).await.unwrap());
     }
 
     /// Entities in all regions, which unlike [`mobs`](Self::mobs) counts a duplicate twice.
     pub fn head_count(&mut self) -> usize {
         self.tick(2);
-        self.world().engine().regions().iter().map(|region| region.census.entities).sum()
+        self.server().engine().regions().iter().map(|region| region.census.entities).sum()
     }
 
-    fn open(folder: TempDir, is_arena: bool, adjust: impl FnOnce(&mut WorldSettings)) -> Self {
-        let mut settings = WorldSettings::new(folder.path());
+    fn open(folder: TempDir, is_arena: bool, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
+        let mut settings = ServerSettings::new(folder.path());
         adjust(&mut settings);
         let open = || {
-            Store::open(folder.path().join("save"), terrane_world::registry(), Options::default())
+            Store::open(folder.path().join("save"), terrane_records::registry(), Options::default())
         };
         // A background job of the last run may hold the folder's lock a moment longer.
         let store = std::iter::repeat_with(open)
             .find(|s| !matches!(s, Err(terrane_store::Error::Locked { .. })));
-        let open = if is_arena { SteppedWorld::open_on_one_thread } else { SteppedWorld::open };
+        let open = if is_arena { SteppedServer::open_on_one_thread } else { SteppedServer::open };
         let world = open(store.unwrap().unwrap(), settings).unwrap();
         Self { world, folder, is_arena, actors: Vec::new() }
     }
 }
 
-impl Deref for Kit {
-    type Target = SteppedWorld;
+struct NoFiles;
 
-    fn deref(&self) -> &SteppedWorld {
+impl ServerFiles for NoFiles {
+    fn names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn gather(&self, _: &Path) -> Files {
+        Files::default()
+    }
+
+    fn to_restore(&self, _: &Path, _: &Path, _: bool) -> Files {
+        Files::default()
+    }
+}
+
+impl Deref for Kit {
+    type Target = SteppedServer;
+
+    fn deref(&self) -> &SteppedServer {
         &self.world
     }
 }
 
 impl DerefMut for Kit {
-    fn deref_mut(&mut self) -> &mut SteppedWorld {
+    fn deref_mut(&mut self) -> &mut SteppedServer {
         &mut self.world
     }
 }

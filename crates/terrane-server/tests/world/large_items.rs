@@ -5,12 +5,17 @@ use serde_json::{Value, json};
 use terrane_data::{BlockPos, Components, GameMode, ItemStack, Nbt};
 use terrane_protocol::clientbound::{Equipment, ItemMetadata, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
+use terrane_records::ChunkV2;
+use terrane_rules::blocks::container_slots;
+use terrane_rules::items::spill;
+use terrane_rules::operations::EntityOperation;
 use terrane_store::{Options, Record, Registry, Store};
 use terrane_sync::Epoch;
-use terrane_world::founding::ChunkRecord;
 
 use crate::actor::{Who, dig, item};
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, at, on_ground};
+use crate::orders::Orders;
 
 const MIB: usize = 1 << 20;
 const HAND: i16 = 36;
@@ -52,9 +57,9 @@ impl Kit {
         self.seen(who).was_told::<SystemChat<'_>>(why)
     }
 
-    fn slots_of(&mut self, at: BlockPos) -> [Option<ItemStack>; 27] {
-        let read = move |region: &mut terrane_world::Region<'_, '_>| region.container(at);
-        self.run(async move |global| global.at(at.chunk(), read).await.unwrap())
+    fn slots_of(&mut self, at: BlockPos) -> Vec<Option<ItemStack>> {
+        let read = move |region: &mut terrane_world::Region<'_>| container_slots(region, &[at]);
+        self.run(async move |global| global.at(at.chunk().in_first(), read).await.unwrap())
     }
 
     fn stored(&mut self, at: BlockPos) -> usize {
@@ -70,7 +75,7 @@ impl Kit {
 
     fn save_bytes(&mut self) -> u64 {
         self.save().unwrap();
-        let files = self.world().game().settings.folder.join("save").read_dir().unwrap();
+        let files = self.server().game().settings.folder.join("save").read_dir().unwrap();
         files.map(|file| file.unwrap().metadata().unwrap().len()).sum()
     }
 }
@@ -129,7 +134,10 @@ fn full_ground_refuses_a_throw_and_a_spill_and_a_death_keeps_what_it_cannot_drop
     for _ in 0..7 {
         let (place, stack) = (at(2, 0, 2), boxes.clone());
         kit.run(async move |global| {
-            global.at(place.chunk(), move |region| region.spill(stack, place)).await.unwrap()
+            global
+                .at(place.chunk().in_first(), move |region| spill(region, stack, place))
+                .await
+                .unwrap()
         });
     }
     kit.send(ann, [Play::CloseWindow(1), dig(DigAction::DropStack, at(0, 0, 0))]);
@@ -137,7 +145,7 @@ fn full_ground_refuses_a_throw_and_a_spill_and_a_death_keeps_what_it_cannot_drop
     kit.send(ann, [dig(DigAction::Start, at(10, 0, 8)), dig(DigAction::Finish, at(10, 0, 8))]);
     kit.pass(80);
     assert_eq!(kit.stored(at(10, 0, 8)), 1);
-    kit.on(ann, |it| it.kill());
+    kit.on(ann, |it| it.order(EntityOperation::Kill));
     assert_eq!((kit.count(ann, "shulker_box"), kit.dropped("shulker_box").len()), (1, 7));
     assert_eq!((kit.count(ann, "dirt"), kit.dropped("dirt")), (0, vec![1]));
 }
@@ -263,10 +271,10 @@ fn old_shard(barrels: &[BlockPos], stack: &ItemStack) -> tempfile::TempDir {
     builder.force(0, 0, true);
     barrels.iter().for_each(|&barrel| builder.set(barrel, "barrel"));
     builder.save().unwrap();
-    let chunk: ChunkRecord = builder.world().game().store.get(&CHUNK_KEY).unwrap().unwrap();
+    let chunk: ChunkV2 = builder.server().game().store.get(&CHUNK_KEY).unwrap().unwrap();
 
     let (folder, mut registry) = (tempfile::TempDir::new().unwrap(), Registry::new());
-    registry.register::<OldContainer>().register::<ChunkRecord>();
+    registry.register::<OldContainer>().register::<ChunkV2>();
     let store = Store::open(folder.path().join("save"), registry, Options::default()).unwrap();
     store.capture(|heap| heap.put(&CHUNK_KEY, &chunk));
     let slot = |at| (at, (stack.item.name().into(), 1, stack.components.clone()));

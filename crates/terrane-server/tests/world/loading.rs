@@ -18,7 +18,7 @@ fn a_player_keeps_a_cell_until_it_is_two_chunks_out_of_view() {
         let along = f64::from(FAR + 16 * chunk + 8);
         kit.move_to(ann, on_ground(along, along));
         kit.pass(UNLOAD_TICKS);
-        let regions = kit.world().engine().regions();
+        let regions = kit.server().engine().regions();
         // A region's bounds include its margin of one cell.
         let mut areas = regions.iter().map(|region| blocks_of(region.bounds.grown(-1)));
         let (first, last) = areas.find(|(first, _)| first.x > FAR / 2).unwrap();

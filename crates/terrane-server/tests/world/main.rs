@@ -2,6 +2,7 @@
 //! `integration/`.
 
 mod actor;
+mod block_ticks;
 mod body;
 mod books;
 mod building;
@@ -9,6 +10,8 @@ mod combat;
 mod conservation;
 mod containers;
 mod criteria;
+#[path = "../common/first_world.rs"]
+mod first_world;
 mod items;
 mod kit;
 mod large_items;
@@ -16,6 +19,7 @@ mod light;
 mod loading;
 mod mining;
 mod mobs;
+mod orders;
 mod pacing;
 mod placed;
 mod plugins;
@@ -24,4 +28,5 @@ mod screens;
 mod sight;
 mod tasks;
 mod ticking;
+mod worlds;
 mod worldwide;

@@ -1,7 +1,8 @@
 //! How mobs move.
 
 use terrane_data::{BlockPos, Vec3};
-use terrane_world::{GeneratorKind, MobSpec};
+use terrane_terrain::GeneratorKind;
+use terrane_world::MobSpec;
 
 use crate::kit::{GROUND, Kit, on_ground, pig, statue};
 
@@ -103,14 +104,14 @@ fn a_mob_that_falls_out_of_the_world_dies_and_loses_its_scores() {
     kit.force(0, 0, true);
     let holder = kit.summon(pig(Vec3::new(30.0, 0.0, 30.0))).info.holder();
     kit.run(async move |global| {
-        let board = &global.game().scoreboard;
+        let board = &global.shard().scoreboard;
         board
             .add_objective(global.token(), "age", terrane_scoreboard::Criterion::Dummy, None)
             .unwrap();
         board.set(&holder, "age", 1).unwrap();
     });
     kit.tick(120);
-    assert!(kit.mobs().is_empty() && kit.world().game().scoreboard.holders().is_empty());
+    assert!(kit.mobs().is_empty() && kit.server().game().shard.scoreboard.holders().is_empty());
 }
 
 #[test]
@@ -147,7 +148,9 @@ fn a_mob_starts_with_the_health_that_it_is_given_up_to_its_most() {
     let mut kit = world();
     let healths = [3.0, 500.0].map(|health| {
         let mob = kit.summon(MobSpec { health, ..statue(on_ground(5.0, 5.0)) });
-        kit.run(async move |global| global.with_entity(&mob, |it| it.health()).await.unwrap())
+        kit.run(async move |global| {
+            global.with_entity(&mob, |it| it.entity().health()).await.unwrap()
+        })
     });
     assert_eq!(healths, [3.0, 10.0]);
 }

@@ -4,8 +4,10 @@ use serde_json::json;
 use terrane_data::{BlockPos, GameMode};
 use terrane_protocol::clientbound::{Chunk, DestroyEntities, ItemMetadata, SignText, SpawnEntity};
 use terrane_protocol::serverbound::{Hand, Play, WindowClick};
+use terrane_rules::items::spill;
 
 use crate::actor::Who;
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, at, on_ground, statue};
 use crate::large_items::stack;
 
@@ -55,10 +57,10 @@ fn chunks_entities_and_a_heavy_inventory_follow_as_the_client_reads() {
     let named = stack("saddle", json!({ "custom_name": "n".repeat(2000) }));
     kit.run(async move |global| {
         let place = at(9, 0, 9);
-        let litter = move |region: &mut terrane_world::Region<'_, '_>| {
-            (0..1000).for_each(|_| region.spill(named.clone(), place));
+        let litter = move |region: &mut terrane_world::Region<'_>| {
+            (0..1000).for_each(|_| spill(region, named.clone(), place));
         };
-        global.at(place.chunk(), litter).await.unwrap()
+        global.at(place.chunk().in_first(), litter).await.unwrap()
     });
     kit.pass(60);
     let chunks = kit.seen(ann).count::<Chunk<'_>>();
@@ -125,7 +127,10 @@ fn an_edit_packs_one_sign_however_many_its_chunk_has() {
     signs.iter().for_each(|&sign| kit.set(sign, "oak_wall_sign"));
     let mut allocated = |sign| {
         kit.pass(200);
-        let edit = write(sign, &format!("{}", kit.world().game().calendar().age_ticks));
+        let edit = write(
+            sign,
+            &format!("{}", kit.server().game().shard.first_world().calendar().age_ticks),
+        );
         let bytes = allocation_counter::measure(|| kit.send(ann, edit)).bytes_total;
         kit.send(ann, signs.iter().flat_map(|&sign| write(sign, "full")));
         bytes

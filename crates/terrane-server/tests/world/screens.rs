@@ -15,7 +15,7 @@ fn clients_get_the_first_rows_of_a_large_objective_and_those_of_players_who_are_
     let mut kit = Kit::arena();
     kit.track(&["dummy"]);
     kit.run(async |global| {
-        let board = &global.game().scoreboard;
+        let board = &global.shard().scoreboard;
         for holder in 1..=20_000 {
             board.set(&format!("h{holder}"), "dummy", holder).unwrap();
         }

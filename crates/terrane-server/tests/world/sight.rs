@@ -5,9 +5,13 @@ use std::collections::HashMap;
 use terrane_data::{ItemStack, Uuid, Vec3};
 use terrane_protocol::Reader;
 use terrane_protocol::clientbound::{self as wire, Clientbound};
+use terrane_rules::items::spill;
+use terrane_rules::operations::EntityOperation;
 
 use crate::actor::{Who, item};
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, at, on_ground, pig};
+use crate::orders::Orders;
 
 /// The entities that one client has. It panics at a packet that a client could not follow.
 #[derive(Default)]
@@ -97,7 +101,10 @@ fn clients_keep_the_true_places_of_a_herd_that_churns_whatever_the_cap() {
                 2 => {
                     let mob = herd.swap_remove(at);
                     kit.run(async move |global| {
-                        global.with_entity(&mob, |it| it.kill()).await.unwrap()
+                        global
+                            .with_entity(&mob, |it| it.order(EntityOperation::Kill))
+                            .await
+                            .unwrap()
                     });
                 }
                 3 | 4 => kit.teleport(&herd[at], to),
@@ -120,7 +127,7 @@ fn clients_keep_the_true_places_of_a_herd_that_churns_whatever_the_cap() {
             kit.run(async |global| global.set_frozen(true));
             kit.pass(3);
             let mut truth = kit.mobs();
-            truth.extend(kit.world().game().players().iter().map(|it| it.entity().info));
+            truth.extend(kit.server().game().shard.players().iter().map(|it| it.entity().info));
             let truth = HashMap::<_, _>::from_iter(truth.iter().map(|it| (it.uuid, it.pose)));
             for (who, screen) in &mut viewers {
                 screen.update(&mut kit, *who);
@@ -175,7 +182,10 @@ fn a_pickup_is_shown_only_to_those_who_see_both_the_item_and_its_taker() {
     let mut viewers = players.map(|(name, x)| (kit.join_at(name, x, 8.5), Screen::default()));
     let (stack, place) = (ItemStack::new(item("dirt"), 3), at(127, 0, 8));
     kit.run(async move |global| {
-        global.at(place.chunk(), move |region| region.spill(stack, place)).await.unwrap()
+        global
+            .at(place.chunk().in_first(), move |region| spill(region, stack, place))
+            .await
+            .unwrap()
     });
     let mut screens_after = |ticks| {
         kit.pass(ticks);

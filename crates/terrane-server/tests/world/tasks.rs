@@ -3,9 +3,13 @@
 use futures::future::join_all;
 use terrane_data::{BlockPos, ChunkPos};
 use terrane_regions::AccessError;
-use terrane_world::{PlaceError, TaskError};
+use terrane_rules::operations::EntityOperation;
+use terrane_server::TaskError;
+use terrane_world::PlaceError;
 
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, UNLOAD_TICKS, on_ground, statue};
+use crate::orders::Orders;
 
 #[test]
 fn teleports_land_on_every_side_of_every_cell_border() {
@@ -30,8 +34,11 @@ fn one_senders_orders_stay_in_order_while_the_entity_changes_regions() {
         let hop = |n: u16| {
             global.with_entity(&mob, move |it| {
                 let before = it.info().pose.position.z;
-                it.teleport(on_ground(f64::from(n % 2) * 1000.0, f64::from(n) / 64.0), None)
-                    .unwrap();
+                it.teleport(
+                    on_ground(f64::from(n % 2) * 1000.0, f64::from(n) / 64.0).in_first(),
+                    None,
+                )
+                .unwrap();
                 (before * 64.0) as u16
             })
         };
@@ -51,7 +58,8 @@ fn a_task_that_panics_is_reported_and_its_region_and_entity_go_on() {
     let mob = kit.summon(statue(on_ground(1.0, 1.0)));
     let target = mob.clone();
     let failures = kit.run(async move |global| {
-        let in_region = global.at(ChunkPos::new(0, 0), |_| -> () { panic!("on purpose") }).await;
+        let in_region =
+            global.at(ChunkPos::new(0, 0).in_first(), |_| -> () { panic!("on purpose") }).await;
         [in_region, global.with_entity(&target, |_| panic!("on purpose")).await]
     });
     assert_eq!(failures, [(); 2].map(|()| Err(TaskError::Panicked("on purpose".into()))));
@@ -66,11 +74,15 @@ fn a_task_for_what_is_dead_or_not_loaded_says_so() {
     kit.teleport(&unloaded, on_ground(1000.0, 0.0));
     kit.tick(UNLOAD_TICKS);
     kit.run(async move |global| {
-        global.with_entity(&killed, |it| it.kill()).await.unwrap();
+        global.with_entity(&killed, |it| it.order(EntityOperation::Kill)).await.unwrap();
         assert_eq!(global.with_entity(&killed, |_| ()).await, Err(TaskError::Gone));
         assert_eq!(global.with_entity(&unloaded, |_| ()).await, Err(TaskError::Gone));
-        assert_eq!(global.at(ChunkPos::new(62, 0), |_| ()).await, Err(TaskError::NotLoaded));
-        let far = global.at(ChunkPos::new(0, 0), |region| region.block(BlockPos::new(999, 0, 0)));
+        assert_eq!(
+            global.at(ChunkPos::new(62, 0).in_first(), |_| ()).await,
+            Err(TaskError::NotLoaded)
+        );
+        let far = global
+            .at(ChunkPos::new(0, 0).in_first(), |region| region.block(BlockPos::new(999, 0, 0)));
         assert_eq!(far.await, Ok(Err(PlaceError::Access(AccessError::NotOwned))));
     });
 }

@@ -8,18 +8,22 @@ use terrane_protocol::clientbound::{BlockChange, EntityMove, PlayerChat, Time};
 use terrane_protocol::serverbound::DigAction::{Finish, Start};
 use terrane_protocol::serverbound::Play;
 use terrane_regions::TICK;
+use terrane_server::{Global, GlobalSystem};
 use terrane_store::Heap;
-use terrane_world::{Global, GlobalSystem};
 
 use crate::actor::dig;
+use crate::first_world::InFirstWorld;
 use crate::kit::{Kit, at, on_ground, pig};
 
 const WEEK_TICKS: u32 = 7 * 24_000;
 
 /// The ticks of the global tick, and then of each region.
 fn ticks(kit: &Kit) -> Vec<u64> {
-    let regions = kit.world().engine().regions().into_iter().map(|region| region.rate.ticks);
-    [kit.world().game().calendar().age_ticks as u64].into_iter().chain(regions).collect()
+    let regions = kit.server().engine().regions().into_iter().map(|region| region.rate.ticks);
+    [kit.server().game().shard.first_world().calendar().age_ticks as u64]
+        .into_iter()
+        .chain(regions)
+        .collect()
 }
 
 fn ticks_during(kit: &mut Kit, act: impl FnOnce(&mut Kit)) -> Vec<u64> {
@@ -36,7 +40,7 @@ fn two_regions() -> Kit {
 
 /// Lets the clock run, in steps short enough for this rate.
 fn pass_seconds(kit: &mut Kit, seconds: u32) {
-    let period = kit.world().engine().tempo().period;
+    let period = kit.server().engine().tempo().period;
     kit.pass((20 * seconds * TICK).div_duration_f64(period).round() as u32);
 }
 
@@ -95,7 +99,7 @@ fn a_frozen_game_stands_still_around_players_who_join_move_build_and_chat() {
     let high = on_ground(1.0, 1.0) + terrane_data::Vec3::new(0.0, 30.0, 0.0);
     let mob = kit.summon(pig(high));
     kit.run(async |global| global.set_frozen(true));
-    let calendar = kit.world().game().calendar();
+    let calendar = kit.server().game().shard.first_world().calendar();
 
     let ann = kit.join_at("ann", 500.0, 0.0);
     kit.set_mode(ann, GameMode::Creative);
@@ -106,7 +110,10 @@ fn a_frozen_game_stands_still_around_players_who_join_move_build_and_chat() {
     assert_eq!(kit.block(at(501, -1, 0)), "minecraft:air");
     assert!(kit.seen(ann).count::<BlockChange>() > 0);
     assert!(kit.seen(ann).was_told::<PlayerChat>("hello"));
-    assert_eq!((kit.position(&mob), kit.world().game().calendar()), (high, calendar));
+    assert_eq!(
+        (kit.position(&mob), kit.server().game().shard.first_world().calendar()),
+        (high, calendar)
+    );
 
     kit.run(async |global| global.set_frozen(false));
     kit.pass(3);
@@ -141,7 +148,7 @@ fn a_client_gets_the_outcome_of_a_sprint_and_not_every_tick_of_it() {
         kit.pass(5);
     };
     assert_eq!(ticks_during(&mut kit, sprint), [5000; 3]);
-    assert!(kit.world().game().is_frozen());
+    assert!(kit.server().game().shard.ticking().is_frozen);
     assert!(kit.seen(ann).count::<EntityMove>() <= 1);
     assert!((1..=3).contains(&kit.seen(ann).count::<Time>()));
 }
@@ -152,14 +159,15 @@ struct Courier;
 
 impl GlobalSystem for Courier {
     fn tick(&mut self, global: &Global) {
-        let (own, sent_at) = (global.clone(), global.game().calendar().age_ticks);
+        let (own, sent_at) =
+            (global.clone(), global.game().shard.first_world().calendar().age_ticks);
         if sent_at % 20 == 0 {
             global.spawn(async move {
                 for x in [0, 62] {
-                    own.at(ChunkPos::new(x, 0), |_| ()).await.unwrap();
+                    own.at(ChunkPos::new(x, 0).in_first(), |_| ()).await.unwrap();
                 }
-                let is_in_time = own.game().calendar().age_ticks == sent_at;
-                own.game().scoreboard.add("trips", "dummy", is_in_time.into()).unwrap();
+                let is_in_time = own.game().shard.first_world().calendar().age_ticks == sent_at;
+                own.game().shard.scoreboard.add("trips", "dummy", is_in_time.into()).unwrap();
             });
         }
     }
@@ -173,11 +181,11 @@ fn a_sprint_on_real_threads_finishes_each_ticks_round_trips_before_the_next() {
     kit.run(async |global| global.set_frozen(true));
     [0, 1000].into_iter().for_each(|x| kit.force(x, 0, true));
     kit.track(&["dummy"]);
-    let threads = terrane_regions::Threads::start(kit.world().engine(), |it| panic!("{it:?}"));
+    let threads = terrane_regions::Threads::start(kit.server().engine(), |it| panic!("{it:?}"));
     let sprint = |kit: &mut Kit| {
         kit.spawn(async |global| drop(global.sprint(WEEK_TICKS)));
         kit.step_global();
-        while kit.world().engine().tempo().sprint_left.is_some() {
+        while kit.server().engine().tempo().sprint_left.is_some() {
             if !kit.step_global() {
                 std::thread::yield_now();
             }

@@ -1,25 +1,38 @@
 //! Rules, border, spawn, weather and boss bars.
 
+use std::sync::Arc;
+
 use terrane_data::{BlockPos, Rotation, Text, Uuid, Vec3};
 use terrane_protocol::clientbound::{BarColor, BarStyle};
-use terrane_world::{Border, BorderError, BossBar, BossBarError, Game, GameRules, Weather};
+use terrane_server::Game;
+use terrane_world::{Border, BorderError, BossBar, BossBarError, GameRules, Spawn, Weather, World};
 
 use crate::kit::Kit;
 
+fn first_world(kit: &Kit) -> Arc<World> {
+    game(kit).shard.first_world()
+}
+
+fn boss_bars(kit: &Kit) -> Vec<(Arc<str>, Arc<BossBar>)> {
+    game(kit).shard.boss_bars().iter().map(|(id, bar)| (id.clone(), bar.clone())).collect()
+}
+
 fn game(kit: &Kit) -> &Game {
-    kit.world().game()
+    kit.server().game()
 }
 
 fn set_rules(kit: &mut Kit, rules: GameRules) {
-    kit.run(async move |global| global.set_rules(rules));
+    kit.run(async move |global| {
+        global.shard().set_rules(global.token(), &global.shard().first_world(), rules)
+    });
 }
 
 fn set_border(kit: &mut Kit, border: Border) -> Result<(), BorderError> {
-    kit.run(async move |global| global.set_border(border))
+    kit.run(async move |global| global.shard().first_world().set_border(global.token(), border))
 }
 
 fn set_bar(kit: &mut Kit, id: String, bar: BossBar) -> Result<(), BossBarError> {
-    kit.run(async move |global| global.set_boss_bar(&id, bar))
+    kit.run(async move |global| global.shard().set_boss_bar(global.token(), &id, bar))
 }
 
 fn saved_and_restarted(mut kit: Kit) -> Kit {
@@ -37,21 +50,29 @@ fn rules_border_and_spawn_come_back_after_a_restart() {
     let mut kit = Kit::new();
     let rules = GameRules { pvp: false, max_block_modifications: 9, ..GameRules::default() };
     let border = Border { damage_buffer: 1.5, warning_blocks: 2, warning_ticks: 3, ..arena() };
-    let spawn = (BlockPos::new(-5, 70, 900), Rotation::new(90.0, -10.0));
+    let spawn =
+        Spawn { position: BlockPos::new(-5, 70, 900), rotation: Rotation::new(90.0, -10.0) };
     set_rules(&mut kit, rules);
     set_border(&mut kit, border).unwrap();
-    kit.run(async move |global| global.set_spawn(spawn.0, spawn.1)).unwrap();
+    kit.run(async move |global| global.shard().first_world().set_spawn(global.token(), spawn))
+        .unwrap();
 
     let mut kit = saved_and_restarted(kit);
-    assert_eq!((game(&kit).rules(), game(&kit).border()), (rules, border));
-    assert_eq!((game(&kit).spawn(), game(&kit).spawn_rotation()), spawn);
+    assert_eq!((first_world(&kit).rules(), first_world(&kit).border()), (rules, border));
+    assert_eq!(first_world(&kit).spawn(), spawn);
     set_rules(&mut kit, GameRules::default());
-    assert_eq!(game(&saved_and_restarted(kit)).rules(), GameRules::default());
+    assert_eq!(first_world(&saved_and_restarted(kit)).rules(), GameRules::default());
 }
 
 #[test]
 fn a_save_writes_only_the_parts_that_have_changed() {
     let mut kit = Kit::new();
+    // Until they have rules of their own, these change with the first world.
+    for world in ["the_nether", "the_end"].map(|name| kit.world(name)) {
+        kit.run(async move |global| {
+            global.shard().set_rules(global.token(), &world, world.rules())
+        });
+    }
     let records_after_a_while = |kit: &mut Kit| {
         kit.tick(5);
         kit.save().unwrap().records
@@ -61,7 +82,9 @@ fn a_save_writes_only_the_parts_that_have_changed() {
     assert_eq!(idle, 1, "the calendar alone");
     set_border(&mut kit, arena()).unwrap();
     set_bar(&mut kit, "a".into(), BossBar::new("A".into())).unwrap();
-    kit.run(async |global| global.set_weather(Weather::Rain, None));
+    kit.run(async |global| {
+        global.shard().first_world().set_weather(global.token(), Weather::Rain, None).unwrap()
+    });
     assert_eq!(records_after_a_while(&mut kit), idle + 3);
     assert_eq!(records_after_a_while(&mut kit), idle);
     set_rules(&mut kit, GameRules { advance_weather: false, ..GameRules::default() });
@@ -73,9 +96,9 @@ fn a_save_writes_only_the_parts_that_have_changed() {
 fn the_sun_stands_still_while_the_world_ages() {
     let mut kit = Kit::new();
     set_rules(&mut kit, GameRules { advance_time: false, ..GameRules::default() });
-    let before = game(&kit).calendar();
+    let before = first_world(&kit).calendar();
     kit.tick(10);
-    let after = game(&kit).calendar();
+    let after = first_world(&kit).calendar();
     assert_eq!((after.day_ticks, after.age_ticks), (before.day_ticks, before.age_ticks + 10));
 }
 
@@ -95,11 +118,11 @@ fn a_moving_border_goes_on_after_a_restart_and_stops_exactly() {
     set_border(&mut kit, arena().resized(10.0, 100)).unwrap();
     kit.tick(30);
     let mut kit = saved_and_restarted(kit);
-    assert!((game(&kit).border().size - 17.0).abs() < 1e-9);
+    assert!((first_world(&kit).border().size - 17.0).abs() < 1e-9);
     kit.tick(60);
-    assert!(game(&kit).border().moving.is_some());
+    assert!(first_world(&kit).border().moving.is_some());
     kit.tick(10);
-    assert_eq!(game(&kit).border(), Border { size: 10.0, ..arena() });
+    assert_eq!(first_world(&kit).border(), Border { size: 10.0, ..arena() });
 }
 
 #[test]
@@ -113,14 +136,20 @@ fn a_border_that_makes_no_sense_is_refused() {
     ] {
         assert_eq!(set_border(&mut kit, border), Err(error));
     }
-    assert_eq!(game(&kit).border(), Border::default());
+    assert_eq!(first_world(&kit).border(), Border::default());
 }
 
 #[test]
 fn weather_keeps_its_remaining_ticks_through_pauses_and_restarts() {
     let mut kit = Kit::new();
     kit.tick(7);
-    kit.run(async |global| global.set_weather(Weather::Thunder, Some(100)));
+    kit.run(async |global| {
+        global
+            .shard()
+            .first_world()
+            .set_weather(global.token(), Weather::Thunder, Some(100))
+            .unwrap()
+    });
     kit.save().unwrap();
     kit.tick(40);
     let mut kit = saved_and_restarted(kit);
@@ -129,9 +158,9 @@ fn weather_keeps_its_remaining_ticks_through_pauses_and_restarts() {
     let mut kit = saved_and_restarted(kit);
     set_rules(&mut kit, GameRules::default());
     kit.tick(58);
-    assert_eq!(game(&kit).weather(), Weather::Thunder);
+    assert_eq!(first_world(&kit).weather(), Weather::Thunder);
     kit.tick(2);
-    assert_eq!(game(&kit).weather(), Weather::Clear);
+    assert_eq!(first_world(&kit).weather(), Weather::Clear);
 }
 
 #[test]
@@ -139,7 +168,7 @@ fn rain_comes_and_goes_by_itself() {
     let mut kit = Kit::with(|settings| settings.seed = Some(5));
     let mut thousands_of_ticks_while = |is_clear| {
         let mut thousands = 0;
-        while (game(&kit).weather() == Weather::Clear) == is_clear && thousands < 200 {
+        while (first_world(&kit).weather() == Weather::Clear) == is_clear && thousands < 200 {
             kit.tick(1000);
             thousands += 1;
         }
@@ -165,15 +194,17 @@ fn boss_bars_come_back_as_they_were_after_any_changes() {
                 name: Text::literal("Round ").append(round.to_string()),
             };
             match random.u8(..3) {
-                0 => kit.run(async move |global| global.remove_boss_bar(&id)),
+                0 => {
+                    kit.run(async move |global| global.shard().remove_boss_bar(global.token(), &id))
+                }
                 _ => set_bar(&mut kit, id, bar).unwrap(),
             }
         }
         kit.save().unwrap();
         if round % 6 == 0 {
-            let bars = Vec::from_iter(game(&kit).boss_bars());
+            let bars = boss_bars(&kit);
             kit = kit.restart(|_| ());
-            assert!(Vec::from_iter(game(&kit).boss_bars()) == bars, "round {round}");
+            assert!(boss_bars(&kit) == bars, "round {round}");
         }
     }
 }
@@ -199,8 +230,8 @@ fn boss_bars_beyond_a_limit_are_refused_until_there_is_room() {
         (0..20_000).find_map(|n| Some((n, set_bar(kit, n.to_string(), bar.clone()).err()?)))
     };
     assert_eq!(first_refusal(&mut kit, &large), Some((139, BossBarError::LongNames)));
-    kit.run(async |global| global.remove_boss_bar("0"));
+    kit.run(async |global| global.shard().remove_boss_bar(global.token(), "0"));
     assert_eq!(set_bar(&mut kit, "139".into(), large), Ok(()));
     assert_eq!(first_refusal(&mut kit, &small), Some((16_384, BossBarError::TooMany)));
-    assert_eq!(game(&kit).boss_bars().len(), 16_384);
+    assert_eq!(boss_bars(&kit).len(), 16_384);
 }

@@ -3,11 +3,11 @@
 //! Lighting a cell takes the ring of chunks around it, which more than doubles what it needs. Cells
 //! load in clusters, so most of those have just been made for a neighbour, or soon will be.
 
-use parking_lot::{Mutex};
-use terrane_data::{ChunkPos};
+use parking_lot::Mutex;
+use terrane_data::ChunkPos;
 
-use crate::column::{Column};
 use super::{Generator, GeneratorKind, Shape};
+use crate::column::Column;
 
 /// Chunks share a slot if they are a multiple of this apart.
 const SIDE: i32 = 32;
@@ -15,7 +15,9 @@ const SIDE: i32 = 32;
 type Key = (GeneratorKind, i64, ChunkPos);
 
 /// All worlds share one, so that a world costs no memory for it and copies share their blocks.
-pub struct ColumnCache(Box<[Mutex<Option<(Key, Column)>>]>);
+pub struct ColumnCache(Box<[Slot]>);
+
+type Slot = Mutex<Option<(Key, Column)>>;
 
 impl Default for ColumnCache {
     fn default() -> Self {

@@ -1,13 +1,13 @@
 //! The `end` generator: an island around the origin, a gulf, and scattered islands beyond it.
 
-use std::ops::{Range};
+use std::ops::Range;
 
 use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType};
 
-use crate::column::{Column};
-use crate::section::{Section};
-use super::{block};
-use super::noise::{Noise};
+use super::block;
+use super::noise::Noise;
+use crate::column::Column;
+use crate::section::Section;
 
 const MAIN_ISLAND_RADIUS: f32 = 110.0;
 const GULF_RADIUS: f32 = 1000.0;
@@ -31,8 +31,9 @@ impl End {
 
     pub(super) fn column(&self, chunk: ChunkPos) -> Column {
         let corner = chunk.block(0, 0, 0);
-        let land: [Range<i32>; 256] =
-            std::array::from_fn(|at| self.land(corner.x + at as i32 % 16, corner.z + at as i32 / 16));
+        let land: [Range<i32>; 256] = std::array::from_fn(|at| {
+            self.land(corner.x + at as i32 % 16, corner.z + at as i32 / 16)
+        });
         let mut column = self.empty.clone();
         if land.iter().all(Range::is_empty) {
             return column;

@@ -1,11 +1,11 @@
 //! The `hills` generator. Its output is frozen.
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType, Item, MIN_Y};
+use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType, MIN_Y};
 
-use crate::column::{Column};
-use crate::section::{Section};
-use super::{block};
+use super::block;
 use super::noise::{Noise, scramble};
+use crate::column::Column;
+use crate::section::Section;
 
 /// The y just above the water.
 pub(super) const SEA_LEVEL: i32 = 63;
@@ -38,7 +38,8 @@ impl Hills {
     pub(super) fn new(seed: i64) -> Self {
         let (bedrock, stone) = (block("bedrock"), block("stone"));
         let mut bottom = Column::filled(DimensionType::OVERWORLD.height, BlockState::AIR, "plains");
-        bottom.sections_mut()[0] = Section::from_fn(|index| if index < 256 { bedrock } else { stone });
+        bottom.sections_mut()[0] =
+            Section::from_fn(|index| if index < 256 { bedrock } else { stone });
         Self {
             seed: seed as u64,
             relief: Noise::new(seed, 1, 0.003, 4),
@@ -59,8 +60,10 @@ impl Hills {
         let ground: [i32; 256] = std::array::from_fn(|at| {
             self.ground(corner.x + at as i32 % 16, corner.z + at as i32 / 16)
         });
-        let lowest = self.bottom.section_index(ground.iter().fold(i32::MAX, |a, &b| a.min(b)) - SOIL_DEPTH);
-        let highest = self.bottom.section_index(ground.iter().fold(SEA_LEVEL - 1, |a, &b| a.max(b)));
+        let lowest =
+            self.bottom.section_index(ground.iter().fold(i32::MAX, |a, &b| a.min(b)) - SOIL_DEPTH);
+        let highest =
+            self.bottom.section_index(ground.iter().fold(SEA_LEVEL - 1, |a, &b| a.max(b)));
         let mut column = self.bottom.clone();
         column.sections_mut()[1..lowest].fill(Section::Uniform(self.stone));
         for section in lowest..=highest {
@@ -146,4 +149,3 @@ impl Hills {
         }
     }
 }
-

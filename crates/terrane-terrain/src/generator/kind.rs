@@ -1,9 +1,9 @@
 //! The generators by name.
 
-use std::{fmt};
-use std::str::{FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use terrane_data::{DimensionType};
+use terrane_data::DimensionType;
 
 /// A kind of terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,8 @@ pub enum GeneratorKind {
 pub struct UnknownGenerator;
 
 impl GeneratorKind {
-    pub const ALL: [Self; 6] = [Self::Hills, Self::Flat, Self::Void, Self::Barrier, Self::Nether, Self::End];
+    pub const ALL: [Self; 6] =
+        [Self::Hills, Self::Flat, Self::Void, Self::Barrier, Self::Nether, Self::End];
 
     /// The name in settings, commands and saves.
     pub fn name(self) -> &'static str {

@@ -13,15 +13,15 @@ mod noise;
 pub use self::cache::ColumnCache;
 pub use self::kind::{GeneratorKind, UnknownGenerator};
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, Item, MIN_Y};
+use terrane_data::{BlockPos, BlockState, ChunkPos, MIN_Y};
 
-use crate::column::{Column};
-use crate::section::{Section};
-use self::end::{End};
-use self::hills::{Hills};
-use self::nether::{Nether};
+use self::end::End;
+use self::hills::Hills;
+use self::nether::Nether;
+use crate::column::Column;
+use crate::section::Section;
 
 const PLATFORM_Y: i32 = 63;
 const PLATFORM_RADIUS: i32 = 2;
@@ -56,8 +56,12 @@ impl Generator {
                 column.sections_mut()[0] = Section::from_fn(layer);
                 Shape::Uniform(column)
             }
-            GeneratorKind::Void => Shape::Uniform(Column::filled(height, BlockState::AIR, "the_void")),
-            GeneratorKind::Barrier => Shape::Uniform(Column::filled(height, block("barrier"), "the_void")),
+            GeneratorKind::Void => {
+                Shape::Uniform(Column::filled(height, BlockState::AIR, "the_void"))
+            }
+            GeneratorKind::Barrier => {
+                Shape::Uniform(Column::filled(height, block("barrier"), "the_void"))
+            }
         };
         Self { kind, seed, shape: Arc::new(shape) }
     }
@@ -190,8 +194,9 @@ mod tests {
 
     #[test]
     fn the_nether_and_the_end_give_the_same_terrain_for_ever() {
-        let sums = [GeneratorKind::Nether, GeneratorKind::End].map(|kind| sample(&Generator::new(kind, 1)).1);
-        assert_eq!(sums, [0, 0]);
+        let sums = [GeneratorKind::Nether, GeneratorKind::End]
+            .map(|kind| sample(&Generator::new(kind, 1)).1);
+        assert_eq!(sums, [1_511_146_183, 2_783_937_868]);
     }
 
     #[test]
@@ -214,8 +219,14 @@ mod tests {
                 let spawn = generator.spawn();
                 let column = generator.column(spawn.chunk());
                 let ground = column.get(spawn.offset(0, -1, 0));
-                assert!([block("netherrack"), block("end_stone")].contains(&ground), "{kind} {seed}");
-                assert!((0..3).all(|up| column.get(spawn.offset(0, up, 0)).is_air()), "{kind} {seed}");
+                assert!(
+                    [block("netherrack"), block("end_stone")].contains(&ground),
+                    "{kind} {seed}"
+                );
+                assert!(
+                    (0..3).all(|up| column.get(spawn.offset(0, up, 0)).is_air()),
+                    "{kind} {seed}"
+                );
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType};
 
-use crate::column::{Column};
-use crate::section::{Section};
-use super::{block};
-use super::noise::{Noise};
+use super::block;
+use super::noise::Noise;
+use crate::column::Column;
+use crate::section::Section;
 
 /// The y just above the lava.
 pub(super) const LAVA_LEVEL: i32 = 32;
@@ -49,11 +49,14 @@ impl Nether {
 
     pub(super) fn column(&self, chunk: ChunkPos) -> Column {
         let corner = chunk.block(0, 0, 0);
-        let shafts: [Shaft; 256] =
-            std::array::from_fn(|at| self.shaft(corner.x + at as i32 % 16, corner.z + at as i32 / 16));
+        let shafts: [Shaft; 256] = std::array::from_fn(|at| {
+            self.shaft(corner.x + at as i32 % 16, corner.z + at as i32 / 16)
+        });
         let mut column = self.empty.clone();
         for (bottom, section) in (0..ROOF_Y).step_by(16).zip(column.sections_mut()) {
-            *section = Section::from_fn(|index| self.layer(bottom + (index >> 8) as i32, &shafts[index & 255]));
+            *section = Section::from_fn(|index| {
+                self.layer(bottom + (index >> 8) as i32, &shafts[index & 255])
+            });
         }
         column
     }

@@ -28,5 +28,3 @@ pub(super) fn scramble(value: u64) -> u64 {
     let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ value >> 31
 }
-
-

@@ -2,9 +2,9 @@
 
 use terrane_data::{BlockPos, Direction, LIGHT_BYTES, Optics};
 
-use crate::column::{Column};
-use super::{FULL};
+use super::FULL;
 use super::levels::{Array, Levels};
+use crate::column::Column;
 
 /// For the blocks at each `z << 4 | x`, the lowest [`Spot::y`](super::window::Spot) with full sky
 /// light. All that is above has it too, so it is never written down block by block.

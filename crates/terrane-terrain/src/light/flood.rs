@@ -5,8 +5,8 @@
 
 use terrane_data::{ChunkPos, Direction, LIGHT_BYTES, Optics, SECTION_BLOCKS};
 
-use super::{FULL};
-use super::daylight::{Daylight};
+use super::FULL;
+use super::daylight::Daylight;
 use super::levels::{Array, Levels};
 use super::window::{Spot, Window};
 
@@ -119,8 +119,7 @@ impl<'a> Flood<'a> {
 
     #[inline]
     fn get(&self, spot: Spot) -> u8 {
-        let (array, block) =
-            (&self.arrays[self.window.section_at(spot)], spot.block());
+        let (array, block) = (&self.arrays[self.window.section_at(spot)], spot.block());
         array.as_ref().map_or(0, |array| array[block / 2] >> (block % 2 * 4) & FULL)
     }
 

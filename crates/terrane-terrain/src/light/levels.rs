@@ -1,6 +1,6 @@
 //! The light of one chunk.
 
-use terrane_data::{LIGHT_BYTES};
+use terrane_data::LIGHT_BYTES;
 
 /// Four bits for each block, with the even index in the low bits.
 pub(super) type Array = Box<[u8; LIGHT_BYTES]>;
@@ -42,5 +42,4 @@ impl Levels {
             }
         }
     }
-
 }

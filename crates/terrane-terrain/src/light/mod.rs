@@ -18,7 +18,7 @@ pub use self::window::{Area, Window};
 
 use terrane_data::{ChunkPos, DimensionType};
 
-use self::flood::{Flood};
+use self::flood::Flood;
 
 const FULL: u8 = 15;
 /// A block changes no light that is more steps away than this, leaving aside steps down.

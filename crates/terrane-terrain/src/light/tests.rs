@@ -1,15 +1,18 @@
 //! The engine against a flood fill that skips nothing.
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType, Direction, Item, MAX_Y, MIN_Y, Optics, WORLD_HEIGHT};
+use terrane_data::{
+    BlockPos, BlockState, ChunkPos, DimensionType, Direction, MAX_Y, MIN_Y, Optics,
+    WORLD_HEIGHT,
+};
 
-use crate::column::{Column};
-use crate::generator::{Generator, GeneratorKind, block};
-use crate::section::{block_index};
-use super::{Lighting};
-use super::levels::{Levels};
+use super::Lighting;
+use super::levels::Levels;
 use super::window::{Area, Window};
+use crate::column::Column;
+use crate::generator::{Generator, GeneratorKind, block};
+use crate::section::block_index;
 
 const BOTTOM: i32 = MIN_Y - 16;
 const HEIGHT: i32 = WORLD_HEIGHT + 32;

@@ -1,8 +1,8 @@
 //! The chunks that are to be lit, with the ring of chunks around them.
 
-use terrane_data::{ChunkPos, Direction, Item, Optics};
+use terrane_data::{ChunkPos, Direction, Optics};
 
-use crate::column::{Column};
+use crate::column::Column;
 
 /// A rectangle of chunks, 14 a side at most.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ impl Window {
         assert!(sides.iter().all(|&side| side <= 14), "a spot's x and z are bytes");
         let edges = sides.map(|side| (16, 16 * side as u8 + 15));
         let columns: Vec<Column> = area.with_ring().map(column).collect();
-let light_sections = columns[0].sections().len() + 2;
+        let light_sections = columns[0].sections().len() + 2;
         Self { area, width: sides[0] as usize + 2, light_sections, columns, edges }
     }
 
@@ -118,7 +118,6 @@ let light_sections = columns[0].sections().len() + 2;
 }
 
 impl Spot {
-
     #[inline]
     pub(super) fn section(self) -> usize {
         usize::from(self.y >> 4)

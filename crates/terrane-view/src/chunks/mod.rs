@@ -3,7 +3,4 @@
 mod signs;
 mod streaming;
 
-pub(crate) use self::signs::{OwedSigns};
-pub(crate) use self::streaming::{ChunkView};
-
-
+pub(crate) use self::streaming::ChunkView;

@@ -1,12 +1,12 @@
 //! The signs' texts that one client is owed. They follow their chunks, as its reading allows.
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 
 use terrane_data::{ChunkPos, WorldId};
-use terrane_world::{cell_of};
+use terrane_world::cell_of;
 
-use crate::cell::{RegionView};
-use crate::terrain::{DataPlace};
+use crate::cell::RegionView;
+use crate::terrain::DataPlace;
 
 /// A chunk is here at most once.
 #[derive(Default)]

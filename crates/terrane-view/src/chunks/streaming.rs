@@ -1,18 +1,18 @@
 //! Which chunks one client has, and streaming it the rest, nearest first, at the rate that it
 //! asks for and reads.
 
-use std::cmp::{Reverse};
+use std::cmp::Reverse;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use terrane_data::{ChunkPos};
-use terrane_protocol::{Framing};
+use rustc_hash::FxHashSet;
+use terrane_data::ChunkPos;
+use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{ChunkBatchFinished, ChunkBatchStart, UnloadChunk, ViewCenter};
 use terrane_regions::{Bounds, CellPos};
 use terrane_world::{ChunkLocation, KnownChunks, Player, cell_of, chunk_slot, chunks_of};
 
+use super::signs::OwedSigns;
 use crate::cell::{RegionView, VisibleCells};
-use crate::pacing::{Backlog};
-use super::signs::{OwedSigns};
+use crate::pacing::Backlog;
 
 /// Until the client has said what it wants.
 const FIRST_CHUNKS_PER_TICK: f32 = 9.0;

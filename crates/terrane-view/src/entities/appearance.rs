@@ -1,14 +1,14 @@
 //! How a player looks to others, apart from its pose.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{EquipmentSlot, GameMode, ItemStack};
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{Equipment, PlayerMetadata, Pose};
-use terrane_protocol::serverbound::{Settings};
-use terrane_world::{Player};
+use terrane_protocol::serverbound::Settings;
+use terrane_world::Player;
 
-use super::gestures::{write_gesture};
+use super::gestures::write_gesture;
 
 pub(crate) struct Appearance {
     metadata: PlayerMetadata,

@@ -1,8 +1,11 @@
 //! Gestures and effects as packets.
 
-use terrane_data::{EntityId};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{ArrowMetadata, ChestLid, Collect, Cracks, CriticalHit, DamageEvent, EntityStatus, EntityVelocity, ItemMetadata, SoundEffect, SoundRef, SwingAnimation, WorldEvent};
+use terrane_data::EntityId;
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::{
+    ArrowMetadata, ChestLid, Collect, Cracks, CriticalHit, DamageEvent, EntityStatus,
+    EntityVelocity, ItemMetadata, SoundEffect, SoundRef, SwingAnimation, WorldEvent,
+};
 use terrane_world::{Effect, Gesture, SoundAt};
 
 pub(crate) fn write_gesture(

@@ -7,13 +7,9 @@ mod selection;
 mod subscription;
 mod updates;
 
-pub use self::appearance::{Looks};
-pub(crate) use self::appearance::{Appearance, player_metadata, write_appearance};
-pub use self::gestures::{sound_packet};
+pub use self::appearance::Looks;
+pub(crate) use self::appearance::{player_metadata, write_appearance};
+pub use self::gestures::sound_packet;
 pub(crate) use self::gestures::{write_effect, write_gesture};
-pub(crate) use self::moves::{write_move};
-pub(crate) use self::selection::{EntityView};
-pub(crate) use self::subscription::{Comings, ListKey, Subscription, Tier, follow, for_each_run};
-pub(crate) use self::updates::{Arrival, EntityList, EntityUpdates, Look, Pickup, SpawnData, Stream, UpdateWriter};
-
-
+pub(crate) use self::selection::EntityView;
+pub(crate) use self::updates::{EntityUpdates, Look, Pickup, UpdateWriter};

@@ -1,8 +1,10 @@
 //! The packets that bring viewers up to date with where an entity is.
 
 use terrane_data::{EntityId, Vec3};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{Delta, EntityLook, EntityMove, EntityMoveLook, HeadRotation, SyncEntityPosition};
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::{
+    Delta, EntityLook, EntityMove, EntityMoveLook, HeadRotation, SyncEntityPosition,
+};
 use terrane_world::{Pose, ShownPose};
 
 /// Appends the packets that lead to `now`, which is made of `pose`. Returns where a new viewer

@@ -4,15 +4,15 @@
 //! gaps between the copied runs.
 
 use terrane_data::{EntityId, Vec3};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{DestroyEntities};
-use terrane_regions::{Bounds};
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::DestroyEntities;
+use terrane_regions::Bounds;
 
-use crate::beat::{Beat};
-use crate::cell::{VisibleCells};
-use crate::pacing::{Backlog};
 use super::subscription::{ListKey, Subscription, follow, for_each_run};
-use super::updates::{EntityUpdates};
+use super::updates::EntityUpdates;
+use crate::beat::Beat;
+use crate::cell::VisibleCells;
+use crate::pacing::Backlog;
 
 /// So many of the nearest move on every beat, and the rest on thin ones.
 const NEAR_ENTITIES: usize = 48;

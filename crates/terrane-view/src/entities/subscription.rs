@@ -1,11 +1,11 @@
 //! Which slots of each list one viewer has, and carrying that over as entities change slots.
 
-use std::ops::{Range};
-use std::sync::{Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
-use fixedbitset::{FixedBitSet};
-use terrane_data::{EntityId};
-use terrane_regions::{CellPos};
+use fixedbitset::FixedBitSet;
+use terrane_data::EntityId;
+use terrane_regions::CellPos;
 
 use super::updates::{EntityList, EntityUpdates};
 
@@ -172,7 +172,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn runs_cover_exactly_the_seats_and_none_touches_the_next() {
+    fn runs_cover_exactly_the_slots_and_none_touches_the_next() {
         let mut random = fastrand::Rng::with_seed(1);
         for (length, percent) in (0..200).flat_map(|length| [0, 10, 90, 100].map(|it| (length, it)))
         {

@@ -4,18 +4,18 @@
 //! Players and mobs have a list each, so that one who comes or goes moves at most one other. Viewers
 //! follow those few changes, and never compare whole lists.
 
-use std::ops::{Range};
-use std::sync::{Arc};
+use std::ops::Range;
+use std::sync::Arc;
 
 use terrane_data::{EntityId, EntityType, ItemStack, Uuid, Vec3};
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{ArrowMetadata, EntityVelocity, ItemMetadata, SpawnEntity};
-use terrane_regions::{CellPos};
+use terrane_regions::CellPos;
 use terrane_world::{Pose, Shown, ShownPose};
 
-use crate::beat::{Beat};
-use super::appearance::{Appearance};
-use super::moves::{write_move};
+use super::appearance::Appearance;
+use super::moves::write_move;
+use crate::beat::Beat;
 
 /// Who is in each slot. It is replaced when that changes, so the same pointer means the same list.
 pub(crate) type EntityList = Arc<[EntityId]>;

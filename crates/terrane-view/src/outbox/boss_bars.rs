@@ -4,7 +4,7 @@ use terrane_data::{Uuid, offline_uuid};
 use terrane_protocol::clientbound::{BossChange, BossEvent};
 use terrane_world::{BossBar, BossBarChange, BossBars, PlayerHandle, Shard};
 
-use super::{Outbox};
+use super::Outbox;
 
 impl Outbox {
     /// Shows a player their boss bars. Call it once, after the login packet: a new body keeps them.

@@ -8,18 +8,18 @@ mod player_list;
 mod scoreboard;
 mod sidebar;
 
-use std::sync::{Arc};
-use std::time::{SystemTime};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use bytes::{Bytes};
-use rustc_hash::{FxHashMap};
+use bytes::Bytes;
+use rustc_hash::FxHashMap;
 use terrane_data::{EntityId, Text, registry};
-use terrane_protocol::{Framing, Packet};
 use terrane_protocol::clientbound::{ChatFormat, PlayerChat};
+use terrane_protocol::{Framing, Packet};
 use terrane_world::{PlayerHandle, Sidebar};
 
-use crate::sink::{ClientSink};
-use self::player_list::{Rows};
+use self::player_list::Rows;
+use crate::sink::ClientSink;
 
 pub struct Outbox {
     framing: Framing,

@@ -1,15 +1,17 @@
 //! The list of players that every client keeps, with their skins and pings.
 
-use std::cmp::{Reverse};
-use std::sync::{Arc};
+use std::cmp::Reverse;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{EntityId, Uuid};
-use terrane_protocol::{Property};
-use terrane_protocol::clientbound::{PlayerEntry, PlayerInfoAdd, PlayerInfoRemove, PlayerInfoUpdate};
+use terrane_protocol::Property;
+use terrane_protocol::clientbound::{
+    PlayerEntry, PlayerInfoAdd, PlayerInfoRemove, PlayerInfoUpdate,
+};
 use terrane_world::{PlayerHandle, Shard};
 
-use super::{Outbox};
+use super::Outbox;
 
 const ROWS_PER_PACKET: usize = 1024;
 /// A change of ping goes to everybody, so only so many of the largest are sent, and only so often.

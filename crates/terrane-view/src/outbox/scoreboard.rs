@@ -1,11 +1,13 @@
 //! The scoreboard's changes, as packets.
 
-use terrane_data::{EntityId};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{ObjectiveAction, TeamAction, self as wire};
-use terrane_scoreboard::{Change, CollisionRule, DisplaySlot, NumberFormat, Objective, RenderType, Team, Visibility};
+use terrane_data::EntityId;
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::{self as wire, ObjectiveAction, TeamAction};
+use terrane_scoreboard::{
+    Change, CollisionRule, DisplaySlot, NumberFormat, Objective, RenderType, Team, Visibility,
+};
 
-use super::{Outbox};
+use super::Outbox;
 
 /// Holders for one packet: at their longest, half of what a frame takes.
 const HOLDERS_PER_PACKET: usize = 32;

@@ -1,10 +1,13 @@
 //! A sidebar that one player sees in place of the scoreboard's. It lasts until the player leaves.
 
-use terrane_data::{EntityId};
-use terrane_protocol::clientbound::{DisplayObjective, DisplaySlot, NumberFormat, Objective, ObjectiveAction, ObjectiveInfo, ResetScore, Score};
-use terrane_world::{Sidebar};
+use terrane_data::EntityId;
+use terrane_protocol::clientbound::{
+    DisplayObjective, DisplaySlot, NumberFormat, Objective, ObjectiveAction, ObjectiveInfo,
+    ResetScore, Score,
+};
+use terrane_world::Sidebar;
 
-use super::{Outbox};
+use super::Outbox;
 
 impl Outbox {
     /// Sends only what differs from the player's last sidebar.

@@ -4,15 +4,15 @@
 //! chunk can be sent at any moment, however often it changes. When the changes pile up or alter its
 //! light, the packet is made again in the background.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use bytes::{Bytes};
+use bytes::Bytes;
 use terrane_data::{BlockPos, BlockState, ChunkPos};
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{BlockChange, MultiBlockChange};
 use terrane_terrain::{ChunkLight, Column, Digest};
 
-use super::encoding::{chunk_packet};
+use super::encoding::chunk_packet;
 use super::repack::{Order, Repacked};
 
 /// With more bytes of changes than this, the packet is worth making again.

@@ -3,10 +3,10 @@
 //! A cell that loads is lit with its neighbours as the store has them. This tells it afterwards
 //! whether that was good enough, even if the neighbour has unloaded meanwhile.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use terrane_regions::{CellPos};
+use terrane_regions::CellPos;
 
 /// Cells share a counter if they are a multiple of this apart, which costs only a needless relight.
 const SIDE: i32 = 64;

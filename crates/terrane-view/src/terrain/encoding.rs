@@ -1,13 +1,13 @@
 //! A chunk's blocks and light as a packet.
 
-use std::any::{Any};
+use std::any::Any;
 
-use bytes::{Bytes};
+use bytes::Bytes;
 use terrane_data::{BlockPos, BlockState, ChunkPos, SECTION_BLOCKS};
-use terrane_protocol::{Framing, clientbound as wire};
 use terrane_protocol::clientbound::{Light, SectionLight, SignFace, SignText, UpdateLight};
+use terrane_protocol::{Framing, clientbound as wire};
 use terrane_terrain::{ChunkLight, Column, Digest, Levels, Section};
-use terrane_world::{BlockData};
+use terrane_world::BlockData;
 
 /// The framed packet. This is too slow for a tick thread.
 pub(crate) fn chunk_packet(

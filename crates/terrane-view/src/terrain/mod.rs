@@ -6,12 +6,10 @@ mod encoding;
 mod repack;
 mod upkeep;
 
-pub(crate) use self::chunk_packets::{ChunkPackets, DataPlace};
-pub use self::edited::{EditedCells};
-pub(crate) use self::edited::{EditMark, Reading};
-pub(crate) use self::encoding::{block_data_packet, chunk_packet, light_packet};
+pub(crate) use self::chunk_packets::DataPlace;
+pub use self::edited::EditedCells;
+pub(crate) use self::encoding::block_data_packet;
 pub use self::repack::{Repack, Repacked};
-pub(crate) use self::repack::{Order};
-pub use self::upkeep::{LightChange, NeighbourReadings, StaleChunks, TerrainView, quarantined_column};
-
-
+pub use self::upkeep::{
+    LightChange, NeighbourReadings, StaleChunks, TerrainView, quarantined_column,
+};

@@ -1,8 +1,8 @@
 //! Making chunks' light and packets again, in the background.
 
-use bytes::{Bytes};
+use bytes::Bytes;
 use terrane_data::{ChunkPos, DimensionType};
-use terrane_protocol::{Framing};
+use terrane_protocol::Framing;
 use terrane_terrain::{Area, Column, Digest, Lighting, Window};
 
 use super::encoding::{chunk_packet, light_packet};

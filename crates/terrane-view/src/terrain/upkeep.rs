@@ -6,14 +6,14 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use futures::channel::{oneshot};
+use futures::channel::oneshot;
 use terrane_data::{BlockPos, BlockState, ChunkPos, DimensionType};
-use terrane_protocol::{Framing};
-use terrane_regions::{CellPos};
+use terrane_protocol::Framing;
+use terrane_regions::CellPos;
 use terrane_terrain::{Area, Column, LIGHT_REACH, Lighting, Window};
 use terrane_world::{BlockChange, CELL_CHUNKS, Cell, cell_of, chunk_slot, chunks_of};
 
-use super::chunk_packets::{ChunkPackets};
+use super::chunk_packets::ChunkPackets;
 use super::edited::{EditMark, EditedCells, Reading};
 use super::repack::{Order, Repack, Repacked};
 

@@ -3,11 +3,14 @@
 //! These go in the region's stream, with the packet that changes the client's world, so the client
 //! never gets those of another world. It moves the sun and the border by itself.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{EntityId};
-use terrane_protocol::{Framing};
-use terrane_protocol::clientbound::{BorderCenter, BorderInit, BorderResize, BorderSize, BorderWarningBlocks, BorderWarningTicks, EntityStatus, GameEvent, SpawnPosition, Time};
+use terrane_data::EntityId;
+use terrane_protocol::Framing;
+use terrane_protocol::clientbound::{
+    BorderCenter, BorderInit, BorderResize, BorderSize, BorderWarningBlocks, BorderWarningTicks,
+    EntityStatus, GameEvent, SpawnPosition, Time,
+};
 use terrane_world::{Border, Calendar, Conditions, FADE_TICKS, GameRules, Shard, Spawn, World};
 
 /// Clients run their own clocks; this often, they are set right.

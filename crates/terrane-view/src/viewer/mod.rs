@@ -8,25 +8,25 @@ mod window;
 pub use self::conditions::WorldNow;
 pub use self::notices::respawn_packet;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{Text};
-use terrane_protocol::{Packet};
+use terrane_data::Text;
+use terrane_protocol::Packet;
 use terrane_protocol::clientbound::{BlockAck, DeathScreen, GameEvent};
 use terrane_protocol::serverbound::{Play, Settings};
-use terrane_regions::{Bounds};
+use terrane_regions::Bounds;
 use terrane_rules::movement::{place_new_body, send_due_ping, send_owed_position};
 use terrane_world::{GameRules, Notice, Player, Region, Shard};
 
+use self::conditions::ToldConditions;
+use self::status::Status;
 use crate::beat::{Beat, ViewSettings};
-use crate::cell::{VisibleCells};
-use crate::chunks::{ChunkView};
+use crate::cell::VisibleCells;
+use crate::chunks::ChunkView;
 use crate::entities::{EntityView, Looks, player_metadata};
 use crate::input::{Request, translate};
-use crate::pacing::{Backlog};
-use crate::sink::{ClientSink};
-use self::conditions::{ToldConditions};
-use self::status::{Status};
+use crate::pacing::Backlog;
+use crate::sink::ClientSink;
 
 /// A player sees the entities this many cells away, if the view distance reaches that far.
 const ENTITY_RANGE_CELLS: i32 = 2;

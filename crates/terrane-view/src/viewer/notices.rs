@@ -1,14 +1,18 @@
 //! The rules' notices to one client, as packets.
 
-use terrane_data::{GameMode};
-use terrane_protocol::clientbound::{Abilities, ActionBar, BlockChange, CloseWindow, DeathScreen, EntityStatus, EntityVelocity, GameEvent, HeldSlot, HurtTilt, OpenBook, OpenSignEditor, Ping, Respawn, SyncPosition, SystemChat};
-use terrane_terrain::{GeneratorKind};
+use terrane_data::GameMode;
+use terrane_protocol::clientbound::{
+    Abilities, ActionBar, BlockChange, CloseWindow, DeathScreen, EntityStatus, EntityVelocity,
+    GameEvent, HeldSlot, HurtTilt, OpenBook, OpenSignEditor, Ping, Respawn, SyncPosition,
+    SystemChat,
+};
+use terrane_terrain::GeneratorKind;
 use terrane_world::{News, Notice, Player, Region, Shard, World};
 
+use super::Viewer;
+use super::status::Status;
 use crate::entities::{player_metadata, write_gesture};
-use crate::terrain::{block_data_packet};
-use super::{Viewer};
-use super::status::{Status};
+use crate::terrain::block_data_packet;
 
 /// The packet that gives a client a new body in this world.
 pub fn respawn_packet(world: &World, game_mode: GameMode) -> Respawn<'_> {

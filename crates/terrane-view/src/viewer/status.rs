@@ -1,10 +1,10 @@
 //! A player's bars and figures, for its own client.
 
 use terrane_protocol::clientbound::{AirMetadata, Attributes, ExperienceBar, Health};
-use terrane_rules::attributes::{attribute};
+use terrane_rules::attributes::attribute;
 use terrane_world::{Attribute, Experience, Player, PlayerState};
 
-use super::{Viewer};
+use super::Viewer;
 
 /// What the client has been told.
 #[derive(Default)]

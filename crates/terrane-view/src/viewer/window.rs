@@ -1,14 +1,14 @@
 //! Keeping the client's copy of its window right. The server remembers what the client has, and sends
 //! the difference. Stacks with much data follow one by one, as the client's reading allows.
 
-use terrane_data::{ItemStack};
+use terrane_data::ItemStack;
 use terrane_protocol::clientbound::{HeldSlot, OpenChest, SetCursor, SetSlot, WindowItems};
-use terrane_rules::items::{pay_for_handling};
-use terrane_rules::menus::{WindowSlots};
+use terrane_rules::items::pay_for_handling;
+use terrane_rules::menus::WindowSlots;
 use terrane_world::{Player, Region, Slot};
 
-use crate::pacing::{Backlog};
-use super::{Viewer};
+use super::Viewer;
+use crate::pacing::Backlog;
 
 /// A larger stack goes in a packet of its own, so that a window of them does not overflow a frame.
 const LARGE_STACK_BYTES: usize = 8 << 10;

@@ -1,10 +1,10 @@
 //! What blocks hold beyond their state. A chest that was never filled, or a blank sign, has nothing here.
 
-use std::any::{Any};
-use std::sync::{Arc};
+use std::any::Any;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use terrane_data::{BlockPos, ChunkPos, Components, Item};
+use terrane_data::{BlockPos, ChunkPos, Components};
 
 use crate::slots::{Slot, size_of_slots};
 

@@ -1,10 +1,10 @@
 //! The work on blocks that waits for a later tick. It counts the cell's own ticks, so it keeps its
 //! remaining time through a merge, an unload and a restart.
 
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashSet};
-use terrane_data::{Block, BlockPos, Direction, Item};
+use rustc_hash::FxHashSet;
+use terrane_data::{Block, BlockPos, Direction};
 
 /// Something to do at a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

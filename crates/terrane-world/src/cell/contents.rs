@@ -1,19 +1,19 @@
 //! The cell itself.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use fastrand::{Rng};
-use rustc_hash::{FxHashMap};
-use terrane_data::{Block, BlockPos, BlockState, ChunkPos, Item};
-use terrane_regions::{CellPos};
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+use terrane_data::{Block, BlockPos, BlockState, ChunkPos};
+use terrane_regions::CellPos;
 
-use crate::attached::{Attached};
+use super::block_entities::BlockEntities;
+use super::block_ticks::BlockTicks;
+use super::terrain::Terrain;
+use crate::attached::Attached;
 use crate::entity::{Entity, EntityKey, EntityStore, Player, SoundAt};
-use crate::tracked::{Tracked};
-use crate::worlds::{World};
-use super::block_entities::{BlockEntities};
-use super::block_ticks::{BlockTicks};
-use super::terrain::{Terrain};
+use crate::tracked::Tracked;
+use crate::worlds::World;
 
 /// An entity is always in the cell that its position is in.
 pub struct Cell {

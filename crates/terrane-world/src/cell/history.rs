@@ -1,9 +1,9 @@
 //! What a cell's blocks were in the last few seconds. A client that lags still moves among those.
 
-use std::collections::{BTreeMap};
-use std::time::{Duration};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-use terrane_data::{BlockPos, BlockState, Item};
+use terrane_data::{BlockPos, BlockState};
 
 /// The longest lag that is made up for.
 pub const LONGEST_LAG: Duration = Duration::from_secs(6);

@@ -11,7 +11,5 @@ pub use self::block_entities::{BlockData, BlockEntities, BlockEntity};
 pub use self::block_ticks::{BlockTicks, BlockWork};
 pub use self::contents::{BlockChange, Cell, Changes, Effect};
 pub use self::history::{History, LONGEST_LAG};
-pub use self::surroundings::{Surroundings};
+pub use self::surroundings::Surroundings;
 pub use self::terrain::{Chunk, Terrain};
-
-

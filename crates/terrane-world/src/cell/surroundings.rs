@@ -1,13 +1,12 @@
 //! The blocks around a body, and how far it can move among them.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use terrane_data::{BlockPos, BlockState, Collision, CollisionBox, Item, Vec3, WorldId};
-use terrane_data::properties::{AXIS};
-use terrane_regions::{CellPos};
+use terrane_data::{BlockPos, BlockState, Collision, CollisionBox, Vec3, WorldId};
+use terrane_regions::CellPos;
 
+use super::terrain::Terrain;
 use crate::grid::{cell_of, is_in_world};
-use super::terrain::{Terrain};
 
 const CUBE: &[CollisionBox] = &[CollisionBox { min: [0.0; 3], max: [1.0; 3] }];
 

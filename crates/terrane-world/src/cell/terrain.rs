@@ -1,12 +1,12 @@
 //! The blocks of one cell.
 
 use terrane_data::{BlockPos, BlockState, ChunkPos};
-use terrane_terrain::{Column};
+use terrane_terrain::Column;
 
+use super::history::History;
 use crate::grid::{CELL_CHUNKS, chunk_slot};
-use crate::region::{BlockTable};
-use crate::tracked::{Tracked};
-use super::history::{History};
+use crate::region::BlockTable;
+use crate::tracked::Tracked;
 
 pub struct Terrain {
     /// These go by [`chunk_slot`]. `None` is a chunk whose record could not be read: it is left on

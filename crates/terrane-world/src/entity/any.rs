@@ -1,13 +1,13 @@
 //! Either kind of entity, in the hands of a step.
 
-use terrane_data::{Uuid};
-use terrane_regions::{Inbox};
+use terrane_data::Uuid;
+use terrane_regions::Inbox;
 
-use crate::grid::{Location};
+use super::gestures::Gesture;
+use super::other::Entity;
+use super::player::Player;
+use crate::grid::Location;
 use crate::identity::{EntityInfo, Mail, Tags};
-use super::gestures::{Gesture};
-use super::other::{Entity};
-use super::player::{Player};
 
 /// An entity that is in no cell: it is in transit, or a step has it.
 #[allow(clippy::large_enum_variant, reason = "entities lie side by side in their cell, for speed")]

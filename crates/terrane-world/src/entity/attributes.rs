@@ -1,6 +1,5 @@
 //! The figures by which living entities differ.
 
-
 /// The names and units are the game's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute {

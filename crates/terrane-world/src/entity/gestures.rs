@@ -1,10 +1,13 @@
 //! What an entity is seen or heard to do, apart from moving.
 
-use terrane_data::{Angle, BlockPos, BlockState, EntityId, EquipmentSlot, Hand, ItemStack, Sound, SoundCategory, Vec3};
-use terrane_regions::{CellPos};
+use terrane_data::{
+    Angle, BlockPos, BlockState, EntityId, EquipmentSlot, Hand, ItemStack, Sound, SoundCategory,
+    Vec3,
+};
+use terrane_regions::CellPos;
 
-use crate::identity::{Pose};
-use super::wounds::{DamageType};
+use super::wounds::DamageType;
+use crate::identity::Pose;
 
 /// Something for those who see an entity.
 #[derive(Clone)]

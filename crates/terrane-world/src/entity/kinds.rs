@@ -1,11 +1,11 @@
 //! The kinds of entity other than players, and what each kind has of its own.
 
-use fastrand::{Rng};
+use fastrand::Rng;
 use terrane_data::{EntityType, Vec3};
 
+use super::wounds::Attacker;
 use crate::identity::{Pose, Tags};
-use crate::slots::{Slot};
-use super::wounds::{Attacker};
+use crate::slots::Slot;
 
 #[derive(Clone)]
 pub enum EntityKind {

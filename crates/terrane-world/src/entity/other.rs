@@ -1,18 +1,18 @@
 //! Any entity but a player.
 
-use std::any::{Any};
+use std::any::Any;
 
 use terrane_data::{ChunkPos, CollisionBox, EntityId, EntityType, ItemStack, Uuid, Vec3, WorldId};
-use terrane_regions::{Inbox};
+use terrane_regions::Inbox;
 
-use crate::attached::{Attached};
-use crate::grid::{Location};
-use crate::identity::{Directory, EntityInfo, EntityRef, Listing, Mail, Pose, Tags};
-use crate::tracked::{Tracked};
 use super::gestures::{Gesture, Shown};
 use super::kinds::{Creature, EntityKind, Mind, MobSpec};
-use super::store::{Bodied};
-use super::wounds::{Wounds};
+use super::store::Bodied;
+use super::wounds::Wounds;
+use crate::attached::Attached;
+use crate::grid::Location;
+use crate::identity::{Directory, EntityInfo, EntityRef, Listing, Mail, Pose, Tags};
+use crate::tracked::Tracked;
 
 /// How long an entity keeps its [`Recent`] after something has happened to it.
 const RECENT_TICKS: u8 = 100;

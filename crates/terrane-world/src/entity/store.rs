@@ -4,10 +4,10 @@
 //! Invariant: an entity that is in the store is listed in the square of its position, except between
 //! a [`Batch`] that has moved it and the [`reindex`](EntityStore::reindex) that follows.
 
-use slotmap::{SlotMap};
-use terrane_data::{BlockPos, CollisionBox, Item, Vec3};
+use slotmap::SlotMap;
+use terrane_data::{BlockPos, CollisionBox, Vec3};
 
-use super::other::{Entity};
+use super::other::Entity;
 
 /// A square of the index is 8×8 blocks, so a cell has 8×8 of them.
 const SQUARE_SHIFT: i32 = 3;

@@ -2,7 +2,7 @@
 
 use terrane_data::{EntityId, Text, Vec3};
 
-use crate::identity::{EntityInfo};
+use crate::identity::EntityInfo;
 
 /// For this long after a hurt, another counts only as far as it is worse.
 const MERCY_TICKS: u8 = 10;

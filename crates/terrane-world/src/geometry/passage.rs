@@ -7,10 +7,10 @@
 //! is in does not hold it, so it can leave. One test of overlap decides both, so no series of small
 //! moves can creep inside.
 
-use terrane_data::{BlockPos, BlockState, CollisionBox, Item, Vec3};
+use terrane_data::{BlockPos, BlockState, CollisionBox, Vec3};
 
+use super::shapes::any_obstacle;
 use super::{Blocks, any_block};
-use super::shapes::{any_obstacle};
 
 const WIDTH: f64 = 0.6;
 /// How far a body may lean into an obstacle. A client does not report a move of under 0.0002.

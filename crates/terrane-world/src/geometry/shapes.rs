@@ -2,10 +2,10 @@
 //!
 //! For most blocks both are the collision boxes. The exceptions are here.
 
-use std::sync::{LazyLock};
+use std::sync::LazyLock;
 
-use terrane_data::{BlockState, Collision, CollisionBox, Direction};
 use terrane_data::properties::{IN_WALL, WallSide, wall_side};
+use terrane_data::{BlockState, Collision, CollisionBox, Direction};
 
 const CUBE: CollisionBox = CollisionBox { min: [0.0; 3], max: [1.0; 3] };
 

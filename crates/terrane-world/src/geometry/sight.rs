@@ -2,8 +2,8 @@
 
 use terrane_data::{BlockPos, CollisionBox, Vec3};
 
-use super::{Blocks};
-use super::shapes::{any_screen};
+use super::Blocks;
+use super::shapes::any_screen;
 
 /// Lines aim this far inside the target's edges, so that they miss the blocks beside it.
 const INSET: f64 = 0.005;

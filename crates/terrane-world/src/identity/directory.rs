@@ -1,12 +1,12 @@
 //! Finding a loaded entity by its UUID.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
-use rustc_hash::{FxHashMap};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use terrane_data::{EntityId, Uuid};
 
-use super::info::{EntityRef};
+use super::info::EntityRef;
 
 /// The loaded entities that somebody has asked to be able to find.
 #[derive(Clone, Default)]

@@ -1,13 +1,13 @@
 //! A description of an entity, and a way to reach it.
 
-use std::any::{Any};
-use std::sync::{Arc};
+use std::any::Any;
+use std::sync::Arc;
 
 use terrane_data::{EntityType, GameMode, Rotation, Uuid, Vec3, WorldId};
-use terrane_regions::{Address};
+use terrane_regions::Address;
 
-use crate::grid::{Location};
-use super::tags::{Tags};
+use super::tags::Tags;
+use crate::grid::Location;
 
 /// Where an entity is and which way it looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -7,8 +7,6 @@ mod tags;
 
 pub use self::directory::{Directory, Listing};
 pub use self::info::{EntityInfo, EntityRef, Mail, Pose};
-pub use self::player_handle::{PlayerHandle};
-pub(crate) use self::player_handle::{Published};
-pub use self::tags::{Tags};
-
-
+pub use self::player_handle::PlayerHandle;
+pub(crate) use self::player_handle::Published;
+pub use self::tags::Tags;

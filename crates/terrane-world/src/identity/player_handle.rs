@@ -1,14 +1,14 @@
 //! A player as any thread can hold it.
 
-use std::net::{IpAddr};
-use std::sync::{Arc};
+use std::net::IpAddr;
+use std::sync::Arc;
 
-use parking_lot::{Mutex};
+use parking_lot::Mutex;
 use terrane_data::{EntityId, EntityType, GameMode, Uuid, WorldId};
 use terrane_regions::{Address, CellPos};
 
 use super::info::{EntityInfo, EntityRef, Mail, Pose};
-use super::tags::{Tags};
+use super::tags::Tags;
 
 /// One login of one player.
 pub struct PlayerHandle {

@@ -1,8 +1,6 @@
 //! The labels that `/tag` sets and selectors test.
 
-use std::sync::{Arc};
-
-use terrane_data::{Item};
+use std::sync::Arc;
 
 /// The labels of an entity, as set by `/tag`, in order. Cloning is cheap.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

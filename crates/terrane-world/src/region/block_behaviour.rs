@@ -1,12 +1,12 @@
 //! What a block does, and the table that says which block does what.
 
-use std::any::{Any};
-use std::sync::{Arc};
+use std::any::Any;
+use std::sync::Arc;
 
-use terrane_data::{Block, BlockPos, BlockState, Direction, Item, Rotation};
+use terrane_data::{Block, BlockPos, BlockState, Direction, Rotation};
 
-use crate::entity::{Player};
-use super::context::{Region};
+use super::context::Region;
+use crate::entity::Player;
 
 /// A right click on a block.
 #[derive(Clone, Copy, Debug)]

@@ -3,14 +3,14 @@
 //! Invariant: an update or a tick that cannot run now is not lost. It waits in the cell of the block
 //! that caused it, and is saved with that chunk.
 
-use std::collections::{VecDeque};
+use std::collections::VecDeque;
 
-use terrane_data::{Block, BlockPos, Direction, Item};
-use terrane_regions::{CellPos};
+use terrane_data::{Block, BlockPos, Direction};
+use terrane_regions::CellPos;
 
-use crate::cell::{BlockWork, Cell};
-use super::block_behaviour::{BlockTable};
+use super::block_behaviour::BlockTable;
 use super::context::{PlaceError, Region};
+use crate::cell::{BlockWork, Cell};
 
 /// One change leads to at most this many updates at once. The rest wait for the next tick.
 const MAX_CHAINED_UPDATES: usize = 65_536;

@@ -1,14 +1,14 @@
 //! Where the players are, as other entities see it in their parallel phase.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use terrane_data::{CollisionBox, EntityId, Item, Uuid, Vec3};
+use terrane_data::{CollisionBox, EntityId, Uuid, Vec3};
 use terrane_regions::{Bounds, CellPos};
-use terrane_scoreboard::{Team};
+use terrane_scoreboard::Team;
 
 use crate::entity::{Entity, Player};
-use crate::grid::{blocks_of};
-use crate::shard::{Shard};
+use crate::grid::blocks_of;
+use crate::shard::Shard;
 
 /// No entity notices a player further away than this.
 pub const FURTHEST_SIGHT: f64 = 32.0;

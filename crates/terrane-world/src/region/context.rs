@@ -1,18 +1,18 @@
 //! One region, for the length of a step.
 
-use std::collections::{VecDeque};
-use std::time::{Duration};
+use std::collections::VecDeque;
+use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, ChunkPos, Direction, SoundCategory, Vec3};
 use terrane_regions::{AccessError, CellPos, TICK};
 
+use super::events::Listener;
+use super::registries::Registries;
 use crate::cell::{BlockChange, BlockEntities, BlockEntity, Cell, Effect, Surroundings};
-use crate::entity::{SoundAt};
+use crate::entity::SoundAt;
 use crate::grid::{cell_of, chunk_slot, is_in_world};
-use crate::shard::{Shard};
-use crate::worlds::{World};
-use super::events::{Listener};
-use super::registries::{Registries};
+use crate::shard::Shard;
+use crate::worlds::World;
 
 /// The cells of one region. The server lends them from the engine.
 pub trait Cells {

@@ -1,15 +1,15 @@
 //! What the rules announce before or after they act, and whoever listens.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{BlockPos, BlockState, Text};
 
-use crate::attached::{Stored};
-use crate::entity::{Damage, EntityMut};
-use crate::grid::{Location};
-use crate::identity::{EntityInfo};
-use crate::worlds::{WorldName};
-use super::context::{Region};
+use super::context::Region;
+use crate::attached::Stored;
+use crate::entity::EntityMut;
+use crate::grid::Location;
+use crate::identity::EntityInfo;
+use crate::worlds::WorldName;
 
 /// What can be listened for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

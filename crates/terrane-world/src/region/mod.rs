@@ -14,5 +14,3 @@ pub use self::context::{Cells, PlaceError, Region};
 pub use self::events::{Audience, Detail, Event, EventKind, Listener};
 pub use self::nearby::{EntityPlace, Nearby};
 pub use self::registries::{CreatureType, Goal, Intent, ReadBlockData, Registries};
-
-

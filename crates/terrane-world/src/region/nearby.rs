@@ -2,13 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use terrane_data::{CollisionBox, EntityId, Item, Vec3};
+use terrane_data::{CollisionBox, EntityId, Vec3};
 use terrane_regions::{Bounds, CellPos};
 
-use crate::cell::{Cell};
+use super::context::Region;
+use crate::cell::Cell;
 use crate::entity::{EntityKey, EntityMut, EntityState, OwnedEntity};
-use crate::grid::{cell_of};
-use super::context::{Region};
+use crate::grid::cell_of;
 
 /// A body reaches at most this far out of the cell that it is in.
 const OVERHANG: f64 = 8.0;

@@ -1,15 +1,15 @@
 //! The tables that say how blocks and creatures behave. They are values, built at start-up.
 
-use std::borrow::{Cow};
-use std::sync::{Arc};
+use std::borrow::Cow;
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap};
+use rustc_hash::FxHashMap;
 use terrane_data::{EntityId, EntityType, Item, registry};
 
+use super::block_behaviour::{BlockBehaviour, BlockTable};
+use super::bystanders::Bystanders;
 use crate::cell::{BlockData, Surroundings};
 use crate::entity::{Attributes, Entity, Heading};
-use super::block_behaviour::{BlockBehaviour, BlockTable};
-use super::bystanders::{Bystanders};
 
 pub struct Registries {
     pub blocks: BlockTable,

@@ -1,13 +1,13 @@
 //! Boss bars.
 
-use std::collections::{BTreeSet};
-use std::sync::{Arc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use imbl::{OrdMap};
-use terrane_data::{BarColor, BarStyle, Item, Text, Uuid};
-use terrane_sync::{GlobalToken};
+use imbl::OrdMap;
+use terrane_data::{BarColor, BarStyle, Text, Uuid};
+use terrane_sync::GlobalToken;
 
-use super::{Shard};
+use super::Shard;
 
 const MAX_BARS: usize = 16_384;
 const MAX_ID_BYTES: usize = 256;

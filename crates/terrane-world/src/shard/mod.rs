@@ -10,18 +10,18 @@ pub use self::boss_bars::{BossBar, BossBarChange, BossBarError, BossBars};
 pub use self::ticking::Ticking;
 pub use self::world_table::WorldSpec;
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
-use parking_lot::{Mutex};
+use parking_lot::Mutex;
 use terrane_data::{ClickEvent, EntityId, HoverEvent, Text};
-use terrane_scoreboard::{Scoreboard};
+use terrane_scoreboard::Scoreboard;
 use terrane_sync::{GlobalOwner, GlobalToken, Swmr};
 
+use self::players::Players;
+use self::world_table::WorldTable;
 use crate::identity::{Directory, EntityInfo};
-use crate::worlds::{Age};
-use self::players::{Players};
-use self::world_table::{WorldTable};
+use crate::worlds::Age;
 
 pub struct Shard {
     /// Objectives, teams and scores.

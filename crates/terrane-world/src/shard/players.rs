@@ -1,13 +1,13 @@
 //! Who is online.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
-use imbl::{OrdMap};
+use imbl::OrdMap;
 use terrane_data::{EntityId, Uuid};
-use terrane_sync::{GlobalToken};
+use terrane_sync::GlobalToken;
 
-use crate::identity::{PlayerHandle};
-use super::{Shard};
+use super::Shard;
+use crate::identity::PlayerHandle;
 
 #[derive(Clone, Default)]
 pub(super) struct Players {

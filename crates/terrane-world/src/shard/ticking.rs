@@ -1,10 +1,10 @@
 //! The tick rate and freezing, and the clock that clients run by. None of it is saved.
 
-use std::time::{Duration};
+use std::time::Duration;
 
-use terrane_sync::{GlobalToken};
+use terrane_sync::GlobalToken;
 
-use super::{Shard};
+use super::Shard;
 
 const NORMAL_RATE: f32 = 20.0;
 

@@ -1,15 +1,15 @@
 //! The shard's worlds, by id and by name.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use imbl::{OrdMap};
-use terrane_data::{WorldId};
+use imbl::OrdMap;
+use terrane_data::WorldId;
 use terrane_sync::{GlobalOwner, GlobalToken, Swmr};
-use terrane_terrain::{Generator};
+use terrane_terrain::Generator;
 
+use super::Shard;
 use crate::worlds::{Age, Conditions, GameRules, MAX_WORLDS, World, WorldError, WorldName};
-use super::{Shard};
 
 /// What a world is made from.
 pub struct WorldSpec {

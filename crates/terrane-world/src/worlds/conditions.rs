@@ -5,9 +5,9 @@
 
 use terrane_data::{BlockPos, Rotation};
 
-use super::border::{Border};
-use super::rules::{GameRules};
-use super::weather::{Sky};
+use super::border::Border;
+use super::rules::GameRules;
+use super::weather::Sky;
 
 /// A new world starts in the morning.
 const FIRST_MORNING_TICKS: i64 = 1000;

@@ -9,10 +9,8 @@ mod world;
 
 pub use self::border::{Border, BorderError, BorderMove};
 pub use self::conditions::{Calendar, Conditions, Spawn};
-pub use self::name::{MAX_COPY_DEPTH, MAX_WORLDS, WorldError, WorldName};
+pub use self::name::{MAX_COPY_DEPTH, MAX_WORLD_NAME_BYTES, MAX_WORLDS, WorldError, WorldName};
 pub use self::rules::{GameRules, Rule, RuleValue};
 pub use self::weather::{FADE_TICKS, Sky, Spell, Weather};
-pub use self::world::{World};
-pub(crate) use self::world::{Age};
-
-
+pub(crate) use self::world::Age;
+pub use self::world::World;

@@ -1,13 +1,14 @@
 //! The names of worlds, and what can go wrong with a world.
 
-use std::{fmt};
-use std::str::{FromStr};
-use std::sync::{Arc};
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
 
-use terrane_data::{is_identifier};
-use terrane_terrain::{UnknownGenerator};
+use terrane_data::is_identifier;
+use terrane_terrain::UnknownGenerator;
 
-const MAX_NAME_BYTES: usize = 128;
+/// The longest name of a world, without `minecraft:`.
+pub const MAX_WORLD_NAME_BYTES: usize = 128;
 /// How many worlds a shard can have at once.
 pub const MAX_WORLDS: usize = 65_536;
 /// How many times over a world can be a copy of a copy.
@@ -21,7 +22,7 @@ pub struct WorldName(Arc<str>);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum WorldError {
     #[error(
-        "a world's name takes 1 to {MAX_NAME_BYTES} of a-z, 0-9, _, -, . and /, as in \"arena\" or \
+        "a world's name takes 1 to {MAX_WORLD_NAME_BYTES} of a-z, 0-9, _, -, . and /, as in \"arena\" or \
          \"games:arena_2\", so it cannot be {0:?}"
     )]
     BadName(String),
@@ -73,8 +74,8 @@ impl FromStr for WorldName {
         let (namespace, path) = name.split_once(':').unwrap_or(("", name));
         let namespace = if namespace.is_empty() { "minecraft" } else { namespace };
         let full = Self(format!("{namespace}:{path}").into());
-        if path.is_empty() || full.short().len() > MAX_NAME_BYTES || !is_identifier(name) {
-            return Err(WorldError::BadName(name.chars().take(MAX_NAME_BYTES + 1).collect()));
+        if path.is_empty() || full.short().len() > MAX_WORLD_NAME_BYTES || !is_identifier(name) {
+            return Err(WorldError::BadName(name.chars().take(MAX_WORLD_NAME_BYTES + 1).collect()));
         }
         Ok(full)
     }

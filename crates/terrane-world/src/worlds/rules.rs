@@ -1,6 +1,5 @@
 //! The game rules that the server honours.
 
-
 macro_rules! rules {
     ($($(#[$doc:meta])* $name:ident: $kind:ident($type:ty) = $default:expr,)*) => {
         /// Every rule's value. The names and defaults are vanilla's.

@@ -5,7 +5,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use fastrand::{Rng};
+use fastrand::Rng;
 
 const CALM_TICKS: RangeInclusive<i64> = 12_000..=180_000;
 const RAIN_TICKS: RangeInclusive<i64> = 12_000..=24_000;

@@ -1,18 +1,18 @@
 //! One world. Any thread reads it, and the global tick changes it.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
 use terrane_data::{DimensionType, WorldId};
 use terrane_sync::{GlobalToken, Swmr};
-use terrane_terrain::{Generator};
+use terrane_terrain::Generator;
 
-use crate::grid::{is_in_world};
 use super::border::{Border, BorderError};
 use super::conditions::{Calendar, Conditions, Spawn};
 use super::name::{WorldError, WorldName};
-use super::rules::{GameRules};
-use super::weather::{Weather};
+use super::rules::GameRules;
+use super::weather::Weather;
+use crate::grid::is_in_world;
 
 /// The ticks that the shard has run for. All its worlds share the count.
 #[derive(Clone, Default)]

@@ -3,9 +3,11 @@
 use terrane_data::{ChunkPos, GameMode, Rotation, Vec3};
 use terrane_protocol::Reader;
 use terrane_protocol::clientbound::{Attributes, Chunk, Clientbound, SyncPosition, UnloadChunk};
+use terrane_rules::operations::EntityOperation;
 
 use crate::actor::{Actor, Who};
 use crate::kit::{Kit, at, on_ground};
+use crate::orders::Orders;
 
 /// Each position that the client has been sent. It fails if one came before the chunks under it.
 fn positions(actor: &Actor) -> Vec<Vec3> {
@@ -54,7 +56,7 @@ fn the_ground_comes_before_the_position_at_a_login_a_teleport_and_a_respawn() {
     }
     kit.on(ann, |it| {
         it.set_spawn_point(at(-3000, 0, 0), Rotation::default());
-        it.kill();
+        it.order(EntityOperation::Kill);
     });
     kit.respawn(ann);
     let mut sent = positions(kit.seen(ann));
@@ -68,7 +70,7 @@ fn a_player_who_quits_or_crashes_before_the_ground_has_come_is_at_the_new_place(
         let mut kit = Kit::arena();
         let ann = kit.join("ann");
         kit.give(ann, "diamond", 3);
-        let body = kit.world().game().player("ann").unwrap().entity();
+        let body = kit.server().game().shard.player("ann").unwrap().entity();
         kit.teleport(&body, on_ground(4000.5, 0.5));
         assert_eq!(positions(kit.seen(ann)), [on_ground(0.5, 0.5)]);
         if crashes {
@@ -91,7 +93,7 @@ fn a_client_has_creative_reach_for_as_long_as_it_is_in_creative_mode() {
     assert_eq!(reach(&mut kit, ann), [4.5, 3.0]);
     kit.set_mode(ann, GameMode::Creative);
     assert_eq!(reach(&mut kit, ann), [5.0, 5.0]);
-    kit.on(ann, |it| it.kill());
+    kit.on(ann, |it| it.order(EntityOperation::Kill));
     kit.seen(ann).packets.clear();
     kit.respawn(ann);
     assert_eq!(reach(&mut kit, ann), [5.0, 5.0]);

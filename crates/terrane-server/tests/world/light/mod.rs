@@ -10,10 +10,13 @@ use std::path::Path;
 use tempfile::TempDir;
 use terrane_data::{BlockPos, BlockState};
 use terrane_regions::TICK;
+use terrane_rules::Cause;
+use terrane_rules::operations::set_block;
+use terrane_server::{ServerSettings, SteppedServer};
 use terrane_store::{Options, Store};
-use terrane_world::{SteppedWorld, WorldSettings};
 
 use self::watcher::{BLOCK, SKY, Watcher};
+use crate::first_world::InFirstWorld;
 use crate::kit::{GROUND, UNLOAD_TICKS};
 
 /// Light is right this long after the last change.
@@ -22,10 +25,10 @@ const SETTLE_TICKS: u32 = 22;
 const BUSY_SETTLE_TICKS: u32 = 102;
 
 /// Background jobs run only when the world is stepped.
-fn open(folder: &Path) -> SteppedWorld {
-    let settings = WorldSettings { view_distance: 3, ..WorldSettings::new(folder) };
-    let store = Store::open(folder.join("save"), terrane_world::registry(), Options::default());
-    SteppedWorld::open_on_one_thread(store.unwrap(), settings).unwrap()
+fn open(folder: &Path) -> SteppedServer {
+    let settings = ServerSettings { view_distance: 3, ..ServerSettings::new(folder) };
+    let store = Store::open(folder.join("save"), terrane_records::registry(), Options::default());
+    SteppedServer::open_on_one_thread(store.unwrap(), settings).unwrap()
 }
 
 fn ground(x: i32, z: i32) -> BlockPos {
@@ -33,15 +36,19 @@ fn ground(x: i32, z: i32) -> BlockPos {
 }
 
 /// Loads the block's cell if need be, and does not keep it.
-fn set(world: &mut SteppedWorld, at: BlockPos, block: &str) {
+fn set(world: &mut SteppedServer, at: BlockPos, block: &str) {
     let state: BlockState = block.parse().unwrap();
     world.run(async move |global| {
-        let _loaded = global.load(at.chunk()).await.unwrap();
-        global.at(at.chunk(), move |region| region.set_block(at, state)).await.unwrap().unwrap();
+        let _loaded = global.load(at.chunk().in_first()).await.unwrap();
+        global
+            .at(at.chunk().in_first(), move |region| set_block(region, at, state, Cause::Command))
+            .await
+            .unwrap()
+            .unwrap();
     });
 }
 
-fn tick_without_background(world: &mut SteppedWorld, ticks: u32) {
+fn tick_without_background(world: &mut SteppedServer, ticks: u32) {
     for _ in 0..ticks {
         world.clock().advance(TICK);
         while world.step_global() | world.step_region() {}
@@ -52,7 +59,7 @@ fn tick_without_background(world: &mut SteppedWorld, ticks: u32) {
 fn a_cell_that_loads_gets_light_from_its_neighbours_unsaved_blocks() {
     let folder = TempDir::new().unwrap();
     let mut world = open(folder.path());
-    world.run(async |global| global.set_forced(ground(64, 0).chunk(), true));
+    world.run(async |global| global.set_forced(ground(64, 0).chunk().in_first(), true));
     set(&mut world, ground(64, 0), "torch");
     world.tick(SETTLE_TICKS);
     let alice = Watcher::join(&mut world, "Alice");
@@ -112,7 +119,7 @@ fn a_change_that_is_undone_in_time_or_leaves_light_alone_starts_no_job() {
 fn a_chunk_that_changes_in_every_tick_is_sent_and_its_light_keeps_up() {
     let folder = TempDir::new().unwrap();
     let mut world = open(folder.path());
-    world.run(async |global| global.set_forced(ground(0, 0).chunk(), true));
+    world.run(async |global| global.set_forced(ground(0, 0).chunk().in_first(), true));
     let mut late = None;
     for step in 0..100 {
         set(&mut world, BlockPos::new(step % 10, 0, step / 10), "stone");
@@ -131,7 +138,7 @@ fn a_cell_that_keeps_changing_is_lit_every_five_seconds_until_it_has_rested() {
     let (alice, lamp) = (Watcher::join(&mut world, "Alice"), BlockPos::new(24, -40, 24));
     let updates = || alice.seen.updated.lock().len();
     let mut levels = (1..=7).cycle();
-    let mut change = |world: &mut SteppedWorld, times: u32| {
+    let mut change = |world: &mut SteppedServer, times: u32| {
         let before = updates();
         for level in levels.by_ref().take(times as usize) {
             set(world, lamp, &format!("light[level={level}]"));
@@ -163,11 +170,11 @@ fn after_random_changes_everybody_has_the_light_that_a_restart_gives() {
             let state: BlockState = block.parse().unwrap();
             // Not `set`, which would run the waiting jobs before the change.
             world.spawn(async move |global| {
-                let _loaded = global.load(at.chunk()).await.unwrap();
-                let change = move |region: &mut terrane_world::Region<'_, '_>| {
-                    region.set_block(at, state).unwrap()
+                let _loaded = global.load(at.chunk().in_first()).await.unwrap();
+                let change = move |region: &mut terrane_world::Region<'_>| {
+                    set_block(region, at, state, Cause::Command).unwrap()
                 };
-                global.at(at.chunk(), change).await.unwrap();
+                global.at(at.chunk().in_first(), change).await.unwrap();
             });
             tick_without_background(&mut world, [0, 1, 7, 20][random.usize(..4)]);
             (0..random.u8(..4)).for_each(|_| _ = world.step_background());

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
-use terrane_data::LIGHT_BYTES;
-use terrane_data::{BlockPos, MIN_Y, Text, offline_uuid};
+use terrane_data::{BlockPos, LIGHT_BYTES, MIN_Y, Text, offline_uuid};
 use terrane_protocol::Reader;
 use terrane_protocol::clientbound::{Chunk, Clientbound, UpdateLight};
 use terrane_protocol::serverbound::Settings;
-use terrane_world::{Client, ClientInput, ClientSink, SteppedWorld};
+use terrane_server::{Client, ClientInput, SteppedServer};
+use terrane_view::ClientSink;
 
 const LIGHT_SECTIONS: usize = terrane_data::SECTION_COUNT + 2;
 
@@ -34,12 +34,12 @@ pub struct Screen {
 
 impl Watcher {
     /// Joins, and waits for as many chunks as the world's view distance gives.
-    pub fn join(world: &mut SteppedWorld, name: &str) -> Self {
+    pub fn join(world: &mut SteppedServer, name: &str) -> Self {
         let seen = Arc::new(Screen::default());
         let (client, _input) =
             Client::new(offline_uuid(name), name, Settings::default(), seen.clone());
-        futures::executor::block_on(world.world().join(client));
-        let side = 2 * usize::from(world.world().game().settings.view_distance) + 1;
+        futures::executor::block_on(world.server().join(client));
+        let side = 2 * usize::from(world.server().game().settings.view_distance) + 1;
         let has_all = (0..100).any(|_| {
             world.tick(1);
             seen.light.lock().len() == side * side * 2 * LIGHT_SECTIONS

@@ -1,15 +1,16 @@
 //! What a player starts can fail only that player's call.
 
 use serde_json::{Map, Value, json};
-use terrane_data::BlockPos;
+use terrane_data::{BlockPos, WorldId};
+use terrane_plugins::Target::{Async, Block, Global};
+use terrane_plugins::{CommandPlace, CommandSpec, Fault, PluginStatus, Schedule};
 use terrane_protocol::serverbound::DigAction;
-use terrane_world::plugin::Target::{Async, Block, Global};
-use terrane_world::plugin::{
-    CommandPlace, CommandSpec, Detail, EventKind, Fault, PluginStatus, Schedule,
-};
+use terrane_server::Sender;
+use terrane_world::{Detail, EventKind};
 
 use super::{Done, FAR, HOME, Stage, on, there};
 use crate::actor::{Who, dig};
+use crate::first_world::InFirstWorld;
 
 fn overrun() -> Done {
     Err(Fault { message: "too slow".into(), is_overrun: true })
@@ -20,9 +21,20 @@ fn spec(on: CommandPlace) -> CommandSpec {
 }
 
 fn type_command(stage: &mut Stage, name: &str, on: CommandPlace) -> Result<(), String> {
-    let sender = stage.global.game().player(name).unwrap().entity();
+    let sender = stage.global.shard().player(name).unwrap();
+    let body = sender.entity();
     stage.run(async move |global| {
-        global.run_plugin_command("test", &spec(on), Some(&sender), Map::new()).await.map(drop)
+        global
+            .run_plugin_command(
+                "test",
+                &spec(on),
+                &Sender::Player(sender),
+                Some(&body),
+                WorldId::OVERWORLD,
+                Map::new(),
+            )
+            .await
+            .map(drop)
     })
 }
 
@@ -42,7 +54,7 @@ fn a_players_commands_and_events_and_their_tasks_never_switch_a_plugin_off() {
                 Err("relayed".into())
             })
             .command(spec(place), |scope, _| {
-                scope.schedule("relay", &Value::Null, there(Block(FAR)))?;
+                scope.schedule("relay", &Value::Null, there(Block(FAR.in_first())))?;
                 Err("too long".into())
             })
         });

@@ -1,11 +1,13 @@
 //! Starting, stopping and shutting down.
 
 use serde_json::json;
+use terrane_plugins::Schedule;
+use terrane_plugins::Target::{Async, Block, Global};
 use terrane_regions::TICK;
-use terrane_world::plugin::Target::{Async, Block, Global};
-use terrane_world::plugin::{EventKind, Schedule};
+use terrane_world::EventKind;
 
 use super::{FAR, Stage, after, on, player, there};
+use crate::first_world::InFirstWorld;
 
 #[test]
 fn a_plugin_is_stopped_once_for_each_time_that_it_is_turned_off() {
@@ -13,12 +15,13 @@ fn a_plugin_is_stopped_once_for_each_time_that_it_is_turned_off() {
     for kind in [EventKind::Stop, EventKind::Start] {
         stage.listen(on(kind), |_, event, notes| notes.add(event.kind.name()));
     }
-    let changes = [false, false, true].map(|it| stage.global.set_plugin_enabled("test", it));
+    let changes = [false, false, true]
+        .map(|it| stage.global.plugins().set_enabled(&stage.global, "test", it));
     assert_eq!(changes, [Ok(true), Ok(false), Ok(true)]);
     stage.wind_down();
     stage.wind_down();
     assert!(stage.script.install(&stage.global).is_err());
-    stage.global.remove_plugin("test");
+    stage.global.plugins().remove(&stage.global, "test");
     assert_eq!(stage.noted(), ["start", "stop", "start", "stop"]);
 }
 
@@ -29,7 +32,7 @@ fn what_quit_and_stop_schedule_runs_once_before_or_after_the_restart() {
     for kind in [EventKind::Quit, EventKind::Stop] {
         stage.listen(on(kind), |scope, event, notes| {
             for (place, target) in
-                [Global, Async, Block(FAR), player("ann")].into_iter().enumerate()
+                [Global, Async, Block(FAR.in_first()), player("ann")].into_iter().enumerate()
             {
                 let note = json!(format!("{}{place}", event.kind.name()));
                 scope.schedule("note", &note, there(target))?;
@@ -53,7 +56,7 @@ fn what_quit_and_stop_schedule_runs_once_before_or_after_the_restart() {
 fn a_task_that_is_on_its_way_at_the_stop_runs_after_the_restart() {
     let mut stage = Stage::new();
     stage.listen(on(EventKind::Stop), |_, _, notes| notes.add("stop"));
-    stage.schedule("note", "far", after(1, Block(FAR)));
+    stage.schedule("note", "far", after(1, Block(FAR.in_first())));
     stage.schedule("note", "timer", Schedule { every: Some(2), ..there(Global) });
     stage.clock().advance(TICK);
     while stage.step_global() {}

@@ -1,19 +1,21 @@
 //! What plugins keep.
 
 use serde_json::{Value, json};
-use terrane_world::plugin::Target::{self, Async, Block, Global};
-use terrane_world::plugin::{DataOwner, EventKind, RefusalKind};
+use terrane_plugins::Target::{Async, Block, Global};
+use terrane_plugins::{DataOwner, RefusalKind, Target};
+use terrane_world::EventKind;
 
 use super::following::summon;
 use super::{FAR, Script, Stage, on, player, refusal};
+use crate::first_world::InFirstWorld;
 use crate::kit::UNLOAD_TICKS;
 
 fn owners(stage: &mut Stage) -> [(Target, DataOwner); 4] {
     stage.join("ann");
-    let (ann, mob) = (player("ann"), stage.within(Block(FAR), summon));
+    let (ann, mob) = (player("ann"), stage.within(Block(FAR.in_first()), summon));
     [
         (Global, DataOwner::Global),
-        (Block(FAR), DataOwner::Chunk(FAR.chunk())),
+        (Block(FAR.in_first()), DataOwner::Chunk(FAR.chunk().in_first())),
         (ann, DataOwner::Entity(ann)),
         (mob, DataOwner::Entity(mob)),
     ]

@@ -1,13 +1,15 @@
 //! Every event, and handlers that change things in the middle of a rule.
 
 use terrane_data::{GameMode, Text};
+use terrane_plugins::{Handler, ItemHolder, PluginStatus, Target};
 use terrane_protocol::clientbound::{OpenChest, PlayerChat, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
-use terrane_world::TaskError;
-use terrane_world::plugin::{Detail, EventKind, Handler, ItemHolder, PluginStatus, Target};
+use terrane_server::{EntityContext, TaskError};
+use terrane_world::{Detail, EventKind};
 
 use super::{HOME, Stage, on, player, stack};
 use crate::actor::{Who, dig};
+use crate::first_world::InFirstWorld;
 use crate::kit::{at, on_ground, statue};
 
 const CANCELLABLE: [EventKind; 7] = [
@@ -53,9 +55,9 @@ fn attempt(stage: &mut Stage, ann: Who, kind: EventKind) -> bool {
             is_hurt
         }
         _ => {
-            let body = stage.global.game().player("ann").unwrap().entity();
+            let body = stage.global.shard().player("ann").unwrap().entity();
             let to = on_ground(0.5, 0.5);
-            stage.run(async move |it| it.teleport(&body, to, None).await)
+            stage.run(async move |it| it.teleport(&body, to.in_first(), None).await)
                 != Err(TaskError::Cancelled)
         }
     }
@@ -88,7 +90,7 @@ fn each_event_can_be_cancelled_and_fails_closed_even_once_its_plugin_is_switched
         });
         assert_eq!(stage.report().status, PluginStatus::SwitchedOff);
         assert!(!attempt(&mut stage, ann, kind), "{kind:?}, switched off");
-        stage.global.set_plugin_enabled("test", false).unwrap();
+        stage.global.plugins().set_enabled(&stage.global, "test", false).unwrap();
         assert!(attempt(&mut stage, ann, kind), "{kind:?}, disabled");
     }
 }
@@ -122,7 +124,7 @@ fn a_life_raises_its_events_in_order_on_the_players_region_and_handlers_change_t
                 Detail::Death { message, keeps_inventory, .. } => {
                     (*message, *keeps_inventory) = (Some(Text::literal("alas")), true);
                 }
-                Detail::Move { to } => to.x += 3.0,
+                Detail::Move { to } => to.position.x += 3.0,
                 _ => {}
             }
             notes.add(event.kind.name())
@@ -135,7 +137,9 @@ fn a_life_raises_its_events_in_order_on_the_players_region_and_handlers_change_t
     let told = [253, 254].map(|it| stage.seen(ann).was_told::<PlayerChat<'_>>(&said(it)));
     assert_eq!(told, [true, false]);
     stage
-        .within(player("ann"), |it| it.teleport(player("ann"), on_ground(9.5, 0.5), None))
+        .within(player("ann"), |it| {
+            it.teleport(player("ann"), on_ground(9.5, 0.5).in_first(), None)
+        })
         .unwrap();
     assert_eq!(stage.place_of(ann).x, 12.5);
     stage.within(player("ann"), |it| it.damage(player("ann"), 1.0)).unwrap();
@@ -175,7 +179,7 @@ fn a_block_that_a_handler_puts_in_the_place_of_a_broken_one_stays() {
         let (mut stage, ann) = with_ann();
         stage.set_mode(ann, mode);
         stage.listen(on(EventKind::BlockBreak), |scope, _, _| {
-            Ok(scope.set_block(HOME, "diamond_block".parse().unwrap())?)
+            Ok(scope.set_block(HOME.in_first(), "diamond_block".parse().unwrap())?)
         });
         assert!(!attempt(&mut stage, ann, EventKind::BlockBreak), "{mode:?}");
         assert!(stage.mobs().is_empty());
@@ -188,17 +192,17 @@ fn a_handler_that_drops_an_item_moves_no_mob_that_the_tick_has_yet_to_visit() {
     let mobs = [2.5, 20.5, 30.5].map(|x| stage.summon(statue(on_ground(x, 0.5))).info.uuid);
     stage.listen(on(EventKind::Damage), |scope, event, _| {
         assert!(event.other.is_some() && scope.owns(player("ann")));
-        Ok(scope.drop_item(on_ground(9.5, 9.5), stack("diamond", 1))?)
+        Ok(scope.drop_item(on_ground(9.5, 9.5).in_first(), stack("diamond", 1))?)
     });
     // Entities are numbered as they come.
     let victim = terrane_data::EntityId(stage.seen(ann).id.unwrap().0 + 1);
     stage.send(ann, [Play::Attack(victim)]);
-    let visit = |region: &mut terrane_world::Region<'_, '_>| {
-        let mut visited = Vec::new();
-        region.for_each_mob(|it| visited.insert(0, it.info().uuid));
-        visited
-    };
-    let order = stage.run(async move |global| global.at(HOME.chunk(), visit).await.unwrap());
+    let (visit, visited) = std::sync::mpsc::channel();
+    let note = move |it: &mut EntityContext<'_, '_>| visit.send(it.info().uuid).unwrap();
+    stage.run(async move |global| {
+        global.with_each_mob(HOME.chunk().in_first(), note).await.unwrap()
+    });
+    let order = Vec::from_iter(visited);
     assert_eq!((order.len(), &order[..3]), (4, &mobs[..]));
 }
 

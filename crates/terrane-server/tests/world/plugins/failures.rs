@@ -1,11 +1,13 @@
 //! Tasks that fail, and tasks that no plugin has.
 
 use serde_json::json;
+use terrane_plugins::Target::{Async, Block, Global};
+use terrane_plugins::{PluginStatus, Schedule};
 use terrane_regions::TICK;
-use terrane_world::plugin::Target::{Async, Block, Global};
-use terrane_world::plugin::{EventKind, PluginStatus, Schedule};
+use terrane_world::EventKind;
 
 use super::{FAR, Script, Stage, after, on, there};
+use crate::first_world::InFirstWorld;
 
 fn bank(stage: &Stage) -> Script {
     let notes = stage.notes.clone();
@@ -16,7 +18,8 @@ fn bank(stage: &Stage) -> Script {
 fn a_repeating_task_goes_on_after_its_error_and_its_panic() {
     let mut stage = Stage::new();
     stage.reload(|it| it.task("panic", |_, _| panic!("boom")));
-    let repeating = Schedule { every: Some(2), durable: Some(true), ..there(Block(FAR)) };
+    let repeating =
+        Schedule { every: Some(2), durable: Some(true), ..there(Block(FAR.in_first())) };
     stage.schedule("fail", "run", repeating.clone());
     stage.schedule("panic", "", repeating);
     assert_eq!(stage.timeline(6), "run@2 run@4 run@6");
@@ -27,7 +30,11 @@ fn a_repeating_task_goes_on_after_its_error_and_its_panic() {
 #[test]
 fn a_failed_task_is_followed_by_its_stand_in_which_gets_the_error() {
     let mut stage = Stage::new();
-    stage.schedule("fail", "try", Schedule { failed: Some("note".into()), ..there(Block(FAR)) });
+    stage.schedule(
+        "fail",
+        "try",
+        Schedule { failed: Some("note".into()), ..there(Block(FAR.in_first())) },
+    );
     assert_eq!(stage.noted(), ["try", "oops"]);
     assert_eq!((stage.tally().ran, stage.tally().parked), (2, 0));
 }
@@ -39,11 +46,14 @@ fn a_failed_durable_task_is_parked_through_a_restart_until_it_is_retried_or_drop
     stage.schedule("fail", "fleeting", Schedule { durable: Some(false), ..there(Global) });
     let mut stage = stage.restart();
     assert_eq!(stage.timeline(3), "durable fleeting");
-    let [parked] = &stage.global.game().parked_tasks()[..] else { panic!("one is parked") };
+    let [parked] = &stage.global.game().plugins.parked_tasks()[..] else { panic!("one is parked") };
     assert_eq!((&*parked.task, &*parked.reason), ("test:fail", "oops"));
-    assert!(stage.global.unpark_task(parked.id, true));
+    assert!(stage.global.plugins().unpark_task(parked.id, true));
     assert_eq!(stage.timeline(3), "durable@1");
-    assert_eq!([(); 2].map(|()| stage.global.unpark_task(parked.id, false)), [true, false]);
+    assert_eq!(
+        [(); 2].map(|()| stage.global.plugins().unpark_task(parked.id, false)),
+        [true, false]
+    );
     assert_eq!((stage.tally().dropped, stage.restart().tally().accepted), (1, 0));
 }
 
@@ -52,7 +62,7 @@ fn a_huge_error_is_cut_before_it_is_saved() {
     let mut stage = Stage::new();
     stage.reload(|it| it.task("rant", |_, _| Err("é".repeat(1 << 20).into())));
     stage.schedule("rant", "", there(Global));
-    assert_eq!(stage.global.game().parked_tasks()[0].reason.chars().count(), 4096);
+    assert_eq!(stage.global.game().plugins.parked_tasks()[0].reason.chars().count(), 4096);
 }
 
 #[test]
@@ -64,10 +74,10 @@ fn an_unknown_durable_task_runs_once_its_plugin_is_there_and_enabled() {
     let mut stage = stage.restart();
     bank(&stage).install(&stage.global).unwrap();
     assert_eq!(stage.timeline(2), "early@1");
-    stage.global.set_plugin_enabled("bank", false).unwrap();
+    stage.global.plugins().set_enabled(&stage.global, "bank", false).unwrap();
     stage.schedule("bank:pay", "held", there(Global));
     assert_eq!(stage.timeline(2), "");
-    stage.global.set_plugin_enabled("bank", true).unwrap();
+    stage.global.plugins().set_enabled(&stage.global, "bank", true).unwrap();
     assert_eq!(stage.timeline(2), "held@1");
 }
 

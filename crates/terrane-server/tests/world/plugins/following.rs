@@ -1,9 +1,11 @@
 //! Tasks on players and mobs, wherever those go.
 
-use terrane_world::plugin::Target::{self, Block};
-use terrane_world::plugin::{Schedule, Scope};
+use terrane_data::WorldId;
+use terrane_plugins::Target::Block;
+use terrane_plugins::{Schedule, Scope, Target};
 
 use super::{FAR, HOME, Stage, after, player, there};
+use crate::first_world::InFirstWorld;
 use crate::kit::{UNLOAD_TICKS, on_ground, statue};
 
 /// With the task `where`, which notes its entity's x.
@@ -19,9 +21,9 @@ fn stage() -> Stage {
     stage
 }
 
-pub fn summon(scope: &mut Scope<'_, '_>) -> Target {
+pub fn summon(scope: &mut Scope<'_>) -> Target {
     let Block(at) = scope.subject() else { unreachable!() };
-    Target::Mob(scope.summon(statue(at.bottom_center())).unwrap().uuid)
+    Target::Mob(scope.summon(WorldId::OVERWORLD, statue(at.pos.bottom_center())).unwrap().uuid)
 }
 
 fn retiring(schedule: Schedule) -> Schedule {
@@ -31,12 +33,12 @@ fn retiring(schedule: Schedule) -> Schedule {
 #[test]
 fn a_timer_follows_a_mob_across_regions_through_unloading_and_a_restart() {
     let mut stage = stage();
-    let mob = stage.within(Block(HOME), summon);
+    let mob = stage.within(Block(HOME.in_first()), summon);
     let timer = Schedule { every: Some(200), durable: Some(true), ..after(1, mob) };
     stage.schedule("where", "gone", retiring(timer));
     assert_eq!(stage.timeline(1), "2@1");
     stage.save().unwrap();
-    stage.within(mob, move |it| it.teleport(mob, FAR.bottom_center(), None)).unwrap();
+    stage.within(mob, move |it| it.teleport(mob, FAR.bottom_center().in_first(), None)).unwrap();
     assert_eq!(stage.timeline(199), "");
     assert!(stage.mobs().is_empty(), "it has unloaded");
     assert_eq!(stage.timeline(5), "4000@1");
@@ -46,7 +48,7 @@ fn a_timer_follows_a_mob_across_regions_through_unloading_and_a_restart() {
 #[test]
 fn a_task_can_wait_for_its_mob_to_load() {
     let mut stage = stage();
-    let mob = stage.within(Block(FAR), summon);
+    let mob = stage.within(Block(FAR.in_first()), summon);
     stage.pass(UNLOAD_TICKS);
     stage.schedule("where", "", Schedule { waits_for_load: true, ..there(mob) });
     assert_eq!(stage.timeline(5), "");
@@ -57,7 +59,7 @@ fn a_task_can_wait_for_its_mob_to_load() {
 #[test]
 fn the_tasks_of_a_mob_retire_when_it_dies_or_has_died() {
     let mut stage = stage();
-    let mob = stage.within(Block(HOME), summon);
+    let mob = stage.within(Block(HOME.in_first()), summon);
     stage.schedule("where", "early", retiring(after(1000, mob)));
     stage.schedule("where", "", Schedule { every: Some(1000), ..there(mob) });
     stage.save().unwrap();
@@ -73,7 +75,7 @@ fn the_tasks_of_a_mob_retire_when_it_dies_or_has_died() {
 #[test]
 fn the_stand_in_for_a_retired_task_waits_for_the_save_too() {
     let mut stage = stage();
-    let mob = stage.within(Block(HOME), summon);
+    let mob = stage.within(Block(HOME.in_first()), summon);
     stage.schedule("where", "gone", retiring(Schedule { after_save: true, ..there(mob) }));
     stage.within(mob, move |it| it.kill(mob)).unwrap();
     assert_eq!(stage.timeline(3), "");

@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 use terrane_data::{BlockPos, GameMode};
+use terrane_plugins::Target::Block;
+use terrane_plugins::{Handler, ItemHolder, PluginStatus};
 use terrane_protocol::clientbound::{OpenChest, SignText, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
-use terrane_world::plugin::Target::Block;
-use terrane_world::plugin::{Detail, EventKind, Handler, ItemHolder, PluginStatus};
+use terrane_world::{Detail, EventKind};
 
 use super::{HOME, Stage, on, player, stack};
 use crate::actor::{Who, dig};
+use crate::first_world::InFirstWorld;
 use crate::kit::at;
 
 const EAST: BlockPos = BlockPos::new(HOME.x + 1, HOME.y, HOME.z);
@@ -124,8 +126,10 @@ fn a_chest_that_is_open_when_its_guard_begins_gives_nothing() {
     stage.listen(on(EventKind::ContainerOpen), |_, _, notes| notes.add("opened"));
     is_on.store(false, Ordering::Relaxed);
     stage.set(HOME, "chest");
-    let chest = ItemHolder::Container(HOME);
-    stage.within(Block(HOME), move |it| it.give(chest, &stack("diamond", 1), 65)).unwrap();
+    let chest = ItemHolder::Container(HOME.in_first());
+    stage
+        .within(Block(HOME.in_first()), move |it| it.give(chest, &stack("diamond", 1), 65))
+        .unwrap();
     stage.touch(ann, HOME);
     stage.click(ann, 1, 0, 1);
     is_on.store(true, Ordering::Relaxed);
@@ -156,7 +160,9 @@ fn a_check_of_access_gives_its_task_the_answer_of_this_moment() {
     for (is_guarded, chest) in [(true, HOME), (false, HOME), (false, ABOVE)] {
         is_on.store(is_guarded, Ordering::Relaxed);
         let ann = player("ann");
-        stage.within(ann, move |it| it.check_access(ann, chest, "note", &json!("yes"))).unwrap();
+        stage
+            .within(ann, move |it| it.check_access(ann, chest.in_first(), "note", &json!("yes")))
+            .unwrap();
     }
     let [guarded, free, missing] = &stage.noted()[..] else { panic!("each has one answer") };
     assert!(guarded.contains("keeps the player out") && missing.contains("no such container"));
@@ -171,10 +177,10 @@ fn the_guards_of_a_deleted_plugin_go_on_until_it_is_disabled() {
         stage.send(ann, [dig(DigAction::Start, at)]);
         stage.block(at).ends_with("air")
     };
-    assert!(!stage.global.remove_plugin("test"));
+    assert!(!stage.global.plugins().remove(&stage.global, "test"));
     assert_eq!(stage.report().status, PluginStatus::SwitchedOff);
     assert_eq!([HOME, EAST].map(|at| breaks(&mut stage, at)), [false, true]);
-    assert!(stage.global.set_plugin_enabled("test", true).is_err());
-    assert_eq!(stage.global.set_plugin_enabled("test", false), Ok(true));
-    assert!(breaks(&mut stage, HOME) && stage.global.game().plugin_reports().is_empty());
+    assert!(stage.global.plugins().set_enabled(&stage.global, "test", true).is_err());
+    assert_eq!(stage.global.plugins().set_enabled(&stage.global, "test", false), Ok(true));
+    assert!(breaks(&mut stage, HOME) && stage.global.game().plugins.reports().is_empty());
 }

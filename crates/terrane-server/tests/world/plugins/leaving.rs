@@ -1,12 +1,14 @@
 //! What is asked for a player who is leaving, and for a mob that dies or is not loaded.
 
 use serde_json::json;
-use terrane_data::Vec3;
-use terrane_world::plugin::Target::Block;
-use terrane_world::plugin::{Detail, EventKind, RefusalKind};
+use terrane_data::{Vec3, WorldId};
+use terrane_plugins::RefusalKind;
+use terrane_plugins::Target::Block;
+use terrane_world::{Detail, EventKind};
 
 use super::following::summon;
 use super::{FAR, HOME, Stage, on, player, refusal, there};
+use crate::first_world::InFirstWorld;
 use crate::kit::{UNLOAD_TICKS, on_ground, pig, statue};
 
 #[test]
@@ -14,7 +16,7 @@ fn a_teleport_and_a_hurt_in_quit_are_saved_with_the_player_also_at_shutdown() {
     for shuts_down in [false, true] {
         let mut stage = Stage::new();
         stage.listen(on(EventKind::Quit), |scope, _, notes| {
-            scope.teleport(scope.subject(), FAR.bottom_center(), None)?;
+            scope.teleport(scope.subject(), FAR.bottom_center().in_first(), None)?;
             scope.damage(scope.subject(), 5.0)?;
             scope.schedule("note", &json!("back"), there(scope.subject()))?;
             notes.add("quit")
@@ -26,7 +28,7 @@ fn a_teleport_and_a_hurt_in_quit_are_saved_with_the_player_also_at_shutdown() {
         } else {
             stage.pass(4);
         }
-        assert_eq!((stage.noted(), stage.global.game().player_count()), (vec!["quit".into()], 0));
+        assert_eq!((stage.noted(), stage.global.shard().player_count()), (vec!["quit".into()], 0));
         let mut stage = stage.restart();
         let ann = stage.join("ann");
         assert_eq!((stage.place_of(ann).block(), stage.seen(ann).health), (FAR, 15.0));
@@ -59,7 +61,7 @@ fn handlers_that_keep_asking_for_more_do_not_keep_a_player_for_ever() {
     let ann = stage.join("ann");
     stage.leave(ann);
     stage.pass(201);
-    assert_eq!(stage.global.game().player_count(), 0);
+    assert_eq!(stage.global.shard().player_count(), 0);
 }
 
 #[test]
@@ -83,9 +85,9 @@ fn a_call_past_the_limit_is_refused_and_every_one_before_it_happens() {
 fn a_mob_that_is_not_loaded_is_loaded_to_be_killed() {
     let mut stage = Stage::new();
     stage.listen(on(EventKind::Death), |_, _, notes| notes.add("death"));
-    let mob = stage.within(Block(FAR), summon);
+    let mob = stage.within(Block(FAR.in_first()), summon);
     stage.pass(UNLOAD_TICKS);
-    stage.within(Block(HOME), move |it| it.kill(mob)).unwrap();
+    stage.within(Block(HOME.in_first()), move |it| it.kill(mob)).unwrap();
     assert_eq!(stage.noted(), ["death"]);
 }
 
@@ -103,9 +105,14 @@ fn each_way_that_a_mob_dies_raises_one_death() {
     assert_eq!(stage.noted(), ["out_of_world"; 2]);
     // A body that falls into the void, or is killed again, has died already.
     let [falling, killed] = [pig(Vec3::new(0.5, -127.0, 0.5)), statue(on_ground(0.5, 0.5))]
-        .map(|spec| stage.within(Block(HOME), |it| it.summon(spec)).unwrap().uuid)
-        .map(terrane_world::plugin::Target::Mob);
-    stage.within(Block(HOME), move |it| {
+        .map(|spec| {
+            stage
+                .within(Block(HOME.in_first()), |it| it.summon(WorldId::OVERWORLD, spec))
+                .unwrap()
+                .uuid
+        })
+        .map(terrane_plugins::Target::Mob);
+    stage.within(Block(HOME.in_first()), move |it| {
         [it.damage(falling, 99.0), it.kill(killed), it.kill(killed)].map(Result::unwrap)
     });
     stage.pass(60);

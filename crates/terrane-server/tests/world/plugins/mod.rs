@@ -15,17 +15,17 @@ mod screens;
 mod script;
 mod starting;
 mod transactions;
+mod worlds;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use terrane_data::{BlockPos, ItemStack, offline_uuid};
+use terrane_plugins::{Handler, PluginReport, Refusal, RefusalKind, Schedule, Scope, Target};
 use terrane_regions::Tally;
-use terrane_world::Global;
-use terrane_world::plugin::{
-    Event, EventKind, Handler, PluginReport, Refusal, RefusalKind, Schedule, Scope, Target,
-};
+use terrane_server::Global;
+use terrane_world::{Event, EventKind};
 
 use self::script::{Done, Script};
 use crate::actor::item;
@@ -35,7 +35,7 @@ const HOME: BlockPos = BlockPos::new(2, GROUND, 0);
 /// In no region of anything at home.
 const FAR: BlockPos = BlockPos::new(4000, GROUND, 0);
 
-type Act = Box<dyn FnOnce(&mut Scope<'_, '_>) + Send>;
+type Act = Box<dyn FnOnce(&mut Scope<'_>) + Send>;
 
 /// A world with the plugin `test`. Its task `note` notes its argument, and `fail` does and then fails.
 struct Stage {
@@ -86,7 +86,7 @@ impl Stage {
     fn listen(
         &mut self,
         handler: Handler,
-        run: impl Fn(&mut Scope<'_, '_>, &mut Event, &Notes) -> Done + Send + Sync + 'static,
+        run: impl Fn(&mut Scope<'_>, &mut Event, &Notes) -> Done + Send + Sync + 'static,
     ) {
         let notes = self.notes.clone();
         self.reload(|it| it.handler(handler, move |scope, event| run(scope, event, &notes)));
@@ -96,7 +96,7 @@ impl Stage {
     fn within<R: Send + 'static>(
         &mut self,
         target: Target,
-        act: impl FnOnce(&mut Scope<'_, '_>) -> R + Send + 'static,
+        act: impl FnOnce(&mut Scope<'_>) -> R + Send + 'static,
     ) -> R {
         let (done, result) = std::sync::mpsc::channel();
         *self.act.lock().unwrap() = Some(Box::new(move |scope| _ = done.send(act(scope))));
@@ -106,6 +106,11 @@ impl Stage {
         starter.install(&self.global).unwrap();
         self.settle();
         result.try_recv().unwrap_or_else(|_| panic!("it did not end: {:?}", self.report()))
+    }
+
+    fn set_day_ticks(&self, day_ticks: i64) {
+        let global = &self.global;
+        global.plugins().set_day_ticks(global.token(), &global.shard().first_world(), day_ticks);
     }
 
     fn settle(&mut self) {
@@ -132,7 +137,7 @@ impl Stage {
     }
 
     fn report(&self) -> PluginReport {
-        let mut reports = self.global.game().plugin_reports().into_iter();
+        let mut reports = self.global.game().plugins.reports().into_iter();
         reports.find(|it| &*it.name == "test").unwrap()
     }
 

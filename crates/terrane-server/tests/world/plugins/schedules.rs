@@ -1,10 +1,11 @@
 //! When tasks run.
 
 use serde_json::json;
-use terrane_world::plugin::Target::{Async, Block, Global};
-use terrane_world::plugin::{RefusalKind, Schedule, ScopeKind, Sun};
+use terrane_plugins::Target::{Async, Block, Global};
+use terrane_plugins::{RefusalKind, Schedule, ScopeKind, Sun};
 
 use super::{FAR, HOME, Script, Stage, after, player, refusal, there};
+use crate::first_world::InFirstWorld;
 use crate::kit::UNLOAD_TICKS;
 
 fn keyed(schedule: Schedule) -> Schedule {
@@ -20,7 +21,7 @@ fn a_task_runs_on_its_target_at_once_or_after_its_delay_and_repeats_to_its_count
     let mut stage = Stage::new();
     stage.join("ann");
     let (global, region) = (ScopeKind::Global, ScopeKind::Region);
-    let targets = [Global, Async, Block(HOME), Block(FAR), player("ann")];
+    let targets = [Global, Async, Block(HOME.in_first()), Block(FAR.in_first()), player("ann")];
     for (target, kind) in
         targets.into_iter().zip([global, ScopeKind::Async, region, region, region])
     {
@@ -48,11 +49,11 @@ fn a_key_replaces_and_cancels_only_for_its_own_target() {
     let mut stage = Stage::new();
     stage.schedule("note", "old", keyed(after(2, Global)));
     stage.schedule("note", "new", keyed(after(4, Global)));
-    stage.schedule("note", "far", keyed(after(3, Block(FAR))));
+    stage.schedule("note", "far", keyed(after(3, Block(FAR.in_first()))));
     stage.pass(1);
     let answers = stage.within(Global, |it| {
-        let cancels = [(); 2].map(|()| it.cancel("key", Some(Block(FAR))).unwrap());
-        (cancels, it.remaining("key", None), it.remaining("key", Some(Block(FAR))))
+        let cancels = [(); 2].map(|()| it.cancel("key", Some(Block(FAR.in_first()))).unwrap());
+        (cancels, it.remaining("key", None), it.remaining("key", Some(Block(FAR.in_first()))))
     });
     assert_eq!(answers, ([true, false], Some(3), None));
     assert_eq!(stage.timeline(9), "new@3");
@@ -63,10 +64,10 @@ fn a_key_replaces_and_cancels_only_for_its_own_target() {
 fn a_task_that_is_cancelled_on_its_way_to_a_region_does_not_run() {
     let mut stage = Stage::new();
     stage.reload(|it| it.task("stop", |scope, _| Ok(_ = scope.cancel("key", None)?)));
-    stage.schedule("stop", "", after(1, Block(FAR)));
-    stage.schedule("note", "neighbour", keyed(after(1, Block(FAR))));
+    stage.schedule("stop", "", after(1, Block(FAR.in_first())));
+    stage.schedule("note", "neighbour", keyed(after(1, Block(FAR.in_first()))));
     assert_eq!(stage.timeline(3), "");
-    stage.schedule("stop", "", keyed(Schedule { every: Some(1), ..there(Block(FAR)) }));
+    stage.schedule("stop", "", keyed(Schedule { every: Some(1), ..there(Block(FAR.in_first())) }));
     stage.pass(3);
     assert_eq!((stage.tally().pending, stage.tally().ran, stage.tally().cancelled), (0, 2, 1));
 }
@@ -75,7 +76,7 @@ fn a_task_that_is_cancelled_on_its_way_to_a_region_does_not_run() {
 fn durable_tasks_keep_their_remaining_ticks_and_runs_through_a_restart() {
     let mut stage = Stage::new();
     let repeating = Schedule { every: Some(4), count: Some(3), ..there(Global) };
-    stage.schedule("note", "far", after(7, Block(FAR)));
+    stage.schedule("note", "far", after(7, Block(FAR.in_first())));
     stage.schedule("note", "fleeting", Schedule { durable: Some(false), ..after(7, Global) });
     stage.schedule("note", "kept", Schedule { durable: Some(true), ..repeating.clone() });
     stage.schedule("note", "lost", repeating);
@@ -88,7 +89,11 @@ fn durable_tasks_keep_their_remaining_ticks_and_runs_through_a_restart() {
 #[test]
 fn a_task_can_wait_for_its_place_to_load() {
     let mut stage = Stage::new();
-    stage.schedule("note", "woken", Schedule { waits_for_load: true, ..after(1, Block(FAR)) });
+    stage.schedule(
+        "note",
+        "woken",
+        Schedule { waits_for_load: true, ..after(1, Block(FAR.in_first())) },
+    );
     assert_eq!(stage.timeline(UNLOAD_TICKS), "");
     let mut stage = stage.restart();
     assert_eq!(stage.timeline(5), "");
@@ -99,21 +104,21 @@ fn a_task_can_wait_for_its_place_to_load() {
 #[test]
 fn a_task_runs_at_a_time_of_day_under_its_moon() {
     let mut stage = Stage::new();
-    stage.global.set_day_ticks(1000);
+    stage.set_day_ticks(1000);
     stage.schedule("note", "daily", Schedule { count: Some(u64::MAX), ..at(1005, None) });
     stage.schedule("note", "moon", at(1003, Some(2)));
     assert_eq!(stage.timeline(9), "daily@5");
-    stage.global.set_day_ticks(2 * 24_000 + 1000);
+    stage.set_day_ticks(2 * 24_000 + 1000);
     assert_eq!(stage.timeline(9), "daily@1 moon@3 daily@5");
 }
 
 #[test]
 fn a_time_of_day_counts_from_a_clock_that_was_set_in_the_same_tick() {
     let mut stage = Stage::new();
-    stage.global.set_day_ticks(5 * 24_000 + 13_000);
+    stage.set_day_ticks(5 * 24_000 + 13_000);
     stage.schedule("note", "noon", at(6000, None));
     assert_eq!(stage.timeline(2), "");
-    stage.global.set_day_ticks(5997);
+    stage.set_day_ticks(5997);
     assert_eq!(stage.restart().timeline(5), "noon@2");
 }
 
@@ -160,7 +165,7 @@ fn a_plugin_schedules_the_task_of_another_which_runs_as_that_one() {
     let notes = stage.notes.clone();
     let bank = Script::named("bank").task("pay", move |scope, _| notes.add(scope.plugin()));
     bank.install(&stage.global).unwrap();
-    stage.schedule("bank:pay", "", after(1, Block(HOME)));
+    stage.schedule("bank:pay", "", after(1, Block(HOME.in_first())));
     assert_eq!((stage.timeline(2), stage.tally().ran), ("bank@1".into(), 1));
 }
 
@@ -191,7 +196,7 @@ fn a_schedule_that_makes_no_sense_is_refused() {
         Schedule { delay: Some(1), ..at(0, None) },
         at(24_000, None),
         at(0, Some(8)),
-        there(Block(terrane_data::BlockPos::new(i32::MAX, 0, 0))),
+        there(Block(terrane_data::BlockPos::new(i32::MAX, 0, 0).in_first())),
     ] {
         let outcome = stage.within(Global, |it| it.schedule("note", &json!(""), schedule));
         assert_eq!(refusal(outcome), Some(RefusalKind::Invalid));

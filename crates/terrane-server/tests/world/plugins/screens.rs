@@ -2,10 +2,11 @@
 
 use serde_json::json;
 use terrane_data::Text;
+use terrane_plugins::ChestMenu;
+use terrane_plugins::Target::Global;
 use terrane_protocol::clientbound::{DisplayObjective, OpenChest, ResetScore, Score};
 use terrane_scoreboard::DisplaySlot;
-use terrane_world::plugin::Target::Global;
-use terrane_world::plugin::{ChestMenu, Detail, EventKind, Sidebar};
+use terrane_world::{Detail, EventKind, Sidebar};
 
 use super::{Script, Stage, on, player, stack};
 use crate::actor::item;
@@ -75,7 +76,7 @@ fn a_sidebar_is_one_players_own_and_only_its_changes_are_sent() {
     assert_eq!(stage.seen(bob).count::<Score<'_>>(), 0);
 
     stage.track(&["dummy"]);
-    let (board, token) = (&stage.global.game().scoreboard, stage.global.token());
+    let (board, token) = (&stage.global.shard().scoreboard, stage.global.token());
     board.set_display(token, DisplaySlot::Sidebar, Some("dummy")).unwrap();
     stage.pass(1);
     let shown = |stage: &mut Stage, who| {

@@ -4,14 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use terrane_world::Global;
-use terrane_world::plugin::{
-    CommandSpec, Event, Fault, Handler, Invocation, Manifest, Plugin, Scope, Stored,
-};
+use terrane_plugins::{CommandSpec, Fault, Handler, Invocation, Manifest, Plugin, Scope};
+use terrane_server::Global;
+use terrane_world::{Event, Stored};
 
 pub type Done = Result<(), Fault>;
-type OnEvent = dyn Fn(&mut Scope<'_, '_>, &mut Event) -> Done + Send + Sync;
-type OnTask = dyn Fn(&mut Scope<'_, '_>, Value) -> Done + Send + Sync;
+type OnEvent = dyn Fn(&mut Scope<'_>, &mut Event) -> Done + Send + Sync;
+type OnTask = dyn Fn(&mut Scope<'_>, Value) -> Done + Send + Sync;
 
 #[derive(Clone, Default)]
 pub struct Script {
@@ -30,7 +29,7 @@ impl Script {
     pub fn handler(
         mut self,
         handler: Handler,
-        run: impl Fn(&mut Scope<'_, '_>, &mut Event) -> Done + Send + Sync + 'static,
+        run: impl Fn(&mut Scope<'_>, &mut Event) -> Done + Send + Sync + 'static,
     ) -> Self {
         self.manifest.handlers.push(handler);
         self.handlers.push(Arc::new(run));
@@ -41,7 +40,7 @@ impl Script {
     pub fn task(
         mut self,
         name: &str,
-        run: impl Fn(&mut Scope<'_, '_>, Value) -> Done + Send + Sync + 'static,
+        run: impl Fn(&mut Scope<'_>, Value) -> Done + Send + Sync + 'static,
     ) -> Self {
         self.manifest.tasks.push(name.into());
         self.tasks.push(Arc::new(run));
@@ -52,7 +51,7 @@ impl Script {
     pub fn command(
         mut self,
         spec: CommandSpec,
-        run: impl Fn(&mut Scope<'_, '_>, Value) -> Done + Send + Sync + 'static,
+        run: impl Fn(&mut Scope<'_>, Value) -> Done + Send + Sync + 'static,
     ) -> Self {
         self.manifest.commands.push(spec);
         self.commands.push(Arc::new(run));
@@ -60,31 +59,26 @@ impl Script {
     }
 
     pub fn install(&self, global: &Global) -> Result<(), String> {
-        global.install_plugin(self.manifest.clone(), Arc::new(self.clone()))
+        global.plugins().install(global, self.manifest.clone(), Arc::new(self.clone()))
     }
 }
 
 impl Plugin for Script {
-    fn handle(&self, handler: usize, scope: &mut Scope<'_, '_>, event: &mut Event) -> Done {
+    fn handle(&self, handler: usize, scope: &mut Scope<'_>, event: &mut Event) -> Done {
         self.handlers[handler](scope, event)
     }
 
     fn run_task(
         &self,
         task: usize,
-        scope: &mut Scope<'_, '_>,
+        scope: &mut Scope<'_>,
         args: &Stored,
         error: Option<&str>,
     ) -> Done {
         self.tasks[task](scope, error.map_or_else(|| args.data(), Value::from))
     }
 
-    fn run_command(
-        &self,
-        command: usize,
-        scope: &mut Scope<'_, '_>,
-        call: &mut Invocation,
-    ) -> Done {
+    fn run_command(&self, command: usize, scope: &mut Scope<'_>, call: &mut Invocation) -> Done {
         self.commands[command](scope, call.args.clone().into())
     }
 

@@ -1,19 +1,21 @@
 //! What `start` handlers leave behind, names of tasks, and the data of plugins that are missing.
 
 use serde_json::{Value, json};
+use terrane_plugins::Target::{Block, Global};
+use terrane_plugins::{DataOwner, Schedule, Scope};
 use terrane_protocol::clientbound::SystemChat;
 use terrane_scoreboard::Action;
-use terrane_world::plugin::Target::{Block, Global};
-use terrane_world::plugin::{DataOwner, EventKind, Schedule, Scope};
+use terrane_world::EventKind;
 
 use super::following::summon;
 use super::{Done, HOME, Stage, after, on, player, there};
+use crate::first_world::InFirstWorld;
 
 fn keyed(key: &str, ticks: u64) -> Schedule {
     Schedule { key: Some(key.into()), ..after(ticks, Global) }
 }
 
-fn change_everything(scope: &mut Scope<'_, '_>) -> Done {
+fn change_everything(scope: &mut Scope<'_>) -> Done {
     scope.set_data(DataOwner::Global, "round", &json!("new"))?;
     scope.score("ann", "dummy", Action::Add(5, 0..=99))?;
     scope.schedule("note", &json!("new"), keyed("timer", 3))?;
@@ -32,7 +34,7 @@ fn a_start_changes_data_scores_and_tasks_and_sends_messages_only_if_it_succeeds(
         stage.schedule("note", "old", keyed("timer", 1));
         stage.schedule("note", "other", keyed("other", 2));
         let new = stage.script.clone().handler(on(EventKind::Start), |it, _| change_everything(it));
-        let last = move |_: &mut Scope<'_, '_>, _: &mut _| {
+        let last = move |_: &mut Scope<'_>, _: &mut _| {
             if succeeds { Ok(()) } else { Err("typo".into()) }
         };
         assert_eq!(
@@ -82,16 +84,23 @@ fn a_misspelt_task_is_refused_with_the_nearest_name() {
 fn whatever_a_missing_plugin_has_in_the_save_is_named() {
     let mut stage = Stage::new();
     stage.join("ann");
-    let mob = stage.within(Block(HOME), summon);
+    let mob = stage.within(Block(HOME.in_first()), summon);
     stage.schedule("note", "", after(1000, Global));
     stage.within(Global, |it| it.set_data(DataOwner::Global, "key", &json!(1))).unwrap();
-    let owners =
-        [DataOwner::Chunk(HOME.chunk()), DataOwner::Entity(player("ann")), DataOwner::Entity(mob)];
-    stage
-        .within(Block(HOME), move |it| owners.map(|on| it.set_data(on, "key", &json!(1)).unwrap()));
+    let owners = [
+        DataOwner::Chunk(HOME.chunk().in_first()),
+        DataOwner::Entity(player("ann")),
+        DataOwner::Entity(mob),
+    ];
+    stage.within(Block(HOME.in_first()), move |it| {
+        owners.map(|on| it.set_data(on, "key", &json!(1)).unwrap())
+    });
     let stage = stage.restart();
-    assert!(stage.global.game().missing_plugins().unwrap().is_empty());
-    stage.global.remove_plugin("test");
+    assert!(stage.global.plugins().missing(&stage.global.game().store).unwrap().is_empty());
+    stage.global.plugins().remove(&stage.global, "test");
     let kept = ["a global store", "data on chunks", "data on mobs", "data on players", "tasks"];
-    assert_eq!(stage.global.game().missing_plugins().unwrap(), [("test".into(), kept.join(", "))]);
+    assert_eq!(
+        stage.global.plugins().missing(&stage.global.game().store).unwrap(),
+        [("test".into(), kept.join(", "))]
+    );
 }

@@ -2,14 +2,15 @@
 
 use serde_json::json;
 use terrane_data::{BlockState, Text};
+use terrane_plugins::ItemHolder::{Container, Player};
+use terrane_plugins::RefusalKind::{Conflict, Invalid, Unmet};
+use terrane_plugins::Target::{Block, Global};
+use terrane_plugins::{DataOwner, Refusal, Scope};
 use terrane_scoreboard::Action;
-use terrane_world::plugin::ItemHolder::{Container, Player};
-use terrane_world::plugin::RefusalKind::{Conflict, Invalid, Unmet};
-use terrane_world::plugin::Target::{Block, Global};
-use terrane_world::plugin::{DataOwner, Refusal, Scope};
 
 use super::{HOME, Stage, player, refusal, stack, there};
 use crate::actor::{Who, item};
+use crate::first_world::InFirstWorld;
 use crate::kit::at;
 
 /// Ann has five coins, and a chest beside her has three diamonds.
@@ -18,16 +19,20 @@ fn shop() -> (Stage, Who) {
     let ann = stage.join("ann");
     stage.track(&["dummy"]);
     stage.set(HOME, "chest");
-    stage.global.game().scoreboard.set("ann", "dummy", 5).unwrap();
-    stage.within(Block(HOME), |it| it.give(Container(HOME), &stack("diamond", 1), 3)).unwrap();
+    stage.global.shard().scoreboard.set("ann", "dummy", 5).unwrap();
+    stage
+        .within(Block(HOME.in_first()), |it| {
+            it.give(Container(HOME.in_first()), &stack("diamond", 1), 3)
+        })
+        .unwrap();
     (stage, ann)
 }
 
 /// Everything but the commit.
-fn begin_buying(scope: &mut Scope<'_, '_>) -> Result<(), Refusal> {
+fn begin_buying(scope: &mut Scope<'_>) -> Result<(), Refusal> {
     let ann = player("ann");
     scope.begin()?;
-    let taken = scope.take(Container(HOME), |_| true, Some(1))?;
+    let taken = scope.take(Container(HOME.in_first()), |_| true, Some(1))?;
     scope.give(Player(ann), &taken[0], 1)?;
     scope.set_data(DataOwner::Entity(ann), "bought", &json!(true))?;
     scope.schedule("note", &json!("receipt"), there(Global))?;
@@ -38,7 +43,8 @@ fn begin_buying(scope: &mut Scope<'_, '_>) -> Result<(), Refusal> {
 /// The shop's coins, the diamonds in the chest and with Ann, whether she has the mark, and the receipts.
 fn books(stage: &mut Stage, ann: Who) -> (Option<i32>, u8, usize, bool, usize) {
     let (left, is_marked) = stage.within(player("ann"), |it| {
-        let left = it.items(Container(HOME)).unwrap().iter().flatten().map(|it| it.count).sum();
+        let left =
+            it.items(Container(HOME.in_first())).unwrap().iter().flatten().map(|it| it.count).sum();
         (left, it.data(DataOwner::Entity(it.subject()), "bought").unwrap().is_some())
     });
     let (coins, receipts) = (stage.score("#shop", "dummy"), stage.noted().len());
@@ -48,7 +54,7 @@ fn books(stage: &mut Stage, ann: Who) -> (Option<i32>, u8, usize, bool, usize) {
 #[test]
 fn a_purchase_happens_whole_or_not_at_all() {
     let (mut stage, ann) = shop();
-    let buy = |it: &mut Scope<'_, '_>| refusal(begin_buying(it).and_then(|()| it.commit()));
+    let buy = |it: &mut Scope<'_>| refusal(begin_buying(it).and_then(|()| it.commit()));
     assert_eq!(stage.within(player("ann"), buy), None);
     assert_eq!(stage.within(player("ann"), buy), Some(Unmet));
     assert_eq!(books(&mut stage, ann), (Some(5), 2, 1, true, 1));
@@ -58,7 +64,7 @@ fn a_purchase_happens_whole_or_not_at_all() {
 fn a_transaction_that_is_rolled_back_left_open_or_overtaken_changes_nothing() {
     let (mut stage, ann) = shop();
     stage.within(player("ann"), |it| {
-        let board = &it.game().scoreboard;
+        let board = &it.shard().scoreboard;
         begin_buying(it).unwrap();
         it.roll_back();
 
@@ -88,7 +94,7 @@ fn a_transaction_sees_its_own_changes_and_refuses_what_it_could_not_undo() {
         assert!(it.data(DataOwner::Entity(ann), "bought").unwrap().is_some());
         let outcomes = [
             it.begin(),
-            it.set_block(HOME, BlockState::AIR),
+            it.set_block(HOME.in_first(), BlockState::AIR),
             it.close_menu(ann),
             it.tell(ann, Text::literal("thanks")),
         ];
@@ -104,10 +110,11 @@ fn no_item_can_be_taken_twice_through_the_two_halves_of_a_chest() {
         let (mut stage, _) = shop();
         stage.set(west, "chest[facing=north,type=left]");
         stage.set(east, eastern);
-        let taken = stage.within(Block(HOME), move |it| {
-            it.give(Container(west), &stack("diamond", 1), 1).unwrap();
+        let taken = stage.within(Block(HOME.in_first()), move |it| {
+            it.give(Container(west.in_first()), &stack("diamond", 1), 1).unwrap();
             it.begin().unwrap();
-            let taken = [west, east].map(|half| it.take(Container(half), |_| true, None).unwrap());
+            let taken = [west, east]
+                .map(|half| it.take(Container(half.in_first()), |_| true, None).unwrap());
             it.commit().unwrap();
             taken.concat()
         });
@@ -120,7 +127,7 @@ fn what_is_sold_from_an_open_chest_cannot_be_clicked_out_of_it_too() {
     let (mut stage, ann) = shop();
     stage.touch(ann, HOME);
     assert_eq!(stage.seen(ann).slots[0], Some((item("diamond"), 3)));
-    stage.within(Block(HOME), |it| begin_buying(it).and_then(|()| it.commit())).unwrap();
+    stage.within(Block(HOME.in_first()), |it| begin_buying(it).and_then(|()| it.commit())).unwrap();
     stage.click(ann, 0, 0, 1);
     assert_eq!(books(&mut stage, ann), (Some(5), 0, 3, true, 1));
 }
@@ -128,7 +135,8 @@ fn what_is_sold_from_an_open_chest_cannot_be_clicked_out_of_it_too() {
 #[test]
 fn items_that_do_not_all_fit_are_not_given() {
     let (mut stage, ann) = shop();
-    let outcome = stage
-        .within(Block(HOME), |it| it.give(Player(player("ann")), &stack("stone", 1), 36 * 64 + 1));
+    let outcome = stage.within(Block(HOME.in_first()), |it| {
+        it.give(Player(player("ann")), &stack("stone", 1), 36 * 64 + 1)
+    });
     assert_eq!((refusal(outcome), stage.count(ann, "stone")), (Some(Unmet), 0));
 }

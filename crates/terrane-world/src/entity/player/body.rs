@@ -1,29 +1,32 @@
 //! The body itself, and what is saved of it.
 
-use std::net::{IpAddr};
-use std::sync::{Arc};
+use std::net::IpAddr;
+use std::sync::Arc;
 
-use fastrand::{Rng};
-use parking_lot::{Mutex};
-use terrane_data::{BlockPos, CollisionBox, EntityId, GameMode, Hand, ItemStack, Rotation, Text, Uuid, Vec3, WorldId};
-use terrane_regions::{Inbox};
+use fastrand::Rng;
+use parking_lot::Mutex;
+use terrane_data::{
+    BlockPos, CollisionBox, EntityId, GameMode, Hand, ItemStack, Rotation, Text, Uuid, Vec3,
+    WorldId,
+};
+use terrane_regions::Inbox;
 
-use crate::attached::{Attached};
+use super::hands::{Cooldown, ItemUse, Mining};
+use super::inventory::Inventory;
+use super::known_chunks::KnownChunks;
+use super::movement::Movement;
+use super::notices::Notice;
+use super::vitals::{MirroredScores, Vitals};
+use super::window::Window;
+use crate::attached::Attached;
 use crate::entity::gestures::{Gesture, Shown};
-use crate::entity::store::{Bodied};
-use crate::entity::wounds::{Wounds};
-use crate::experience::{Experience};
+use crate::entity::store::Bodied;
+use crate::entity::wounds::Wounds;
+use crate::experience::Experience;
 use crate::grid::{BlockLocation, Location};
 use crate::identity::{EntityInfo, Mail, PlayerHandle, Pose, Published, Tags};
-use crate::tracked::{Tracked};
-use crate::worlds::{World};
-use super::hands::{Cooldown, ItemUse, Mining};
-use super::inventory::{Inventory};
-use super::known_chunks::{KnownChunks};
-use super::movement::{Movement};
-use super::notices::{Notice};
-use super::vitals::{MirroredScores, Vitals};
-use super::window::{Window};
+use crate::tracked::Tracked;
+use crate::worlds::World;
 
 /// How much news can wait for the session. Beyond that it is dropped, which loses nothing: the mode
 /// is read from the handle, and a player cannot die again until its session has run.

@@ -1,7 +1,7 @@
 //! What a player's hands are busy with. None of it is saved, and times are on the players' clock.
 
-use std::collections::{VecDeque};
-use std::time::{Duration};
+use std::collections::VecDeque;
+use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, Hand, Item};
 

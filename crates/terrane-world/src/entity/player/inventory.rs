@@ -1,9 +1,9 @@
 //! What a player carries and wears.
 
-use std::ops::{Range};
-use std::time::{Duration};
+use std::ops::Range;
+use std::time::Duration;
 
-use terrane_data::{BodyPart, EquipmentSlot, Hand, Item, ItemStack};
+use terrane_data::{BodyPart, EquipmentSlot, Hand, ItemStack};
 
 use crate::slots::{Slot, count_in, pour, size_of_slots, split_off, spread};
 

@@ -1,11 +1,11 @@
 //! The chunks that a player's client has. The view keeps the set, and the rules of moving read it.
 
-use rustc_hash::{FxHashMap};
-use terrane_data::{ChunkPos};
-use terrane_regions::{CellPos};
+use rustc_hash::FxHashMap;
+use terrane_data::ChunkPos;
+use terrane_regions::CellPos;
 
+use super::body::Player;
 use crate::grid::{ChunkLocation, chunk_slot};
-use super::body::{Player};
 
 /// For each cell, a bit for each [`chunk_slot`](crate::chunk_slot).
 #[derive(Default)]

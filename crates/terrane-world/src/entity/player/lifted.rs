@@ -5,12 +5,12 @@
 //! a slot are kept here. That tells a move from a copy, finds the components that the client never
 //! had, and gives a stack back if the place that it is moved to refuses it.
 
-use std::collections::{VecDeque};
-use std::time::{Duration};
+use std::collections::VecDeque;
+use std::time::Duration;
 
-use terrane_data::{Item, ItemStack};
+use terrane_data::ItemStack;
 
-use super::inventory::{MAX_INVENTORY_BYTES};
+use super::inventory::MAX_INVENTORY_BYTES;
 
 /// More than a window has slots, since one double click can empty them all.
 const MAX_STACKS: usize = 64;

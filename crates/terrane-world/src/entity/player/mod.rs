@@ -12,12 +12,12 @@ mod window;
 
 pub use self::body::{News, Player, PlayerState, Presence, Profile, SpawnPoint};
 pub use self::hands::{Cooldown, Dig, ItemUse, Mining};
-pub use self::inventory::{ARMOUR, BACKPACK, CRAFTING, CURSOR, HOTBAR, Inventory, MAX_INVENTORY_BYTES, OFF_HAND, slot_of};
-pub use self::known_chunks::{KnownChunks};
-pub use self::lifted::{Lifted};
+pub use self::inventory::{
+    ARMOUR, BACKPACK, CRAFTING, CURSOR, HOTBAR, Inventory, MAX_INVENTORY_BYTES, OFF_HAND, slot_of,
+};
+pub use self::known_chunks::KnownChunks;
+pub use self::lifted::Lifted;
 pub use self::movement::{Flight, Lag, Movement, OwedPosition, Pace, Silence, Track};
-pub use self::notices::{Notice};
+pub use self::notices::Notice;
 pub use self::vitals::{MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MirroredScores, Vitals};
 pub use self::window::{ClientWindow, Drag, Menu, OpenMenu, Window};
-
-

@@ -1,9 +1,9 @@
 //! What the checks on a player's moves keep between ticks. None of it is saved.
 
-use std::collections::{VecDeque};
-use std::time::{Duration};
+use std::collections::VecDeque;
+use std::time::Duration;
 
-use crate::{geometry};
+use crate::geometry;
 
 #[derive(Default)]
 pub struct Movement {

@@ -1,11 +1,11 @@
 //! What the rules tell a player's own client.
 
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use terrane_data::{BlockPos, BlockState, GameMode, Hand, Rotation, Text, Vec3};
 
-use crate::cell::{BlockData};
-use crate::entity::gestures::{Gesture};
+use crate::cell::BlockData;
+use crate::entity::gestures::Gesture;
 
 pub enum Notice {
     /// What others are shown of the player too.

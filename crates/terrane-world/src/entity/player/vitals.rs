@@ -1,6 +1,5 @@
 //! How a player fares.
 
-
 pub const MAX_HEALTH: f32 = 20.0;
 pub const MAX_FOOD: u8 = 20;
 pub const MAX_AIR_TICKS: i16 = 300;

@@ -3,15 +3,15 @@
 //! The slots stay where they belong, in the inventory and the chest, so all who have one chest open
 //! act on the same items.
 
-use std::sync::{Arc};
-use std::time::{Duration};
+use std::sync::Arc;
+use std::time::Duration;
 
 use terrane_data::{Text, Vec3, WindowClick};
 
-use crate::region::{Region};
-use crate::slots::{Slot};
-use super::body::{Player};
-use super::lifted::{Lifted};
+use super::body::Player;
+use super::lifted::Lifted;
+use crate::region::Region;
+use crate::slots::Slot;
 
 /// What a window shows besides the player's inventory. Any crate can add a kind.
 pub trait Menu: Send + Sync {

@@ -10,14 +10,14 @@
 //!
 //! Deadlines count the table's own ticks, so no merge, split or transfer touches them.
 
-mod book;
+mod jobs;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use terrane_sync::shim::Mutex;
 
-use self::book::{Book, State};
+use self::jobs::{Jobs, State};
 
 /// What the table must know about a job.
 pub trait Job {
@@ -57,7 +57,7 @@ pub enum Due {
 /// A job with its progress, as it is saved.
 #[derive(Debug)]
 #[allow(missing_docs)]
-pub struct Appointment<J> {
+pub struct ScheduledJob<J> {
     pub job: Arc<J>,
     pub due: Due,
     /// `u64::MAX` never runs out.
@@ -93,26 +93,26 @@ pub struct Tally {
 }
 
 /// See the module's description. Every change must be made in a step.
-pub struct Agenda<J: Job>(Mutex<Book<J>>);
+pub struct TaskTable<J: Job>(Mutex<Jobs<J>>);
 
-impl<J: Job> Agenda<J> {
+impl<J: Job> TaskTable<J> {
     /// A table whose clocks read `tick` and `dial`, with the jobs of a save.
-    pub fn new(tick: u64, dial: i64, mut saved: Vec<(JobId, Appointment<J>)>) -> Self {
-        let mut book = Book::new(tick, dial);
+    pub fn new(tick: u64, dial: i64, mut saved: Vec<(JobId, ScheduledJob<J>)>) -> Self {
+        let mut jobs = Jobs::new(tick, dial);
         saved.sort_by_key(|(id, it)| (if let Due::Tick(tick) = it.due { tick } else { 0 }, *id));
-        saved.into_iter().for_each(|(id, appointment)| book.insert(id, appointment));
-        Self(Mutex::new(book))
+        saved.into_iter().for_each(|(id, scheduled)| jobs.insert(id, scheduled));
+        Self(Mutex::new(jobs))
     }
 
     /// Adds a job, in the place of any with its key. With no `delay` it is due when it says so itself.
     pub fn add(&self, job: J, delay: Option<u64>, runs: u64) -> JobId {
-        let mut book = self.0.lock();
-        job.key().inspect(|key| _ = book.cancel(key));
-        let (id, now) = (book.last_id + 1, book.wheel.now());
+        let mut jobs = self.0.lock();
+        job.key().inspect(|key| _ = jobs.cancel(key));
+        let (id, now) = (jobs.last_id + 1, jobs.wheel.now());
         let due = delay
-            .map_or_else(|| job.next_due(now, book.dial), |it| Due::Tick(now.saturating_add(it)));
-        book.insert(id, Appointment { job: Arc::new(job), due, runs_left: runs, parked: None });
-        book.note(id, true);
+            .map_or_else(|| job.next_due(now, jobs.dial), |it| Due::Tick(now.saturating_add(it)));
+        jobs.insert(id, ScheduledJob { job: Arc::new(job), due, runs_left: runs, parked: None });
+        jobs.note(id, true);
         id
     }
 
@@ -123,14 +123,14 @@ impl<J: Job> Agenda<J> {
 
     /// The ticks until the next run of the job with this key.
     pub fn remaining(&self, key: &J::Key) -> Option<u64> {
-        let book = self.0.lock();
-        let (appointment, state) = &book.entries[book.by_key.get(key)?];
-        let (tick, dial) = (book.wheel.now(), book.dial);
+        let jobs = self.0.lock();
+        let (scheduled, state) = &jobs.entries[jobs.by_key.get(key)?];
+        let (tick, dial) = (jobs.wheel.now(), jobs.dial);
         let due = match state {
-            State::Running if appointment.runs_left > 1 => appointment.job.next_due(tick, dial),
+            State::Running if scheduled.runs_left > 1 => scheduled.job.next_due(tick, dial),
             State::Running | State::Parked => return None,
             State::Ready => return Some(0),
-            State::Waiting(_) => appointment.due,
+            State::Waiting(_) => scheduled.due,
         };
         Some(match due {
             Due::Tick(due) => due.saturating_sub(tick),
@@ -150,22 +150,22 @@ impl<J: Job> Agenda<J> {
 
     /// The jobs that have become due, in order. Each is handed out once for each run.
     pub fn take_ready(&self) -> Vec<(JobId, Arc<J>)> {
-        let mut book = self.0.lock();
-        let ready = std::mem::take(&mut book.ready).into_iter();
-        ready.filter_map(|id| Some((id, book.entries.get(&id)?.0.job.clone()))).collect()
+        let mut jobs = self.0.lock();
+        let ready = std::mem::take(&mut jobs.ready).into_iter();
+        ready.filter_map(|id| Some((id, jobs.entries.get(&id)?.0.job.clone()))).collect()
     }
 
     /// A job that has not ended.
     pub fn get(&self, id: JobId) -> Option<Arc<J>> {
-        self.0.lock().entries.get(&id).map(|(appointment, _)| appointment.job.clone())
+        self.0.lock().entries.get(&id).map(|(scheduled, _)| scheduled.job.clone())
     }
 
     /// Takes the right to run a job that is due. The caller must [`finish`](Self::finish) it.
     pub fn claim(&self, id: JobId) -> Option<Arc<J>> {
-        let mut book = self.0.lock();
-        let (appointment, state) = book.entries.get_mut(&id).filter(|it| it.1 == State::Ready)?;
+        let mut jobs = self.0.lock();
+        let (scheduled, state) = jobs.entries.get_mut(&id).filter(|it| it.1 == State::Ready)?;
         *state = State::Running;
-        Some(appointment.job.clone())
+        Some(scheduled.job.clone())
     }
 
     /// Ends a run.
@@ -175,31 +175,31 @@ impl<J: Job> Agenda<J> {
 
     /// Makes the chosen jobs about a subject due at once, and returns them.
     pub fn hasten(&self, subject: J::Subject, chosen: impl Fn(&J) -> bool) -> Vec<JobId> {
-        let mut book = self.0.lock();
-        let ids = book.by_subject.range((subject, 0)..=(subject, JobId::MAX)).map(|&(_, id)| id);
-        let ids: Vec<_> = ids.filter(|id| chosen(&book.entries[id].0.job)).collect();
+        let mut jobs = self.0.lock();
+        let ids = jobs.by_subject.range((subject, 0)..=(subject, JobId::MAX)).map(|&(_, id)| id);
+        let ids: Vec<_> = ids.filter(|id| chosen(&jobs.entries[id].0.job)).collect();
         for &id in &ids {
-            if let State::Waiting(_) = book.entries[&id].1 {
-                book.rearm(id, |it| it.due = Due::Tick(0));
+            if let State::Waiting(_) = jobs.entries[&id].1 {
+                jobs.rearm(id, |it| it.due = Due::Tick(0));
             }
         }
         ids
     }
 
     /// The parked jobs, oldest first.
-    pub fn parked(&self) -> Vec<(JobId, Appointment<J>)> {
-        let book = self.0.lock();
-        book.parked.iter().map(|id| (*id, book.entries[id].0.clone())).collect()
+    pub fn parked(&self) -> Vec<(JobId, ScheduledJob<J>)> {
+        let jobs = self.0.lock();
+        jobs.parked.iter().map(|id| (*id, jobs.entries[id].0.clone())).collect()
     }
 
     /// Lets a parked job run again, or else ends it. Says whether it was parked.
     pub fn unpark(&self, id: JobId, runs_again: bool) -> bool {
-        let mut book = self.0.lock();
-        let is_parked = book.parked.contains(&id);
+        let mut jobs = self.0.lock();
+        let is_parked = jobs.parked.contains(&id);
         if is_parked && runs_again {
-            book.rearm(id, |it| (it.due, it.parked) = (Due::Tick(0), None));
+            jobs.rearm(id, |it| (it.due, it.parked) = (Due::Tick(0), None));
         } else if is_parked {
-            book.end(id, |tally| &mut tally.dropped);
+            jobs.end(id, |tally| &mut tally.dropped);
         }
         is_parked
     }
@@ -211,30 +211,30 @@ impl<J: Job> Agenda<J> {
 
     /// Has the next save write every durable job, changed or not.
     pub fn mark_all_unsaved(&self) {
-        let book = &mut *self.0.lock();
-        for id in Vec::from_iter(book.entries.keys().copied()) {
-            book.note(id, false);
+        let jobs = &mut *self.0.lock();
+        for id in Vec::from_iter(jobs.entries.keys().copied()) {
+            jobs.note(id, false);
         }
     }
 
     /// Call at the instant of a save.
     pub fn freeze(&self) {
-        let book = &mut *self.0.lock();
-        let mut changes = std::mem::take(&mut book.unsaved);
-        if book.frozen.is_empty() {
-            std::mem::swap(&mut book.frozen, &mut changes);
+        let jobs = &mut *self.0.lock();
+        let mut changes = std::mem::take(&mut jobs.unsaved);
+        if jobs.frozen.is_empty() {
+            std::mem::swap(&mut jobs.frozen, &mut changes);
         }
-        book.frozen.extend(changes);
+        jobs.frozen.extend(changes);
     }
 
     /// The durable jobs that changed before the last [`freeze`](Self::freeze). `None` has ended.
-    pub fn take_frozen(&self) -> impl Iterator<Item = (JobId, Option<Appointment<J>>)> + use<J> {
+    pub fn take_frozen(&self) -> impl Iterator<Item = (JobId, Option<ScheduledJob<J>>)> + use<J> {
         let frozen = std::mem::take(&mut self.0.lock().frozen);
         frozen.into_iter().map(|(id, change)| (id, change.now))
     }
 }
 
-impl<J> Clone for Appointment<J> {
+impl<J> Clone for ScheduledJob<J> {
     fn clone(&self) -> Self {
         Self { job: self.job.clone(), parked: self.parked.clone(), ..*self }
     }

@@ -1,4 +1,4 @@
-//! The agenda: cancelling and replacing against a run, and adding against a cut.
+//! The task table: cancelling and replacing against a run, and adding against a cut.
 #![cfg(loom)]
 
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use loom::sync::atomic::{AtomicU32, Ordering};
 use loom::thread::{self, JoinHandle};
 use loom_tests::model;
-use terrane_regions::{Agenda, Due, Job, JobId, Outcome};
+use terrane_regions::{Due, Job, JobId, Outcome, TaskTable};
 use terrane_sync::{Gate, Pace, Patience, Who};
 
 /// All have the same key.
@@ -16,12 +16,12 @@ struct Chore;
 #[test]
 fn a_job_is_cancelled_or_runs_and_never_both() {
     model(|| {
-        let (agenda, id) = due(1);
-        let runners = [(); 2].map(|()| run(&agenda, id));
-        let shared = agenda.clone();
+        let (tasks, id) = due(1);
+        let runners = [(); 2].map(|()| run(&tasks, id));
+        let shared = tasks.clone();
         let is_cancelled = thread::spawn(move || shared.cancel(&())).join().unwrap();
         let runs: u64 = runners.into_iter().map(|it| u64::from(it.join().unwrap())).sum();
-        let tally = agenda.tally(&());
+        let tally = tasks.tally(&());
         assert_eq!(runs + u64::from(is_cancelled), 1);
         assert_eq!((tally.ran, tally.cancelled, tally.pending), (runs, 1 - runs, 0));
     });
@@ -30,59 +30,59 @@ fn a_job_is_cancelled_or_runs_and_never_both() {
 #[test]
 fn a_repeating_job_that_is_replaced_in_mid_run_does_not_come_back() {
     model(|| {
-        let (agenda, id) = due(u64::MAX);
-        let runner = run(&agenda, id);
-        let new = agenda.add(Chore, Some(5), 1);
+        let (tasks, id) = due(u64::MAX);
+        let runner = run(&tasks, id);
+        let new = tasks.add(Chore, Some(5), 1);
         runner.join().unwrap();
-        assert!(agenda.get(id).is_none());
-        assert_eq!(agenda.remaining(&()), Some(5));
-        agenda.freeze();
-        assert_eq!(saved(&agenda), [new]);
+        assert!(tasks.get(id).is_none());
+        assert_eq!(tasks.remaining(&()), Some(5));
+        tasks.freeze();
+        assert_eq!(saved(&tasks), [new]);
     });
 }
 
 #[test]
 fn a_cut_finds_a_coin_in_the_purse_or_in_its_job() {
     model(|| {
-        let (agenda, gate) = (Arc::new(Agenda::new(0, 0, Vec::new())), Arc::new(Gate::new()));
+        let (tasks, gate) = (Arc::new(TaskTable::new(0, 0, Vec::new())), Arc::new(Gate::new()));
         let purse = Arc::new(AtomicU32::new(1));
         let region = thread::spawn({
-            let (agenda, gate, purse) = (agenda.clone(), gate.clone(), purse.clone());
+            let (tasks, gate, purse) = (tasks.clone(), gate.clone(), purse.clone());
             move || {
                 let mut pass = gate.enter(Who::Region(0), Pace::Healthy);
                 purse.fetch_sub(1, Ordering::Relaxed);
-                let id = agenda.add(Chore, Some(0), 1);
+                let id = tasks.add(Chore, Some(0), 1);
                 pass.safepoint();
-                agenda.claim(id).unwrap();
+                tasks.claim(id).unwrap();
                 purse.fetch_add(1, Ordering::Relaxed);
-                agenda.finish(id, Outcome::Ran);
+                tasks.finish(id, Outcome::Ran);
             }
         });
         let mut coins = 0;
         let instant = |_| {
             coins = purse.load(Ordering::Relaxed) as usize;
-            agenda.freeze();
+            tasks.freeze();
         };
         gate.cut(Patience { shut: Duration::MAX, total: Duration::MAX }, instant).unwrap();
-        assert_eq!(coins + saved(&agenda).len(), 1);
+        assert_eq!(coins + saved(&tasks).len(), 1);
         region.join().unwrap();
     });
 }
 
-fn due(runs: u64) -> (Arc<Agenda<Chore>>, JobId) {
-    let agenda = Agenda::new(0, 0, Vec::new());
-    let id = agenda.add(Chore, Some(0), runs);
-    (Arc::new(agenda), id)
+fn due(runs: u64) -> (Arc<TaskTable<Chore>>, JobId) {
+    let tasks = TaskTable::new(0, 0, Vec::new());
+    let id = tasks.add(Chore, Some(0), runs);
+    (Arc::new(tasks), id)
 }
 
 /// Says whether it ran.
-fn run(agenda: &Arc<Agenda<Chore>>, id: JobId) -> JoinHandle<bool> {
-    let agenda = agenda.clone();
-    thread::spawn(move || agenda.claim(id).map(|_| agenda.finish(id, Outcome::Ran)).is_some())
+fn run(tasks: &Arc<TaskTable<Chore>>, id: JobId) -> JoinHandle<bool> {
+    let tasks = tasks.clone();
+    thread::spawn(move || tasks.claim(id).map(|_| tasks.finish(id, Outcome::Ran)).is_some())
 }
 
-fn saved(agenda: &Agenda<Chore>) -> Vec<JobId> {
-    agenda.take_frozen().filter_map(|(id, now)| now.map(|_| id)).collect()
+fn saved(tasks: &TaskTable<Chore>) -> Vec<JobId> {
+    tasks.take_frozen().filter_map(|(id, now)| now.map(|_| id)).collect()
 }
 
 impl Job for Chore {

@@ -16,7 +16,7 @@ use terrane_sync::shim::atomic::{AtomicUsize, Ordering};
 use terrane_sync::shim::{Arc, Condvar, Mutex};
 
 /// A pool of threads that lend hands to regions.
-pub struct Crew {
+pub struct PhasePool {
     pool: Option<rayon::ThreadPool>,
     /// Calls for help that no thread has taken up. Bounds the pool's queue.
     unanswered: Arc<AtomicUsize>,
@@ -49,7 +49,7 @@ struct FirstItem<T>(*mut T);
 // SAFETY: each item is reached by exactly one thread, which is sending it.
 unsafe impl<T: Send> Sync for FirstItem<T> {}
 
-impl Crew {
+impl PhasePool {
     /// Starts `helpers` threads, each of which first runs `on_start`.
     pub fn new(name: &'static str, helpers: usize, on_start: fn()) -> std::io::Result<Self> {
         let builder = rayon::ThreadPoolBuilder::new()

@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use super::Atlas;
+use super::RegionTable;
 use crate::{Simulation, Tempo};
 
-impl<S: Simulation> Atlas<S> {
+impl<S: Simulation> RegionTable<S> {
     pub(crate) fn tempo(&self) -> Tempo {
         self.tempo
     }

@@ -1,9 +1,9 @@
-//! The agenda against a plain list that is sorted when jobs are due.
+//! The task table against a plain list that is sorted when jobs are due.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use terrane_regions::{Agenda, Appointment, Due, Job, JobId, Outcome, Tally};
+use terrane_regions::{Due, Job, JobId, Outcome, ScheduledJob, Tally, TaskTable};
 
 const KEYS: u8 = 12;
 const DIAL_CYCLE: i64 = 50;
@@ -34,12 +34,12 @@ struct Line {
     stage: Stage,
 }
 
-/// The agenda, the list and the disk, to which each operation is done alike.
+/// The task table, the list and the disk, to which each operation is done alike.
 struct Pair {
-    agenda: Agenda<Chore>,
+    tasks: TaskTable<Chore>,
     list: BTreeMap<JobId, Line>,
     tally: Tally,
-    disk: BTreeMap<JobId, Appointment<Chore>>,
+    disk: BTreeMap<JobId, ScheduledJob<Chore>>,
     tick: u64,
     dial: i64,
     random: Rng,
@@ -51,8 +51,8 @@ fn jobs_run_end_and_are_saved_as_in_a_sorted_list() {
     for seed in 0..48 {
         let tick = [0, 4000, (1 << 18) - 70, (1 << 60) - 9][seed % 4];
         let (list, tally, disk) = Default::default();
-        let (agenda, random) = (Agenda::new(tick, 0, Vec::new()), Rng::with_seed(seed as u64));
-        let mut pair = Pair { agenda, list, tally, disk, tick, dial: 0, random };
+        let (tasks, random) = (TaskTable::new(tick, 0, Vec::new()), Rng::with_seed(seed as u64));
+        let mut pair = Pair { tasks, list, tally, disk, tick, dial: 0, random };
         for _ in 0..1500 {
             match pair.random.u8(..100) {
                 0..45 => pair.meddle(),
@@ -72,14 +72,14 @@ fn jobs_run_end_and_are_saved_as_in_a_sorted_list() {
 #[test]
 fn a_delay_at_an_edge_of_the_wheel_ends_on_its_tick() {
     for start in [0, 1, 63, 4095, (1 << 18) - 1] {
-        let agenda = Agenda::new(start, 0, Vec::new());
+        let tasks = TaskTable::new(start, 0, Vec::new());
         let chore = Chore { key: None, subject: 0, is_durable: false, period: Some(1) };
         let delays = [1, 63, 64, 65, 4095, 4096, 4097];
-        let ids = delays.map(|delay| agenda.add(chore, Some(delay), 1));
-        agenda.add(chore, Some(u64::MAX), 1);
+        let ids = delays.map(|delay| tasks.add(chore, Some(delay), 1));
+        tasks.add(chore, Some(u64::MAX), 1);
         let fired = (1..=5000).flat_map(|tick| {
-            agenda.advance(0);
-            agenda.take_ready().into_iter().map(move |(id, _)| (tick, id))
+            tasks.advance(0);
+            tasks.take_ready().into_iter().map(move |(id, _)| (tick, id))
         });
         assert_eq!(Vec::from_iter(fired), Vec::from_iter(delays.into_iter().zip(ids)));
     }
@@ -92,11 +92,11 @@ impl Pair {
             0..11 => self.add(),
             11..16 => {
                 let key = self.random.u8(..KEYS);
-                assert_eq!(self.agenda.cancel(&key), self.cancel(key));
+                assert_eq!(self.tasks.cancel(&key), self.cancel(key));
             }
             16 => {
                 let dial = self.dial + self.random.i64(-120..120);
-                self.agenda.set_dial(dial);
+                self.tasks.set_dial(dial);
                 self.set_dial(dial);
             }
             17 => self.hasten(),
@@ -115,7 +115,7 @@ impl Pair {
         };
         let runs_left = [1, 1, 2, 3, u64::MAX][random.usize(..5)];
         let delay = chore.period.map(|_| delay(random));
-        let id = self.agenda.add(chore, delay, runs_left);
+        let id = self.tasks.add(chore, delay, runs_left);
         chore.key.inspect(|&key| _ = self.cancel(key));
         let due = delay.map(|it| Due::Tick(self.tick.saturating_add(it)));
         let due = due.unwrap_or(chore.next_due(self.tick, self.dial));
@@ -158,13 +158,13 @@ impl Pair {
                 (line.stage, line.due) = (Stage::Ready, Due::Tick(0));
             }
         }
-        assert_eq!(self.agenda.hasten(subject, |_| true), chosen);
+        assert_eq!(self.tasks.hasten(subject, |_| true), chosen);
     }
 
     fn unpark(&mut self) {
         let Some(&id) = self.random.choice(self.list.keys()) else { return };
         let (line, runs_again) = (self.list.get_mut(&id).unwrap(), self.random.bool());
-        assert_eq!(self.agenda.unpark(id, runs_again), line.stage == Stage::Parked);
+        assert_eq!(self.tasks.unpark(id, runs_again), line.stage == Stage::Parked);
         if line.stage == Stage::Parked && runs_again {
             (line.stage, line.due) = (Stage::Ready, Due::Tick(0));
         } else if line.stage == Stage::Parked {
@@ -175,7 +175,7 @@ impl Pair {
 
     fn advance(&mut self) {
         let dial = self.dial + if self.random.u8(..30) == 0 { self.random.i64(-99..99) } else { 1 };
-        self.agenda.advance(dial);
+        self.tasks.advance(dial);
         self.tick += 1;
         self.set_dial(dial);
         for line in self.list.values_mut().filter(|it| it.stage == Stage::Waiting) {
@@ -189,16 +189,16 @@ impl Pair {
 
     /// Callbacks cancel and replace themselves and their neighbours, and some outlast ticks and saves.
     fn run_ready(&mut self) {
-        let taken = Vec::from_iter(self.agenda.take_ready().into_iter().map(|(id, _)| id));
+        let taken = Vec::from_iter(self.tasks.take_ready().into_iter().map(|(id, _)| id));
         let mut sorted = taken.clone();
         sorted.sort_unstable();
         assert_eq!(sorted, self.ids_in(Stage::Ready));
         for id in taken {
             let line = self.list.get_mut(&id);
-            assert_eq!(self.agenda.claim(id).is_some(), line.is_some());
+            assert_eq!(self.tasks.claim(id).is_some(), line.is_some());
             let Some(line) = line else { continue };
             line.stage = Stage::Running;
-            assert!(self.agenda.claim(id).is_none());
+            assert!(self.tasks.claim(id).is_none());
             for _ in 0..self.random.u8(..3) {
                 match self.random.u8(..10) {
                     0 => self.advance(),
@@ -214,7 +214,7 @@ impl Pair {
     fn finish(&mut self, id: JobId) {
         let others = [Outcome::Retired, Outcome::Dropped, Outcome::Parked("why".into())];
         let outcome = others.get(self.random.usize(..12)).cloned().unwrap_or(Outcome::Ran);
-        self.agenda.finish(id, outcome.clone());
+        self.tasks.finish(id, outcome.clone());
         let (line, tally) = (self.list.get_mut(&id).unwrap(), &mut self.tally);
         let fate = match outcome {
             Outcome::Ran if line.runs_left > 1 => {
@@ -233,18 +233,18 @@ impl Pair {
     }
 
     fn save(&mut self) {
-        self.agenda.freeze();
+        self.tasks.freeze();
         if self.random.u8(..4) == 0 {
             // Two cuts can come before one capture.
             self.meddle();
-            self.agenda.freeze();
+            self.tasks.freeze();
         }
         let kept = self.list.iter().filter(|(_, it)| it.chore.is_durable && it.runs_left > 0);
         let at_cut = Vec::from_iter(
             kept.map(|(&id, it)| (id, it.chore, it.due, it.runs_left, it.stage == Stage::Parked)),
         );
         self.meddle();
-        for (id, change) in self.agenda.take_frozen() {
+        for (id, change) in self.tasks.take_frozen() {
             self.disk.remove(&id);
             self.disk.extend(change.map(|it| (id, it)));
         }
@@ -254,8 +254,8 @@ impl Pair {
     }
 
     fn restart(&mut self) {
-        self.agenda = Agenda::new(self.tick, self.dial, self.disk.clone().into_iter().collect());
-        let line = |it: &Appointment<Chore>| {
+        self.tasks = TaskTable::new(self.tick, self.dial, self.disk.clone().into_iter().collect());
+        let line = |it: &ScheduledJob<Chore>| {
             let stage = match it.due {
                 _ if it.parked.is_some() => Stage::Parked,
                 Due::Tick(due) if due <= self.tick => Stage::Ready,
@@ -273,9 +273,9 @@ impl Pair {
 
     fn compare(&self) {
         let parked = self.ids_in(Stage::Parked);
-        assert_eq!(Vec::from_iter(self.agenda.parked().iter().map(|it| it.0)), parked);
+        assert_eq!(Vec::from_iter(self.tasks.parked().iter().map(|it| it.0)), parked);
         let (parked, bytes) = (parked.len() as u64, self.list.len());
-        let tally = self.agenda.tally(&());
+        let tally = self.tasks.tally(&());
         assert_eq!(tally, Tally { pending: bytes as u64 - parked, parked, bytes, ..self.tally });
         let ended = tally.ran + tally.retired + tally.cancelled + tally.dropped;
         assert_eq!(tally.accepted, tally.pending + tally.parked + ended);
@@ -290,7 +290,7 @@ impl Pair {
                 Due::Tick(due) => due - self.tick,
                 Due::Dial(due) => (due - self.dial).max(0) as u64,
             });
-            assert_eq!(self.agenda.remaining(&key), remaining);
+            assert_eq!(self.tasks.remaining(&key), remaining);
         }
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use terrane_sync::Pace;
 
-use super::{Atlas, News, SlowLane};
+use super::{News, RegionTable, SlowLane};
 use crate::doorbell::Doorbell;
 use crate::region::Region;
 use crate::schedule::LOOK_AHEAD;
@@ -50,7 +50,7 @@ pub(crate) struct Outcome<S: Simulation> {
     pub(crate) shrunk_to: Option<Bounds>,
 }
 
-impl<S: Simulation> Atlas<S> {
+impl<S: Simulation> RegionTable<S> {
     pub(crate) fn next(&mut self, runner: &Runner, now: Duration) -> Next<S> {
         if self.halted {
             return Next::End;

@@ -28,7 +28,7 @@ use crate::{
     Bounds, CellPos, Lane, RegionId, RegionReport, Regionizer, Simulation, Survey, Tempo, Tick,
 };
 
-pub(crate) struct Atlas<S: Simulation> {
+pub(crate) struct RegionTable<S: Simulation> {
     directory: FxHashMap<CellPos, directory::Listing<S>>,
     /// Every cell whose mailbox holds a message, and some whose mailbox has been emptied since.
     with_mail: FxHashSet<CellPos>,
@@ -92,7 +92,7 @@ pub(crate) struct News<S: Simulation> {
     pub(crate) surveys: Vec<Arc<dyn Survey<S>>>,
 }
 
-impl<S: Simulation> Atlas<S> {
+impl<S: Simulation> RegionTable<S> {
     pub(crate) fn new(workers: usize, global_bell: Arc<Doorbell>) -> Self {
         Self {
             directory: FxHashMap::default(),

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::{Atlas, Berth, News};
+use super::{Berth, News, RegionTable};
 use crate::region::Region;
 use crate::stats::TickLog;
 use crate::tempo::Cadence;
@@ -15,7 +15,7 @@ use crate::{Bounds, CellPos, Placement, RegionId, Simulation, Tick};
 /// First deadlines are rounded down to this, so that many small regions share a worker's wake-up.
 const DEADLINE_GRID_MS: u64 = 5;
 
-impl<S: Simulation> Atlas<S> {
+impl<S: Simulation> RegionTable<S> {
     /// Finds an owner for a cell that has just loaded.
     pub(super) fn place(&mut self, cell: CellPos, now: Duration) {
         let placement = self.regionizer.insert(cell);

@@ -1,7 +1,7 @@
 //! Every cell that is loading or loaded, with its tickets and its mailbox.
 //!
 //! A cell is listed from the first ticket or message until its owner unloads it. Slots are taken
-//! and the mailbox is closed under the atlas's lock, so no message is accepted for a cell that is
+//! and the mailbox is closed under the region table's lock, so no message is accepted for a cell that is
 //! going, and a cell never loads before its last departure is in the journal.
 
 use std::sync::Weak;
@@ -11,15 +11,15 @@ use terrane_sync::shim::Arc;
 use terrane_sync::shim::atomic::{AtomicUsize, Ordering};
 use terrane_sync::{Mailbox, Slot};
 
-use super::Atlas;
-use crate::region::{Cell, Mooring};
+use super::RegionTable;
+use crate::region::{Cell, CellLink};
 use crate::{CellPos, SendError, Simulation};
 
 /// Messages and reservations that one cell can have waiting. Beyond it, senders get `Busy`.
 const MAILBOX_CAPACITY: usize = 4096;
 
 pub(super) struct Listing<S: Simulation> {
-    mooring: Mooring<S::Message>,
+    link: CellLink<S::Message>,
     loaded: bool,
     /// The cell, from the end of its load until a region gets it.
     pub(super) unowned: Option<Box<Cell<S>>>,
@@ -27,13 +27,13 @@ pub(super) struct Listing<S: Simulation> {
     pub(super) knocked: bool,
 }
 
-impl<S: Simulation> Atlas<S> {
+impl<S: Simulation> RegionTable<S> {
     /// Returns whether the cell is newly listed, and so has to be loaded.
     pub(crate) fn add_ticket(&mut self, cell: CellPos) -> bool {
         let new = !self.directory.contains_key(&cell);
         self.unsettled += usize::from(new);
         let listing = self.directory.entry(cell).or_insert_with(|| Listing {
-            mooring: Mooring {
+            link: CellLink {
                 mailbox: Arc::new(Mailbox::new(MAILBOX_CAPACITY)),
                 tickets: Arc::new(AtomicUsize::new(0)),
             },
@@ -41,19 +41,19 @@ impl<S: Simulation> Atlas<S> {
             unowned: None,
             knocked: false,
         });
-        listing.mooring.tickets.fetch_add(1, Ordering::Relaxed);
+        listing.link.tickets.fetch_add(1, Ordering::Relaxed);
         new
     }
 
     pub(crate) fn remove_ticket(&mut self, cell: CellPos) {
-        self.listing(cell).mooring.tickets.fetch_sub(1, Ordering::Relaxed);
+        self.listing(cell).link.tickets.fetch_sub(1, Ordering::Relaxed);
     }
 
     pub(crate) fn finish_load(&mut self, pos: CellPos, state: S::Cell, now: Duration) {
         let listing = self.listing(pos);
-        let mooring = listing.mooring.clone();
+        let link = listing.link.clone();
         listing.loaded = true;
-        listing.unowned = Some(Box::new(Cell { state, pos, mooring, idle_sweeps: 0 }));
+        listing.unowned = Some(Box::new(Cell { state, pos, link, idle_sweeps: 0 }));
         self.place(pos, now);
     }
 
@@ -63,7 +63,7 @@ impl<S: Simulation> Atlas<S> {
         must_be_loaded: bool,
     ) -> Result<Slot<S::Message>, SendError> {
         let listing = self.directory.get(&cell).filter(|found| found.loaded || !must_be_loaded);
-        let mailbox = &listing.ok_or(SendError::NotLoaded)?.mooring.mailbox;
+        let mailbox = &listing.ok_or(SendError::NotLoaded)?.link.mailbox;
         mailbox.reserve().map_err(|_| SendError::Busy)
     }
 
@@ -100,7 +100,7 @@ impl<S: Simulation> Atlas<S> {
 
     pub(crate) fn for_each_message(&mut self, mut visit: impl FnMut(CellPos, &mut S::Message)) {
         self.with_mail.retain(|&cell| {
-            let mailbox = &self.directory[&cell].mooring.mailbox;
+            let mailbox = &self.directory[&cell].link.mailbox;
             mailbox.for_each(|message| visit(cell, message));
             !mailbox.is_empty()
         });
@@ -108,9 +108,9 @@ impl<S: Simulation> Atlas<S> {
 
     /// Strikes a cell off, unless it has been wanted since its owner last looked.
     pub(crate) fn try_unlist(&mut self, cell: CellPos) -> bool {
-        let Listing { mooring, knocked, .. } = &*self.listing(cell);
-        let wanted = *knocked || mooring.tickets.load(Ordering::Relaxed) > 0;
-        if wanted || !mooring.mailbox.close_if_idle() {
+        let Listing { link, knocked, .. } = &*self.listing(cell);
+        let wanted = *knocked || link.tickets.load(Ordering::Relaxed) > 0;
+        if wanted || !link.mailbox.close_if_idle() {
             return false;
         }
         self.directory.remove(&cell);

@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Appointment, Due, Job, JobId, Outcome, Tally};
+use super::{Due, Job, JobId, Outcome, ScheduledJob, Tally};
 use crate::{TimerId, TimerWheel};
 
 /// What a save must write under each id, where `None` is a deletion.
 type Changes<J> = HashMap<JobId, Change<J>>;
 
 pub(super) struct Change<J> {
-    pub(super) now: Option<Appointment<J>>,
+    pub(super) now: Option<ScheduledJob<J>>,
     /// No save has it, so its end needs no record.
     is_new: bool,
 }
 
-pub(super) struct Book<J: Job> {
-    pub(super) entries: HashMap<JobId, (Appointment<J>, State)>,
+pub(super) struct Jobs<J: Job> {
+    pub(super) entries: HashMap<JobId, (ScheduledJob<J>, State)>,
     pub(super) last_id: JobId,
     pub(super) wheel: TimerWheel<JobId>,
     pub(super) dial: i64,
@@ -38,7 +38,7 @@ pub(super) enum State {
     Parked,
 }
 
-impl<J: Job> Book<J> {
+impl<J: Job> Jobs<J> {
     pub(super) fn new(tick: u64, dial: i64) -> Self {
         let (entries, by_dial, ready, parked, by_key, by_subject, tallies, unsaved, frozen) =
             Default::default();
@@ -59,25 +59,25 @@ impl<J: Job> Book<J> {
         }
     }
 
-    pub(super) fn insert(&mut self, id: JobId, appointment: Appointment<J>) {
-        let job = appointment.job.clone();
+    pub(super) fn insert(&mut self, id: JobId, scheduled: ScheduledJob<J>) {
+        let job = scheduled.job.clone();
         self.last_id = self.last_id.max(id);
         self.by_key.extend(job.key().map(|key| (key, id)));
         self.by_subject.extend(job.subject().map(|subject| (subject, id)));
         let tally = self.tallies.entry(job.owner().clone()).or_default();
         (tally.accepted, tally.bytes) = (tally.accepted + 1, tally.bytes + job.bytes());
-        self.arm(id, appointment);
+        self.arm(id, scheduled);
     }
 
     pub(super) fn cancel(&mut self, key: &J::Key) -> bool {
         let Some(id) = self.by_key.remove(key) else { return false };
-        let (appointment, state) = self.entries.get_mut(&id).expect("a key names a job");
+        let (scheduled, state) = self.entries.get_mut(&id).expect("a key names a job");
         if *state != State::Running {
             self.end(id, |tally| &mut tally.cancelled);
             return true;
         }
         // The run that has begun is its last. A save must not bring it back beside a replacement.
-        let had_more = std::mem::replace(&mut appointment.runs_left, 0) > 1;
+        let had_more = std::mem::replace(&mut scheduled.runs_left, 0) > 1;
         self.note(id, false);
         had_more
     }
@@ -119,10 +119,10 @@ impl<J: Job> Book<J> {
         }
     }
 
-    pub(super) fn rearm(&mut self, id: JobId, change: impl FnOnce(&mut Appointment<J>)) {
-        let mut appointment = self.disarm(id);
-        change(&mut appointment);
-        self.arm(id, appointment);
+    pub(super) fn rearm(&mut self, id: JobId, change: impl FnOnce(&mut ScheduledJob<J>)) {
+        let mut scheduled = self.disarm(id);
+        change(&mut scheduled);
+        self.arm(id, scheduled);
         self.note(id, false);
     }
 
@@ -142,16 +142,16 @@ impl<J: Job> Book<J> {
 
     /// Marks a job for the next save.
     pub(super) fn note(&mut self, id: JobId, is_new: bool) {
-        let appointment = &self.entries[&id].0;
-        if appointment.job.is_durable() {
-            let now = Some(appointment.clone()).filter(|it| it.runs_left > 0);
+        let scheduled = &self.entries[&id].0;
+        if scheduled.job.is_durable() {
+            let now = Some(scheduled.clone()).filter(|it| it.runs_left > 0);
             self.unsaved.entry(id).or_insert(Change { now: None, is_new }).now = now;
         }
     }
 
-    fn arm(&mut self, id: JobId, appointment: Appointment<J>) {
-        let state = match appointment.due {
-            _ if appointment.parked.is_some() => State::Parked,
+    fn arm(&mut self, id: JobId, scheduled: ScheduledJob<J>) {
+        let state = match scheduled.due {
+            _ if scheduled.parked.is_some() => State::Parked,
             Due::Tick(due) if due > self.wheel.now() => {
                 State::Waiting(Some(self.wheel.insert(due - self.wheel.now(), id)))
             }
@@ -163,19 +163,19 @@ impl<J: Job> Book<J> {
         };
         self.ready.extend((state == State::Ready).then_some(id));
         self.parked.extend((state == State::Parked).then_some(id));
-        *count_of(self.tally_of(&appointment.job), state) += 1;
-        self.entries.insert(id, (appointment, state));
+        *count_of(self.tally_of(&scheduled.job), state) += 1;
+        self.entries.insert(id, (scheduled, state));
     }
 
-    fn disarm(&mut self, id: JobId) -> Appointment<J> {
-        let (appointment, state) = self.entries.remove(&id).expect("the job has not ended");
-        match (state, appointment.due) {
+    fn disarm(&mut self, id: JobId) -> ScheduledJob<J> {
+        let (scheduled, state) = self.entries.remove(&id).expect("the job has not ended");
+        match (state, scheduled.due) {
             (State::Waiting(Some(timer)), _) => _ = self.wheel.cancel(timer),
             (State::Waiting(None), Due::Dial(due)) => _ = self.by_dial.remove(&(due, id)),
             _ => _ = self.parked.remove(&id),
         }
-        *count_of(self.tally_of(&appointment.job), state) -= 1;
-        appointment
+        *count_of(self.tally_of(&scheduled.job), state) -= 1;
+        scheduled
     }
 
     fn tally_of(&mut self, job: &J) -> &mut Tally {
