@@ -5,7 +5,7 @@
 //! - a [`Plugin`] handles [events](event), runs [tasks](Schedule) and has [commands](Command), on
 //!   the same engine as scripts;
 //! - a kind of [`Entity`] is a mob with a [`Saved`] value and hooks of its own;
-//! - a [`System`] is one such value for the whole world.
+//! - a [`System`] is one such value for the whole shard.
 //!
 //! All of it reaches the world through a [`Context`], which touches only what its thread owns.
 //!

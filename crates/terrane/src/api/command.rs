@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 use terrane_plugins::{ArgumentKind, CommandSpec, Invocation};
+use terrane_world::Shard;
 
-use super::{Player, Text};
+use super::{EntityInfo, Player, Text};
 
 /// What a command is called and what it takes. The server parses, checks and completes it.
 ///
@@ -130,7 +131,8 @@ impl Arg {
         Self::new(name, "players")
     }
 
-    /// A block's coordinates, which may be relative, as a [`Position`](crate::Position).
+    /// A block's coordinates, which may be relative, as a [`Position`](crate::Position) in the world
+    /// that the command runs in.
     pub fn position(name: &str) -> Self {
         Self::new(name, "position")
     }
@@ -178,7 +180,11 @@ impl Call {
     }
 
     /// With the arguments, in which each player is only an id.
-    pub(super) fn of(invocation: &mut Invocation, spec: &CommandSpec) -> (Self, Value) {
+    pub(super) fn of(
+        shard: &Shard,
+        invocation: &mut Invocation,
+        spec: &CommandSpec,
+    ) -> (Self, Value) {
         let mut args = std::mem::take(&mut invocation.args);
         let to_id = |player: &mut Value| *player = player["id"].take();
         for arg in &spec.args {
@@ -190,8 +196,8 @@ impl Call {
         }
         let sender = invocation.sender.clone();
         let sender_name = sender.as_ref().map_or_else(|| "Server".into(), |it| it.holder());
-        let call =
-            Self { player: sender.and_then(Player::of), sender_name, replies: RefCell::default() };
+        let player = sender.and_then(|raw| EntityInfo::of(shard, raw).to_player());
+        let call = Self { player, sender_name, replies: RefCell::default() };
         (call, args.into())
     }
 

@@ -10,12 +10,12 @@ use terrane_server::Global;
 use terrane_world::Shard;
 
 use super::native::Native;
-use super::{Error, ErrorKind, Position, Result, Target, Time};
+use super::{Error, ErrorKind, Result, Target};
 
 /// How often a transaction runs before a conflict is its caller's problem.
 const MAX_ATTEMPTS: usize = 16;
 
-/// The world, as one callback may touch it.
+/// The worlds, as one callback may touch it.
 ///
 /// A callback runs on the global tick, in a region, or on the async pool. Blocks, entities, their
 /// items and their data belong to one region; touching them from elsewhere is
@@ -77,7 +77,7 @@ struct Attempt<'a>(&'a Context<'a>);
 impl Context<'_> {
     /// What the callback is about: a task's target, a command's sender or an event's entity.
     pub fn subject(&self) -> Target {
-        Target::of(self.scope(|scope| scope.subject()))
+        Target::of(self.shard(), self.scope(|scope| scope.subject()))
     }
 
     /// Whether a task on `target` would run on this thread, as things are now.
@@ -88,16 +88,6 @@ impl Context<'_> {
     /// In a task that [stands in](crate::Schedule::failed) for one that has failed, that one's error.
     pub fn failure(&self) -> Option<&str> {
         self.failure
-    }
-
-    /// The world's clocks.
-    pub fn time(&self) -> Time {
-        Time::of(self.shard().first_world().calendar())
-    }
-
-    /// Where new players start.
-    pub fn world_spawn(&self) -> Position {
-        Position::of(self.shard().first_world().spawn().position.bottom_center())
     }
 
     /// Makes all of the changes of `changes`, or if it returns an error, none.

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use terrane_data::EntityType;
 use terrane_plugins::Body;
-use terrane_world::{Experience, MobSpec};
+use terrane_world::{Experience, MobSpec, Shard};
 
-use super::{Context, EntityId, Error, ErrorKind, MobId, PlayerId, Position, Result};
+use super::{Context, EntityId, Error, ErrorKind, MobId, PlayerId, Position, Result, WorldName};
 
 /// A player or a mob as it was a moment ago. To act on it, give its [id](Self::id) to a [`Context`].
 #[derive(Clone, Debug)]
 pub struct EntityInfo {
     raw: terrane_world::EntityInfo,
     name: Arc<str>,
+    world: WorldName,
 }
 
 /// The [`EntityInfo`] of a player.
@@ -58,12 +59,17 @@ const MODES: [(GameMode, terrane_data::GameMode); 4] = [
 impl Context<'_> {
     /// Everybody who is online.
     pub fn players(&self) -> Vec<Player> {
-        self.shard().players().iter().filter_map(|it| Player::of(it.entity().info)).collect()
+        let shard = self.shard();
+        shard
+            .players()
+            .iter()
+            .filter_map(|it| EntityInfo::of(shard, it.entity().info).to_player())
+            .collect()
     }
 
     /// A player who is online.
     pub fn player(&self, id: PlayerId) -> Result<Player> {
-        let found = self.scope(|scope| scope.entity(id.raw())).and_then(Player::of);
+        let found = self.get_entity(id).ok().and_then(|entity| entity.to_player());
         found.ok_or_else(|| Error::new(ErrorKind::NoSuchEntity, format!("player {id} is offline")))
     }
 
@@ -81,7 +87,8 @@ impl Context<'_> {
 /// What any tick thread can ask for any online player or any mob, which is loaded for it. It happens
 /// soon after, in order, and raises its event. The request is not saved.
 impl Context<'_> {
-    /// Moves an entity to any place, once that has loaded, and turns it if the position has a facing.
+    /// Moves an entity to any place in any world, once that has loaded, and turns it if the position
+    /// has a facing.
     pub fn teleport(&self, entity: impl Into<EntityId>, to: Position) -> Result {
         let entity = entity.into().raw();
         let location = self.location(to)?;
@@ -107,14 +114,15 @@ impl Context<'_> {
     pub fn get_entity(&self, entity: impl Into<EntityId>) -> Result<EntityInfo> {
         let id = entity.into();
         let missing = || Error::new(ErrorKind::NoSuchEntity, format!("entity {id} is not here"));
-        self.scope(|scope| scope.entity(id.raw())).map(EntityInfo::of).ok_or_else(missing)
+        let found = self.scope(|scope| scope.entity(id.raw())).ok_or_else(missing)?;
+        Ok(EntityInfo::of(self.shard(), found))
     }
 
     /// The living players and mobs within a radius of up to 128, nearest first.
     pub fn entities_near(&self, at: Position, radius: f64) -> Result<Vec<EntityInfo>> {
         let at = self.location(at)?;
         let found = self.call(|scope| scope.entities_near(at, radius, None))?;
-        Ok(found.into_iter().map(EntityInfo::of).collect())
+        Ok(found.into_iter().map(|raw| EntityInfo::of(self.shard(), raw)).collect())
     }
 
     /// The entities of one kind, such as `"item"` or `"pig"`, within a radius of up to 128, nearest first.
@@ -128,7 +136,7 @@ impl Context<'_> {
             EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
         let at = self.location(at)?;
         let found = self.call(|scope| scope.entities_near(at, radius, Some(kind)))?;
-        Ok(found.into_iter().map(EntityInfo::of).collect())
+        Ok(found.into_iter().map(|raw| EntityInfo::of(self.shard(), raw)).collect())
     }
 
     /// Makes a mob, such as a `"pig"`.
@@ -221,7 +229,12 @@ impl EntityInfo {
 
     /// Where its feet were, and which way it looked.
     pub fn position(&self) -> Position {
-        Position::of_pose(self.raw.pose)
+        Position::of_pose(self.world, self.raw.pose)
+    }
+
+    /// The world that it was in.
+    pub fn world(&self) -> WorldName {
+        self.world
     }
 
     /// Its labels, in order.
@@ -231,12 +244,15 @@ impl EntityInfo {
 
     /// The same as a player, if it is one.
     pub fn to_player(&self) -> Option<Player> {
-        Player::of(self.raw.clone())
+        let raw_mode = self.raw.player.as_ref()?.1;
+        let (mode, _) = MODES.into_iter().find(|it| it.1 == raw_mode)?;
+        Some(Player(self.clone(), mode))
     }
 
-    pub(super) fn of(raw: terrane_world::EntityInfo) -> Self {
+    pub(super) fn of(shard: &Shard, raw: terrane_world::EntityInfo) -> Self {
         let name = raw.player.as_ref().map_or_else(|| raw.holder().into(), |it| it.0.clone());
-        Self { raw, name }
+        let world = WorldName::of_id(shard, raw.world);
+        Self { raw, name, world }
     }
 }
 
@@ -249,12 +265,6 @@ impl Player {
     /// Their game mode.
     pub fn game_mode(&self) -> GameMode {
         self.1
-    }
-
-    pub(super) fn of(raw: terrane_world::EntityInfo) -> Option<Self> {
-        let raw_mode = raw.player.as_ref()?.1;
-        let (mode, _) = MODES.into_iter().find(|it| it.1 == raw_mode)?;
-        Some(Self(EntityInfo::of(raw), mode))
     }
 }
 

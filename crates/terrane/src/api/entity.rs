@@ -14,7 +14,7 @@ use terrane_world::MobSpec;
 
 use super::hosted::{Hosted, namespace};
 use super::saved::{Saved, Stored, Tracked};
-use super::{Context, Error, ErrorKind, GlobalContext, MobId, Position, Result};
+use super::{Context, Error, ErrorKind, GlobalContext, MobId, Position, Result, WorldName};
 
 /// A kind of entity: a mob that carries a saved value and code of its own. Commands see an ordinary
 /// mob, and it loads and unloads with its chunk.
@@ -126,8 +126,10 @@ impl EntityContext<'_> {
         entity: &mut terrane_server::EntityContext<'_, '_>,
         run: impl FnOnce(&EntityContext<'_>),
     ) {
-        let (info, is_removed) = (entity.info(), &Cell::new(false));
-        let (id, position) = (MobId(info.uuid), Position::of_pose(info.pose));
+        let info = entity.info();
+        let id = MobId(info.uuid);
+        let position = Position::of_pose(WorldName::of(&entity.region.world.name), info.pose);
+        let is_removed = &Cell::new(false);
         let plugins = &entity.game().plugins;
         plugins.as_built_in(namespace::<E>(), entity.site(), |plugin, scope| {
             Context::lend_to_hook(scope, plugin, |context| {

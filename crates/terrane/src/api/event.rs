@@ -1,15 +1,17 @@
 //! What a plugin can [listen](crate::Plugin::on) for.
 //!
-//! Handlers run on the region that has the event's entity, highest priority first, scripts and Rust
-//! in one order. Nothing that a handler does raises an event there and then, so handlers never nest.
+//! Handlers run on the region that has the event's entity, or on the global tick if it has none. They
+//! run highest priority first, scripts and Rust in one order. Nothing that a handler does raises an
+//! event there and then, so handlers never nest.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use terrane_plugins::Handler;
-use terrane_world::{self as world, Detail, EventKind};
+use terrane_world::{self as world, Detail, EventKind, Shard};
 
-use super::{Block, Context, DataKind, EntityInfo, Player, Position, Result, Text};
+use super::{Block, Context, DataKind, EntityInfo, Player, Position, Result, Text, WorldName};
 
 /// One of this module's events.
 #[expect(private_bounds, reason = "the world knows no other events")]
@@ -18,10 +20,19 @@ pub trait Event: Wrapper {}
 /// An event that a handler can prevent.
 pub trait Cancellable: Event {}
 
+/// An event that is raised on the global tick: see [`Plugin::on_global`](crate::Plugin::on_global).
+pub trait GlobalEvent: Event {}
+
+/// An event with the shard that knows its worlds by name.
+pub(super) struct RawEvent {
+    pub(super) event: world::Event,
+    shard: Arc<Shard>,
+}
+
 pub(super) trait Wrapper: 'static {
     const KIND: EventKind;
-    fn wrap(event: world::Event) -> Self;
-    fn unwrap(self) -> world::Event;
+    fn wrap(event: RawEvent) -> Self;
+    fn unwrap(self) -> RawEvent;
 }
 
 /// How a handler listens: see [`Plugin::on_with`](crate::Plugin::on_with).
@@ -65,6 +76,29 @@ impl<E: Event> Default for Listen<E> {
     }
 }
 
+impl RawEvent {
+    pub(super) fn new(event: world::Event, context: &Context<'_>) -> Self {
+        Self { event, shard: context.plugins.shard.clone() }
+    }
+
+    fn subject(&self) -> &world::EntityInfo {
+        self.event.entity.as_ref().expect("it happens to an entity")
+    }
+
+    fn entity(&self) -> EntityInfo {
+        EntityInfo::of(&self.shard, self.subject().clone())
+    }
+
+    fn other(&self) -> Option<EntityInfo> {
+        Some(EntityInfo::of(&self.shard, self.event.other.clone()?))
+    }
+
+    /// The world of its entity.
+    fn world(&self) -> WorldName {
+        WorldName::of_id(&self.shard, self.subject().world)
+    }
+}
+
 pub(super) fn plain_handler(kind: EventKind) -> Handler {
     Handler { kind, priority: 0.0, fails_closed: false, sees_cancelled: false }
 }
@@ -83,18 +117,18 @@ macro_rules! detail {
 macro_rules! events {
     ($($(#[$doc:meta])* $name:ident: $($group:ident),+;)+) => {$(
         $(#[$doc])*
-        pub struct $name(world::Event);
+        pub struct $name(RawEvent);
 
         impl Event for $name {}
 
         impl Wrapper for $name {
             const KIND: EventKind = EventKind::$name;
 
-            fn wrap(event: world::Event) -> Self {
+            fn wrap(event: RawEvent) -> Self {
                 Self(event)
             }
 
-            fn unwrap(self) -> world::Event {
+            fn unwrap(self) -> RawEvent {
                 self.0
             }
         }
@@ -105,7 +139,7 @@ macro_rules! events {
         impl $name {
             /// Who it is.
             pub fn player(&self) -> Player {
-                self.0.entity.clone().and_then(Player::of).expect("only players do this")
+                self.0.entity().to_player().expect("only players do this")
             }
         }
     };
@@ -113,7 +147,7 @@ macro_rules! events {
         impl $name {
             /// The player or mob that it happens to.
             pub fn entity(&self) -> EntityInfo {
-                EntityInfo::of(self.0.entity.clone().expect("it happens to an entity"))
+                self.0.entity()
             }
         }
     };
@@ -123,12 +157,12 @@ macro_rules! events {
         impl $name {
             /// Prevents it.
             pub fn cancel(&mut self) {
-                self.0.is_cancelled = true;
+                self.0.event.is_cancelled = true;
             }
 
             /// Whether a handler has prevented it.
             pub fn is_cancelled(&self) -> bool {
-                self.0.is_cancelled
+                self.0.event.is_cancelled
             }
         }
     };
@@ -136,18 +170,18 @@ macro_rules! events {
         impl $name {
             /// Where the block is, in whole numbers.
             pub fn position(&self) -> Position {
-                Position::of(detail!(&self.0.detail, Block.at).corner())
+                Position::of(self.0.world(), detail!(&self.0.event.detail, Block.at).corner())
             }
 
             /// The block.
             pub fn block(&self) -> Block {
-                Block(*detail!(&self.0.detail, Block.state))
+                Block(*detail!(&self.0.event.detail, Block.state))
             }
 
             /// Whether the player has not just clicked this very block: it is the other half of a
             /// door, bed or chest, or a guard is asked about a chest or sign that is open already.
             pub fn is_indirect(&self) -> bool {
-                *detail!(&self.0.detail, Block.is_indirect)
+                *detail!(&self.0.event.detail, Block.is_indirect)
             }
         }
     };
@@ -155,14 +189,26 @@ macro_rules! events {
         impl $name {
             /// The destination.
             pub fn to(&self) -> Position {
-                Position::of(detail!(&self.0.detail, Move.to).position)
+                let to = detail!(&self.0.event.detail, Move.to);
+                Position::of(WorldName::of_id(&self.0.shard, to.world), to.position)
             }
 
-            /// Changes the destination, to another within the world.
+            /// Changes the destination. A position that names no world keeps the destination's.
             pub fn set_to(&mut self, to: Position) -> Result {
                 to.check_bounds()?;
-                detail!(&mut self.0.detail, Move.to).position = to.point()?;
+                let destination = detail!(&mut self.0.event.detail, Move.to);
+                *destination = to.locate(&self.0.shard, destination.world)?;
                 Ok(())
+            }
+        }
+    };
+    (@world $name:ident) => {
+        impl GlobalEvent for $name {}
+
+        impl $name {
+            /// Which world it is.
+            pub fn world(&self) -> WorldName {
+                WorldName::of(detail!(&self.0.event.detail, World.name))
             }
         }
     };
@@ -193,105 +239,123 @@ events! {
     Teleport: entity, destination, cancel;
     /// A player has clicked a slot of one of this plugin's [menus](crate::Menu).
     MenuClick: player;
+    /// A player or a mob has arrived in another world.
+    WorldChange: entity;
+    /// A world has been made or copied, and can be entered.
+    WorldCreate: world;
+    /// A world has been removed. Its players are still in it, and a handler can teleport them.
+    WorldRemove: world;
 }
 
 impl Join {
-    /// Whether the player is new to this world.
+    /// Whether the player is new to this shard.
     pub fn is_first(&self) -> bool {
-        *detail!(&self.0.detail, Join.is_first)
+        *detail!(&self.0.event.detail, Join.is_first)
     }
 }
 
 impl Chat {
     /// What the player says.
     pub fn message(&self) -> &str {
-        detail!(&self.0.detail, Chat.message)
+        detail!(&self.0.event.detail, Chat.message)
     }
 
     /// Changes what the others read.
     pub fn set_message(&mut self, message: impl Into<String>) {
-        *detail!(&mut self.0.detail, Chat.message) = message.into();
+        *detail!(&mut self.0.event.detail, Chat.message) = message.into();
     }
 }
 
 impl Damage {
     /// Who does it, if anybody.
     pub fn attacker(&self) -> Option<EntityInfo> {
-        self.0.other.clone().map(EntityInfo::of)
+        self.0.other()
     }
 
     /// The kind of damage, such as `"fall"`.
     pub fn cause(&self) -> &str {
-        detail!(&self.0.detail, Damage.cause)
+        detail!(&self.0.event.detail, Damage.cause)
     }
 
     /// In half hearts, before armour.
     pub fn amount(&self) -> f32 {
-        *detail!(&self.0.detail, Damage.amount)
+        *detail!(&self.0.event.detail, Damage.amount)
     }
 
     /// Changes the amount. Anything below 0, or NaN, is 0.
     pub fn set_amount(&mut self, amount: f32) {
         let amount = if amount > 0.0 { amount.min(f32::MAX) } else { 0.0 };
-        *detail!(&mut self.0.detail, Damage.amount) = amount;
+        *detail!(&mut self.0.event.detail, Damage.amount) = amount;
     }
 }
 
 impl Death {
     /// Who did it, if anybody.
     pub fn killer(&self) -> Option<EntityInfo> {
-        self.0.other.clone().map(EntityInfo::of)
+        self.0.other()
     }
 
     /// The kind of damage, such as `"fall"`.
     pub fn cause(&self) -> &str {
-        detail!(&self.0.detail, Death.cause)
+        detail!(&self.0.event.detail, Death.cause)
     }
 
     /// What the others are told of a player's death.
     pub fn message(&self) -> Option<Text> {
-        detail!(&self.0.detail, Death.message).clone().map(Text)
+        detail!(&self.0.event.detail, Death.message).clone().map(Text)
     }
 
     /// Changes what they are told, or with `None` tells them nothing.
     pub fn set_message(&mut self, message: Option<Text>) {
-        *detail!(&mut self.0.detail, Death.message) = message.map(|text| text.0);
+        *detail!(&mut self.0.event.detail, Death.message) = message.map(|text| text.0);
     }
 
     /// Whether a player keeps their items.
     pub fn keep_inventory(&self) -> bool {
-        *detail!(&self.0.detail, Death.keeps_inventory)
+        *detail!(&self.0.event.detail, Death.keeps_inventory)
     }
 
     /// Changes whether they do.
     pub fn set_keep_inventory(&mut self, keep: bool) {
-        *detail!(&mut self.0.detail, Death.keeps_inventory) = keep;
+        *detail!(&mut self.0.event.detail, Death.keeps_inventory) = keep;
+    }
+}
+
+impl WorldChange {
+    /// The world that the entity is in now.
+    pub fn world(&self) -> WorldName {
+        self.0.world()
+    }
+
+    /// The world that it has left.
+    pub fn previous_world(&self) -> WorldName {
+        WorldName::of(detail!(&self.0.event.detail, World.name))
     }
 }
 
 impl MenuClick {
     /// The menu's name.
     pub fn menu(&self) -> &str {
-        detail!(&self.0.detail, MenuClick.menu)
+        detail!(&self.0.event.detail, MenuClick.menu)
     }
 
     /// What the menu was given with [`Menu::data`](crate::Menu::data).
     pub fn data<T: DeserializeOwned>(&self, ctx: &Context<'_>) -> Result<T> {
-        ctx.read(detail!(&self.0.detail, MenuClick.data), DataKind::Menu, self.menu())
+        ctx.read(detail!(&self.0.event.detail, MenuClick.data), DataKind::Menu, self.menu())
     }
 
     /// The slot, from 0.
     pub fn slot(&self) -> usize {
-        *detail!(&self.0.detail, MenuClick.slot)
+        *detail!(&self.0.event.detail, MenuClick.slot)
     }
 
     /// Whether it was the right button.
     pub fn is_right(&self) -> bool {
-        *detail!(&self.0.detail, MenuClick.is_right)
+        *detail!(&self.0.event.detail, MenuClick.is_right)
     }
 
     /// Whether shift was held.
     pub fn is_shift(&self) -> bool {
-        *detail!(&self.0.detail, MenuClick.is_shift)
+        *detail!(&self.0.event.detail, MenuClick.is_shift)
     }
 }

@@ -26,6 +26,9 @@ mod structure;
 mod system;
 mod text;
 mod time;
+mod world;
+mod world_name;
+mod world_request;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -55,6 +58,9 @@ pub use self::structure::{GlobalScoreboard, ObjectiveOptions, TeamOptions};
 pub use self::system::System;
 pub use self::text::{Color, Text};
 pub use self::time::{Moon, Time};
+pub use self::world::WorldInfo;
+pub use self::world_name::WorldName;
+pub use self::world_request::WorldRequest;
 
 /// The `terrane` program, with the plugins and types that have been added to it.
 #[derive(Default)]

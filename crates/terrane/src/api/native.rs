@@ -67,7 +67,7 @@ impl terrane_plugins::Plugin for Native {
         scope: &mut Scope<'_>,
         invocation: &mut Invocation,
     ) -> Result<(), Fault> {
-        let (call, args) = Call::of(invocation, &self.manifest.commands[command]);
+        let (call, args) = Call::of(scope.shard(), invocation, &self.manifest.commands[command]);
         let outcome =
             self.run(&self.commands[command], scope, None, |run, ctx| run(ctx, &call, args));
         invocation.replies = call.into_replies();

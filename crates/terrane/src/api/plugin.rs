@@ -8,7 +8,7 @@ use terrane_plugins::{BuiltIn, CommandPlace, Handler, Manifest, ScopeKind};
 use terrane_world::{self as world, EventKind, Stored};
 
 use super::data::decode;
-use super::event::{Event, Listen, plain_handler};
+use super::event::{Event, GlobalEvent, Listen, RawEvent, plain_handler};
 use super::native::{HandlerFn, Native, placed};
 use super::{Call, Command, Context, DataKind, Error, ErrorKind, GlobalContext, Migration, Result};
 
@@ -75,13 +75,23 @@ impl Plugin {
         self.handler(stop, Box::new(move |ctx, _| handler(&GlobalContext(ctx))))
     }
 
-    /// Adds a handler of an [event](crate::event). It runs on the region of the event's entity.
+    /// Adds a handler of an [event](crate::event). It runs on the region of the event's entity, or
+    /// for a [`GlobalEvent`] on the global tick.
     #[track_caller]
     pub fn on<E: Event>(
         self,
         handler: impl Fn(&Context<'_>, &mut E) -> Result + Send + Sync + 'static,
     ) -> Self {
         self.on_with(Listen::new(), handler)
+    }
+
+    /// As [`on`](Self::on), with the [`GlobalContext`] that an event of the global tick can have.
+    #[track_caller]
+    pub fn on_global<E: GlobalEvent>(
+        self,
+        handler: impl Fn(&GlobalContext<'_>, &mut E) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        self.on(move |ctx, event: &mut E| handler(&GlobalContext(ctx), event))
     }
 
     /// As [`on`](Self::on), with a priority or other options.
@@ -92,9 +102,9 @@ impl Plugin {
         handler: impl Fn(&Context<'_>, &mut E) -> Result + Send + Sync + 'static,
     ) -> Self {
         let run = move |ctx: &Context<'_>, raw: &mut world::Event| {
-            let mut event = E::wrap(raw.clone());
+            let mut event = E::wrap(RawEvent::new(raw.clone(), ctx));
             let outcome = handler(ctx, &mut event);
-            *raw = event.unwrap();
+            *raw = event.unwrap().event;
             outcome
         };
         self.handler(options.handler, Box::new(run))

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use terrane_plugins::{self as plugins, Sun};
+use terrane_world::Shard;
 
 use super::data::encode;
-use super::{Context, EntityId, MobId, Moon, PlayerId, Position, Result};
+use super::{Context, EntityId, MobId, Moon, PlayerId, Position, Result, WorldName};
 
 /// Where a task runs. Calls that take one also take a [`Position`] or an id.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,8 +94,9 @@ impl Schedule {
         self
     }
 
-    /// Runs at the next such time of day, from 0 at sunrise to 23,999, and if one is given, under
-    /// that moon. It goes in place of `delay` and `every`, and repeats with [`count`](Self::count).
+    /// Runs at the next such time of day in the first world, from 0 at sunrise to 23,999, and if one
+    /// is given, under that moon. It goes in place of `delay` and `every`, and repeats with
+    /// [`count`](Self::count).
     pub fn at(mut self, time: u16, moon: Option<Moon>) -> Self {
         self.options.at = Some(Sun { time, moon: moon.map(|moon| moon as u8) });
         self
@@ -131,7 +133,8 @@ impl Schedule {
         self
     }
 
-    /// The task to run in its place, on the global tick with the same arguments, if its entity is gone.
+    /// The task to run in its place, on the global tick with the same arguments, if its entity
+    /// or its world is gone.
     pub fn retired(mut self, task: impl Into<String>) -> Self {
         self.options.retired = Some(task.into());
         self
@@ -152,11 +155,13 @@ impl Schedule {
 }
 
 impl Target {
-    pub(super) fn of(target: plugins::Target) -> Self {
+    pub(super) fn of(shard: &Shard, target: plugins::Target) -> Self {
         match target {
             plugins::Target::Global => Self::Global,
             plugins::Target::Async => Self::Async,
-            plugins::Target::Block(at) => Self::Position(Position::of(at.pos.corner())),
+            plugins::Target::Block(at) => {
+                Self::Position(Position::of(WorldName::of_id(shard, at.world), at.pos.corner()))
+            }
             plugins::Target::Player(id) => Self::Player(PlayerId(id)),
             plugins::Target::Mob(id) => Self::Mob(MobId(id)),
         }

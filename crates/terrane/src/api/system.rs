@@ -11,7 +11,7 @@ use super::{Context, GlobalContext};
 /// There is one record of each system's type.
 const KEY: &[u8] = b"";
 
-/// One saved value for the whole world, such as an economy. It starts as its `Default`.
+/// One saved value for the whole shard, such as an economy. It starts as its `Default`.
 ///
 /// Its hooks run on the global tick, so keep them short. If one panics, that is logged and none of
 /// them runs until the next start.

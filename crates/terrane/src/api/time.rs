@@ -4,11 +4,11 @@ use terrane_world::Calendar;
 
 const DAY_TICKS: i64 = 24_000;
 
-/// The world's clocks at one moment.
+/// A world's clocks at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Time {
-    /// The ticks that the world has run for.
+    /// The ticks that the shard has run for.
     pub tick: i64,
     /// The day, from 0. `/time` can change it.
     pub day: i64,

@@ -2,6 +2,7 @@
 
 #[path = "../program/mod.rs"]
 mod program;
+mod worlds;
 
 use std::fs;
 use std::path::Path;

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use terrane::{Block, EntityId, Item, MobId, PlayerId, Position};
+use terrane::{Block, EntityId, Item, MobId, PlayerId, Position, WorldName};
 
 use crate::snapshot;
 
@@ -24,6 +24,8 @@ fn every_value_that_can_be_saved_keeps_both_of_its_forms() {
         forms("PlayerId", player),
         forms("Position", place),
         forms("Position", place.with_facing(90.0, -45.0)),
+        forms("Position", place.in_world(WorldName::OVERWORLD)),
+        forms("WorldName", "games:arena".parse::<WorldName>().unwrap()),
     ];
     snapshot::check("values", lines.concat());
 }

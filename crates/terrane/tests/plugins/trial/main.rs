@@ -4,6 +4,7 @@
 mod players;
 mod tasks;
 mod world;
+mod worlds;
 
 use serde::{Deserialize, Serialize};
 use terrane::{
@@ -59,8 +60,8 @@ fn main() -> std::process::ExitCode {
             call.reply(format!("recalled {:?} {stopped:?}", coins.map_err(|it| it.to_string())));
             Ok(())
         });
-    let trial = players::add(world::add(tasks::add(trial)));
-    let server = Server::new().system::<Keeper>().system::<Stray>();
+    let trial = worlds::add(players::add(world::add(tasks::add(trial))));
+    let server = Server::new().system::<Keeper>().system::<Stray>().entity::<worlds::Marker>();
     let server = match std::env::var("TRIAL").as_deref() {
         Ok("cents") => server.plugin(trial.data_version(2, |old| match (old.kind(), old.key()) {
             (DataKind::Global, "coins") => old.set(&(old.get::<u32>()? * 100)),
