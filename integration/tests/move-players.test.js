@@ -123,3 +123,27 @@ test('an old shard knows the names of those who have joined it', async (t) => {
   cpSync(join(import.meta.dirname, '../saves/0.1.0'), folder, { recursive: true });
   await (await startServer(t, {}, folder)).command('ban leaver', /^Banned Leaver/);
 });
+
+test('a player in a copy of a world stays there, with what is theirs in it and in its source', async (t) => {
+  const accounts = await startAccountService(t);
+  const session = accounts.register('Alice');
+  const server = await startServer(t, {}, withPlugins({ 'owner.luau': OWNER }));
+  const enter = (world) =>
+    server.command(`execute in ${world} run tp Alice 0 -60 0`, /^Teleported/);
+  const before = await server.join('Alice');
+  await server.run('world create arena flat');
+  await enter('arena');
+  await before.command('own', /^owned/);
+  await server.run('world copy arena twin');
+  await enter('twin');
+  await server.stop();
+
+  const result = await move(t, server, accounts.settings);
+  assert.equal(result.status, 0, result.said);
+  await server.start(accounts.settings);
+  const after = await server.join('Alice', { session });
+  await server.command('execute in twin positioned 0 -60 0 if entity @a[distance=..9]', /passed/);
+  await after.command('mine', /^true true 7$/);
+  await enter('arena');
+  await after.command('mine', /^true true 7$/);
+});

@@ -46,6 +46,17 @@ async function roundOf(server) {
   return Number((await server.command('scoreboard players get it round', /^it has (\d+)/))[1]);
 }
 
+/** Sets the block by which a test knows a world. */
+async function build(server, world, block) {
+  await server.run(`execute in ${world} run forceload add ${FAR} 0`);
+  await server.command(`execute in ${world} run setblock ${FAR} 0 0 ${block}`, /^Changed/);
+}
+
+async function assertBuilt(server, world, block) {
+  await server.run(`execute in ${world} run forceload add ${FAR} 0`);
+  await server.command(`execute in ${world} if block ${FAR} 0 0 ${block}`, /^Test passed/);
+}
+
 /** The paths of the save's files with this ending, oldest first. */
 function saveFiles(folder, ending = '') {
   const names = fs.readdirSync(join(folder, 'save')).filter((name) => name.endsWith(ending));
@@ -231,6 +242,111 @@ test('a corrupt older chunk is quarantined, not regenerated, until it is repaire
   await server.start();
   await server.command(`execute if block ${FAR} 0 0 gold_block`, /^Test passed/);
   assert.equal(await roundOf(server), 20);
+});
+
+test('restore --at undoes the removal of a world, long after its records were swept', async (t) => {
+  const server = await startServer(t, MANUAL);
+  const { folder } = server;
+  await server.run('world create arena flat');
+  await build(server, 'arena', 'gold_block');
+  // One save of each second is kept, so this one gets a second to itself.
+  await server.ticks(25);
+  await saveRound(server, 1);
+  const { time } = (await inspect(t, folder, '--saves')).at(-1);
+  await server.ticks(25);
+  await server.run('world remove arena');
+  await server.until('the sweep', async () => {
+    await saveRound(server, 2);
+    return (await inspect(t, folder, '--type', 'chunk')).length === 0;
+  });
+  await server.stop();
+  const names = async (...args) =>
+    (await inspect(t, folder, '--worlds', ...args)).map((world) => world.name);
+  assert.ok(!(await names()).includes('minecraft:arena'));
+  assert.ok((await names('--at', time)).includes('minecraft:arena'));
+
+  await tool(t, 0, 'restore', '--dir', folder, '--at', time);
+  await server.start();
+  await assertBuilt(server, 'arena', 'gold_block');
+});
+
+test('inspect lists the worlds and tells whose each record is, and a backup keeps them apart', async (t) => {
+  const server = await startServer(t, MANUAL);
+  const { folder } = server;
+  await server.run('world create arena flat');
+  await build(server, 'arena', 'gold_block');
+  await server.run('world copy arena games:one', 'world copy games:one games:two');
+  await server.run('world copy overworld trial temporary');
+  await build(server, 'arena', 'iron_block');
+  await build(server, 'games:one', 'emerald_block');
+  await saveRound(server, 1);
+
+  const worlds = await inspect(t, folder, '--worlds');
+  assert.deepEqual(
+    worlds.map((world) => [world.name, world.generator, world.copy_of, world.temporary]),
+    [
+      ['minecraft:overworld', 'flat', null, false],
+      ['minecraft:the_nether', 'nether', null, false],
+      ['minecraft:the_end', 'end', null, false],
+      ['minecraft:arena', 'flat', null, false],
+      ['games:one', 'flat', 'minecraft:arena', false],
+      ['games:two', 'flat', 'games:one', false],
+      ['minecraft:trial', 'flat', 'minecraft:overworld', true],
+    ],
+  );
+  const owners = async (...args) => (await inspect(t, folder, ...args)).map((it) => it.world);
+  const chunks = ['minecraft:arena', 'minecraft:arena', 'games:one'];
+  assert.deepEqual(await owners('--type', 'chunk'), chunks);
+  assert.deepEqual(await owners('--type', 'chunk', '--world', 'arena'), chunks.slice(0, 2));
+  assert.deepEqual(new Set(await owners('--world', 'games:two')), new Set(['games:two']));
+  assert.deepEqual(await owners('--type', 'objective'), [undefined]);
+  const asked = ['inspect', '--dir', folder, '--world'];
+  assert.match(await tool(t, 1, ...asked, 'moon'), /no world minecraft:moon; .*--worlds/);
+  assert.match(await tool(t, 2, ...asked, 'The Moon'), /a world's name takes/);
+
+  await server.run('world remove games:one');
+  await saveRound(server, 2);
+  const [backup, restored] = ['backup.tar.zst', 'shard'].map((it) => join(temporaryFolder(), it));
+  await tool(t, 0, 'backup', '--dir', folder, '--to', backup);
+  const orphan = (await inspect(t, backup, '--worlds')).find((it) => it.name === 'games:two');
+  assert.equal(orphan.copy_of, '(removed)');
+  await tool(t, 0, 'restore', '--dir', restored, '--from', backup);
+  const second = await startServer(t, MANUAL, restored);
+  await assertBuilt(second, 'arena', 'iron_block');
+  await assertBuilt(second, 'games:two', 'gold_block');
+  await assertBuilt(second, 'overworld', 'air');
+});
+
+test('damage to a chunk names its world and the copies that share it, and a repair mends them all', async (t) => {
+  const server = await startServer(t, MANUAL);
+  const [{ folder }, backup] = [server, temporaryFolder()];
+  // The first copy gives the arena a layer that is not its id, and shares nothing of that.
+  await server.run('world create arena flat', 'world copy arena early');
+  await build(server, 'arena', 'gold_block');
+  await server.run('world copy arena late');
+  await server.stop();
+  await tool(t, 0, 'backup', '--dir', folder, '--to', backup);
+  await server.start();
+  await server.run('save-off');
+  await server.stop();
+  for (const path of saveFiles(folder, '.segment')) flip(path, 'gold_block');
+
+  const place =
+    /\(chunk 312, 0 of the world minecraft:arena; copies that may share it: minecraft:late\)/;
+  assert.match(await tool(t, 1, 'verify', '--dir', folder), place);
+  assert.match(await tool(t, 1, 'repair', '--dir', folder), place);
+  assert.match(await tool(t, 1, 'backup', '--dir', folder, '--to', temporaryFolder()), place);
+  await server.start();
+  await server.logged(/^Chunk 312, 0 in \S*arena is quarantined/);
+  await server.run(`execute in late run forceload add ${FAR} 0`);
+  await server.logged(/^Chunk 312, 0 in \S*late is quarantined/);
+  await server.stop();
+
+  assert.match(await tool(t, 0, 'repair', '--dir', folder, '--from', backup), place);
+  await server.start();
+  await assertBuilt(server, 'arena', 'gold_block');
+  await assertBuilt(server, 'late', 'gold_block');
+  await assertBuilt(server, 'early', 'air');
 });
 
 test('a failed final save exits 1 and leaves the save before it whole', async (t) => {

@@ -16,7 +16,7 @@ impl Tools<'_> {
     /// [`ServerFiles::to_restore`](super::ServerFiles::to_restore) says.
     pub fn restore_from(&self, shard: &Path, backup: &Path) -> Result<Written> {
         let (folder, unpacked) = self.unpack(backup, files::nearest_folder(shard))?;
-        let snapshot = Snapshot::open(&OsDisk(folder.join(SAVE)), None)?;
+        let snapshot = self.with_worlds(Snapshot::open(&OsDisk(folder.join(SAVE)), None)?);
         let mut notes = self.accept(&snapshot)?;
         let left_out = fs::read_to_string(folder.join(LEFT_OUT)).unwrap_or_default();
         notes.extend(left_out.lines().map(|line| format!("This backup was incomplete: {line}")));
@@ -45,7 +45,7 @@ impl Tools<'_> {
     /// Goes back to the newest kept save at or before `time`. The other kept saves stay.
     pub fn restore_at(&self, shard: &Path, time: SystemTime) -> Result<Written> {
         let disk = OsDisk(shard.join(SAVE));
-        let snapshot = Snapshot::open(&disk, Some(time))?;
+        let snapshot = self.with_worlds(Snapshot::open(&disk, Some(time))?);
         let notes = self.accept(&snapshot)?;
         Ok(self.restore(&snapshot, &disk, shard, &Files::default(), notes)?.1)
     }

@@ -11,8 +11,10 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 use clap::{ArgGroup, Args, Subcommand};
+use terrane_records::WorldSurvey;
 use terrane_store::Registry;
 use terrane_store::tools::{Filter, Tools, parse_time};
+use terrane_world::WorldName;
 
 pub(crate) use self::report::Report;
 use self::server_files::ShardFiles;
@@ -75,12 +77,18 @@ pub(crate) enum Tool {
         /// Only records whose keys start with these bytes; a UUID will do
         #[arg(long, value_name = "HEX", value_parser = parse_key)]
         key: Option<Box<[u8]>>,
+        /// Only the records of this world; a copy has only what differs from its source
+        #[arg(long, value_name = "NAME")]
+        world: Option<WorldName>,
         /// Read the newest kept save at or before this time
         #[arg(long, value_name = "TIME", value_parser = parse_time)]
         at: Option<SystemTime>,
         /// List the kept saves instead
-        #[arg(long, conflicts_with_all = ["types", "key", "at"])]
+        #[arg(long, conflicts_with_all = ["types", "key", "world", "at"])]
         saves: bool,
+        /// List the worlds instead
+        #[arg(long, conflicts_with_all = ["types", "key", "world", "saves"])]
+        worlds: bool,
     },
 }
 
@@ -118,7 +126,7 @@ pub(crate) fn run(tool: Tool, registry: Registry) -> anyhow::Result<()> {
         registry,
         server_files,
         identity: &["terrane:level", "terrane:identity"],
-        read_worlds: None,
+        read_worlds: Some(|save| Box::new(WorldSurvey::read(save))),
         progress,
     };
     match tool {
@@ -150,9 +158,14 @@ pub(crate) fn run(tool: Tool, registry: Registry) -> anyhow::Result<()> {
             report.repaired(&dir, tools.repair(&dir, from.as_deref(), drop)?);
         }
         Tool::Inspect { shard, saves: true, .. } => report.saves(&tools.kept_saves(&shard.dir)?),
-        Tool::Inspect { shard, types, key, at, saves: false } => {
-            let filter =
-                Filter { at, types, key_prefix: key.unwrap_or_default().into(), world: None };
+        Tool::Inspect { shard, worlds: true, at, .. } => {
+            let survey = tools.read(&shard.dir, at, WorldSurvey::read)?;
+            report.worlds(&survey);
+            survey.require_whole().context("this list may be incomplete")?;
+        }
+        Tool::Inspect { shard, types, key, world, at, .. } => {
+            let world = world.map(|name| name.to_string());
+            let filter = Filter { at, types, key_prefix: key.unwrap_or_default().into(), world };
             // A bar would be drawn among the records.
             let tools = Tools { progress: &|_| (), ..tools };
             tools.inspect(&shard.dir, &filter, &mut BufWriter::new(io::stdout().lock()))?;

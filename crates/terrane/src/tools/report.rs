@@ -6,6 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::ensure;
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+use terrane_records::WorldSurvey;
 use terrane_store::tools::{Damage, KeptSave, Mended, Progress, Written, format_time};
 
 /// A restore asks before it goes back further than this beyond the time that was given.
@@ -116,6 +118,20 @@ impl Report {
         for KeptSave { save, saved_at, bytes } in saves {
             let time = format_time(*saved_at);
             self.line(&format!(r#"{{"save":{save},"time":"{time}","bytes":{bytes}}}"#));
+        }
+    }
+
+    pub(super) fn worlds(&self, survey: &WorldSurvey) {
+        for world in survey.worlds() {
+            let line = json!({
+                "name": world.name,
+                "id": world.id.0,
+                "generator": world.generator,
+                "seed": world.seed,
+                "copy_of": survey.source_of(world.id),
+                "temporary": world.is_temporary,
+            });
+            self.line(&line.to_string());
         }
     }
 

@@ -58,6 +58,17 @@ fn every_route_metric_and_field_of_json_is_kept() {
     lines.extend(fields("inspect ", &record));
     let saves = first_line(&[&inspect[..], &["--saves"]].concat()).unwrap();
     lines.extend(fields("inspect --saves ", &saves));
+    let mut record = first_line(&[&inspect[..], &["--type", "level"]].concat()).unwrap();
+    record["value"].as_object_mut().unwrap().clear();
+    lines.extend(fields("inspect ", &record));
+    server.types("world copy overworld twin").types("save-all");
+    let worlds = eventually("a saved copy", || {
+        let output = Command::new(plain()).args(inspect).arg("--worlds").output().unwrap();
+        String::from_utf8(output.stdout).ok().filter(|it| it.contains("twin"))
+    });
+    for world in worlds.lines() {
+        lines.extend(fields("inspect --worlds ", &serde_json::from_str(world).unwrap()));
+    }
     snapshot::check("output", lines);
 }
 
