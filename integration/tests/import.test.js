@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { gameData, plainText } from '../harness/index.js';
+import { runProgram, gameData, plainText } from '../harness/index.js';
 import { COMPRESSIONS, dat, encodeNbt, float, ints, short, zip } from './anvil.js';
 import {
   CHEST,
@@ -106,8 +106,14 @@ test('the world is found in any folder or zip that holds it', async (t) => {
   const named = (name) => ({ 'server.properties': `${properties}level-name=${name}` });
   const alone = /without its server's folder.* Its players have offline ids/;
   for (const [source, expected] of [
-    [{ ...server, ...others, 'plugins/Shop.jar': '' }, /the world world_nether: 2, plugins: 1/],
-    [{ ...server, 'world/DIM-1/region/r.0.0.mca': '' }, /the Nether: 1/],
+    [
+      { ...server, ...others, 'plugins/Shop.jar': '' },
+      /the world world_nether: 2, plugins: 1[^]*Nether and End are left out/,
+    ],
+    [
+      { ...server, 'world/DIM-1/region/r.0.0.mca': '' },
+      /the Nether: 1[^]*Nether and End are left out/,
+    ],
     [{ ...moved('My Wörld/'), ...named('My W\\u00f6rld') }, /My Wörld, from/],
     [{ ...moved('worlds/Main/'), ...named('main') }, /worlds\/Main, from/],
     [world, alone],
@@ -210,6 +216,17 @@ test('the spawn is on ground, and the chosen terrain lies beyond', async (t) => 
     const blocks = [await block(2, y - 1), await block(2, y), await block(20, -64)];
     assert.deepEqual(blocks, ['stone', 'air', beyond]);
   }
+});
+
+test('an imported shard has a new Nether, whose generator cannot surround the import', async (t) => {
+  const { report, start } = await runImport(t, game.server());
+  assert.doesNotMatch(report, /Nether/);
+  await (await start()).command('execute in the_nether run forceload add 0 0', /^Marked/);
+
+  const args = ['import', writeFiles(game.server()), '--dry-run', '--generator', 'nether'];
+  const refused = await runProgram(t, args);
+  assert.equal(refused.status, 2);
+  assert.match(refused.tail, /expected "barrier", "void", "flat" or "hills"/);
 });
 
 test('no item appears that nobody could have had', async (t) => {

@@ -130,6 +130,11 @@ impl Import {
             scoreboard::fill(&board, &token, nbt::root(&file), level.version, &mut report.tally);
         }
         source.count_leftovers(&mut report.tally)?;
+        if source.has_nether_or_end() {
+            report.note(
+                "The source's Nether and End are left out. The shard has its own, with new terrain.",
+            );
+        }
         if let Some((save, staging)) = save.zip(options.staging) {
             save.finish(level.details, &outer_terrain, (&board, &token))?;
             server

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use terrane_data::DimensionType;
 use terrane_import::{Error, Import, Options, Staging, Value};
 use terrane_terrain::GeneratorKind;
 
@@ -22,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     dry_run: bool,
     /// What lies beyond the imported terrain: barrier (unless the source is a void world), void, flat or hills
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = parse_generator)]
     generator: Option<GeneratorKind>,
 }
 
@@ -69,6 +70,16 @@ pub(crate) fn run(
         copy.display()
     ));
     Ok(())
+}
+
+/// The imported terrain has the overworld's height and sky, so what lies beyond it must have them too.
+fn parse_generator(name: &str) -> Result<GeneratorKind, &'static str> {
+    match name.parse::<GeneratorKind>() {
+        Ok(kind) if kind.dimension() == DimensionType::OVERWORLD => Ok(kind),
+        _ => {
+            Err(r#"expected "barrier", "void", "flat" or "hills", which can surround an overworld"#)
+        }
+    }
 }
 
 fn to_toml(value: &Value) -> toml::Value {

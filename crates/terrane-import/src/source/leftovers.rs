@@ -34,6 +34,16 @@ const OPENED: &[&str] =
 const MAX_DEPTH: usize = 8;
 
 impl Source {
+    /// Whether it has a Nether or an End. Paper kept each in a world folder of its own.
+    pub(crate) fn has_nether_or_end(&self) -> bool {
+        let world = &self.world;
+        let inside =
+            ["DIM-1", "DIM1", "dimensions/minecraft/the_nether", "dimensions/minecraft/the_end"];
+        let beside = [format!("{world}_nether"), format!("{world}_the_end")];
+        let mut folders = inside.into_iter().map(|folder| join(world, folder)).chain(beside);
+        folders.any(|folder| self.files.list(&folder).is_ok_and(|entries| !entries.is_empty()))
+    }
+
     pub(crate) fn count_leftovers(&self, tally: &mut Tally) -> Result<()> {
         self.count_within(&self.world, "", tally)?;
         let Some((server, _)) = &self.server else { return Ok(()) };
