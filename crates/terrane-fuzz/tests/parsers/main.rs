@@ -7,3 +7,4 @@ mod legacy_ping;
 mod network;
 mod saves;
 mod text;
+mod worlds;
