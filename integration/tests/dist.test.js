@@ -36,6 +36,14 @@ test('the tarball holds what an operator needs, and its program runs anywhere', 
     assert.match(readFileSync(join(cwd, file), 'utf8'), holds, file);
   }
 
+  // Some crates have no licence file in their package, and their terms must be there all the same.
+  const notices = readFileSync(join(cwd, 'THIRD-PARTY-LICENSES.txt'), 'utf8');
+  const headings = [...notices.matchAll(/^==== (.+) ====$/gm)];
+  const licensed = new Set(headings.flatMap(([, names]) => names.split(', ')));
+  for (const [, name] of notices.split('\n====')[0].matchAll(/^(\S+) \d\S*: /gm)) {
+    assert.ok(licensed.has(name), `${name} has no licence text`);
+  }
+
   const terrane = (args, input = '') => run('./terrane', args, { cwd, input, env: {} });
   terrane(['plugin', 'new', '--example', 'shop']);
   const log = terrane(['--bind', '127.0.0.1:0'], 'plugins\nstop\n');
