@@ -49,12 +49,15 @@ class Participant extends Connection {
    * @param {number} x
    * @param {number} y
    * @param {number} z
+   * @param {string} world
    */
-  async teleport(x, y, z) {
+  async teleport(x, y, z, world = 'overworld') {
     const from = this.checker.log.length;
     // A whole number would mean the middle of that block.
     const place = [x, y, z].map((number) => number.toFixed(4)).join(' ');
-    await this.server.command(`tp ${this.name} ${place}`, /^Teleported /);
+    const line = `tp ${this.name} ${place}`;
+    const inWorld = world === 'overworld' ? line : `execute in ${world} run ${line}`;
+    await this.server.command(inWorld, /^Teleported /);
     await this.packet('position', from);
     await this.landed();
   }

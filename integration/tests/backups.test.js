@@ -166,13 +166,13 @@ for (const name of ['backup', 'backup.tar.zst']) {
   });
 }
 
-test('an archive of another world is not replaced, even if the two have one seed', async (t) => {
+test('an archive of another shard is not replaced, even if the two have one seed', async (t) => {
   const seed = { 'world.seed': 7 };
   const [one, other] = [await startServer(t, seed), await startServer(t, seed)];
   const archive = join(temporaryFolder(), 'x.tar.zst');
   await tool(t, 0, 'backup', '--dir', one.folder, '--to', archive);
   const before = fs.readFileSync(archive);
-  assert.match(await tool(t, 1, 'backup', '--dir', other.folder, '--to', archive), /another world/);
+  assert.match(await tool(t, 1, 'backup', '--dir', other.folder, '--to', archive), /another shard/);
   assert.deepEqual(fs.readFileSync(archive), before);
   await tool(t, 0, 'backup', '--dir', one.folder, '--to', archive);
 });

@@ -417,7 +417,7 @@ test('a missing or empty folder is a one-line error that names it, and nothing i
 test('a folder of backups takes no other world, and no shard starts inside a save', async (t) => {
   const [one, other, backups] = [await startServer(t), await startServer(t), temporaryFolder()];
   await tool(t, 0, 'backup', '--dir', one.folder, '--to', backups);
-  assert.match(await tool(t, 1, 'backup', '--dir', other.folder, '--to', backups), /another world/);
+  assert.match(await tool(t, 1, 'backup', '--dir', other.folder, '--to', backups), /another shard/);
   await tool(t, 0, 'backup', '--dir', one.folder, '--to', backups);
   const inside = ['--dir', join(one.folder, 'save'), '--bind', '127.0.0.1:0'];
   assert.match(await tool(t, 1, ...inside), /the folder above/);

@@ -115,7 +115,7 @@ impl Save {
             vec![world],
             BossBars::default(),
         );
-        Self { storages: Storages::load(&store, |_| true).unwrap(), store, shard }
+        Self { storages: Storages::load(&store, &[SOURCE].into()).unwrap(), store, shard }
     }
 
     fn cell_store(&self) -> CellStore<'_> {

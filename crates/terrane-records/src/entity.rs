@@ -141,7 +141,10 @@ pub(crate) fn save_entity(heap: &mut Heap, layer: Layer, entity: &Entity) {
         health: (health != entity_type.max_health()).then_some(health),
         no_ai: entity.state.creature().is_some_and(|creature| creature.no_ai),
         tags: TagsV1(tags.clone()),
-        behaviour: entity.custom.as_ref().map(|custom| (custom.type_name.into(), layer)),
+        behaviour: entity.custom.as_ref().map(|custom| {
+            let (_, value_layer) = custom.stored_in.expect("the value is written first");
+            (custom.type_name.into(), value_layer)
+        }),
         thing: ThingV1::of(kind),
         data: entity.data.as_deref().map(ValueV1::list),
     };

@@ -24,8 +24,8 @@ pub struct Garbage {
     /// They must be made in this order: an index entry goes after the records that it leads to, so a
     /// sweep that is cut short finds them again.
     pub deletions: Vec<Deletion>,
-    /// The entities that were in the world when it was removed.
-    pub lost_entities: Vec<Uuid>,
+    /// The entities that were in the world when it was removed, each with its locator if it has one.
+    pub lost_entities: Vec<(Uuid, Option<Deletion>)>,
 }
 
 /// One record to delete.
@@ -54,7 +54,7 @@ pub fn find_garbage(store: &Store, due: &DueSweep) -> Result<Garbage, LoadError>
     layers.insert(due.world.0);
 
     let mut sweep = Sweep { store, due, garbage: Garbage::default() };
-    if due.is_removed {
+    if due.has_lost_entities {
         sweep.find_lost_entities(&layers)?;
     }
     if due.limits.is_empty() {
@@ -83,6 +83,10 @@ impl Deletion {
             Kind::Value(type_name) => custom.delete(heap, type_name, &self.key),
         }
     }
+
+    fn of<R: Record>(key: Vec<u8>) -> Self {
+        Self { key, kind: Kind::Record(Heap::delete::<R>) }
+    }
 }
 
 impl Sweep<'_> {
@@ -93,10 +97,8 @@ impl Sweep<'_> {
                     continue;
                 };
                 if reads_entities_of(self.store, &self.due.storage, layer, chunk)? {
-                    self.garbage.lost_entities.push(uuid);
-                    if self.store.keys::<LocatorV1>(uuid.as_bytes())?.len() == 1 {
-                        self.add::<LocatorV1>(uuid.as_bytes().to_vec());
-                    }
+                    let key = self.store.keys::<LocatorV1>(uuid.as_bytes())?.pop();
+                    self.garbage.lost_entities.push((uuid, key.map(Deletion::of::<LocatorV1>)));
                 }
             }
         }
@@ -169,7 +171,7 @@ impl Sweep<'_> {
     }
 
     fn add<R: Record>(&mut self, key: Vec<u8>) {
-        self.garbage.deletions.push(Deletion { key, kind: Kind::Record(Heap::delete::<R>) });
+        self.garbage.deletions.push(Deletion::of::<R>(key));
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use terrane_data::WorldId;
 use terrane_records::{self as records, Level, LoadError, Storages};
 use terrane_store::{Heap, Store};
@@ -63,8 +63,7 @@ pub(crate) fn open_shard(
         .map(|world| (world.id, SavedWorld { as_set: None, conditions: world.conditions }))
         .collect();
     worlds.retain(|world| !world.is_temporary);
-    let ids: FxHashSet<WorldId> = worlds.iter().map(|world| world.id).collect();
-    let storages = Storages::load(store, |id| ids.contains(&id))?;
+    let storages = Storages::load(store, &worlds.iter().map(|world| world.id).collect())?;
     if storages.has_only_had_one_world() {
         let first = worlds[0].conditions;
         for (name, kind) in OTHER_DIMENSIONS {
@@ -162,8 +161,9 @@ fn first_generator(
     if level.generator == wanted || !is_surround(level.generator) || !is_surround(wanted) {
         return Ok(level.generator);
     }
-    let storage =
-        Storages::load(store, |_| true)?.get(WorldId::OVERWORLD).expect("there is a first world");
+    let storage = Storages::load(store, &[WorldId::OVERWORLD].into())?
+        .get(WorldId::OVERWORLD)
+        .expect("there is a first world");
     let at_spawn =
         records::load_column(store, &storage, level.spawn.chunk(), wanted.dimension().height);
     Ok(if matches!(at_spawn, Ok(None)) { level.generator } else { wanted })

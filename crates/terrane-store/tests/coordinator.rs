@@ -13,7 +13,7 @@ use terrane_regions::{
 };
 use terrane_store::sim::{Fault, SimDisk};
 use terrane_store::{Heap, Options, Record, Registry, SaveError, SaveReport, Saves, Store};
-use terrane_sync::{Gate, Patience, Who};
+use terrane_sync::{Epoch, Gate, Patience, Who};
 
 /// Two regions, which a cell at `BRIDGE` joins.
 const WEST: i32 = 0;

@@ -22,13 +22,13 @@ pub fn soak(args: &[&str]) -> Result<()> {
         run(cargo(&test).env("TERRANE_CRASHES", crashes.to_string()))?;
     }
     if kills > 0 {
-        for test in ["crashes", "chests", "shop"] {
+        for test in ["crashes", "chests", "shop", "worlds"] {
             run(integration_command(&[test])?.env("TERRANE_KILLS", kills.to_string()))?;
         }
     }
     let seconds = started.elapsed().as_secs();
     println!(
-        "Nothing was torn, lost or duplicated in {crashes} simulated crashes and three times {kills} \
+        "Nothing was torn, lost or duplicated in {crashes} simulated crashes and four times {kills} \
          kills ({seconds} s)"
     );
     Ok(())

@@ -22,11 +22,13 @@ export class Chunks {
   loaded = new Map();
   /** @type {{ x: number, z: number } | undefined} */
   centre;
+  /** The name of the world that the client is in. */
+  world = '';
 
   /** @type {Map<string, import('./sections.js').Values[]>} */
   #biomes = new Map();
   #registries;
-  #dimension = { id: -1, minY: 0, height: 0 };
+  #dimension = { minY: 0, height: 0 };
   #viewDistance = 0;
   #needsWaitEvent = false;
   /** @type {number | undefined} Chunks in the open batch. */
@@ -56,9 +58,9 @@ export class Chunks {
   received = {
     login: ({ viewDistance, worldState }) => {
       this.#viewDistance = viewDistance;
-      this.#enter(worldState.dimension);
+      this.#enter(worldState);
     },
-    respawn: ({ worldState }) => this.#enter(worldState.dimension),
+    respawn: ({ worldState }) => this.#enter(worldState),
     game_state_change: ({ reason }) => {
       if (reason === 'level_chunks_load_start') this.#needsWaitEvent = false;
     },
@@ -115,11 +117,12 @@ export class Chunks {
     return this.#registries.name('minecraft:worldgen/biome', id);
   }
 
-  /** @param {number} id */
-  #enter(id) {
-    const { min_y: minY, height } = this.#registries.get('minecraft:dimension_type', id);
-    if (id !== this.#dimension.id) this.loaded.clear();
-    this.#dimension = { id, minY, height };
+  /** @param {Fields} worldState */
+  #enter({ name, dimension }) {
+    const { min_y: minY, height } = this.#registries.get('minecraft:dimension_type', dimension);
+    if (name !== this.world) this.loaded.clear();
+    this.world = name;
+    this.#dimension = { minY, height };
     this.#needsWaitEvent = true;
   }
 

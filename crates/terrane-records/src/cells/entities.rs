@@ -86,25 +86,30 @@ impl Capture<'_> {
     /// Writes the entity if it has changed, and says whether that has begun a new version of a chunk.
     #[inline]
     fn entity(&mut self, entity: &mut Entity, store: CellStore<'_>, epoch: Epoch) -> bool {
-        // Whether its value has changed shows only in writing it, which a pinned layer does not allow.
-        let is_pinned_custom = entity.custom.is_some()
-            && entity.stored_at.is_some_and(|(layer, _)| !self.writing.may_change(layer));
-        let mut is_new_version = false;
-        if entity.state.take_change().is_some() || is_pinned_custom {
-            let chunk = entity.state.pose.position.chunk();
-            let layer;
-            (layer, is_new_version) = self.claim(chunk, Part::Entities);
-            if let Some(before) =
-                entity.stored_at.replace((layer, chunk)).filter(|&it| it != (layer, chunk))
-            {
-                is_new_version |= self.delete(before.0, before.1, entity.uuid);
-            }
-            save_entity(self.heap, layer, entity);
+        let has_value_moved = entity.custom.is_some()
+            && save_value(self.heap, store, epoch, self.writing.top, entity);
+        if entity.state.take_change().is_none() && !has_value_moved {
+            return false;
         }
-        if entity.custom.is_some() {
-            save_value(self.heap, store, epoch, entity);
+        let chunk = entity.state.pose.position.chunk();
+        let (layer, mut is_new_version) = self.claim_entities(chunk);
+        let before = entity.stored_at.replace((layer, chunk));
+        if let Some((old_layer, old_chunk)) = before.filter(|&it| it != (layer, chunk)) {
+            is_new_version |= self.delete(old_layer, old_chunk, entity.uuid);
         }
+        save_entity(self.heap, layer, entity);
         is_new_version
+    }
+
+    /// The entities of a quarantined chunk are not known, so one that comes there adds to them.
+    #[inline]
+    fn claim_entities(&mut self, chunk: ChunkPos) -> (Layer, bool) {
+        if self.layers[chunk_slot(chunk)].is_some() {
+            return self.claim(chunk, Part::Entities);
+        }
+        let layer = self.writing.top;
+        self.writing.list(self.heap, IndexEntry { chunk, part: Part::Arrivals, layer });
+        (layer, false)
     }
 
     /// Takes a record out of its chunk, and says whether that has begun a new version of the chunk.
@@ -112,7 +117,7 @@ impl Capture<'_> {
         if self.writing.may_change(layer) {
             self.heap.delete::<MobV3>(&entity_key(layer, chunk, uuid));
         }
-        self.claim(chunk, Part::Entities).1
+        self.claim_entities(chunk).1
     }
 
     /// Writes the entities that have not changed into the new versions of their chunks.
@@ -147,14 +152,15 @@ pub fn save_traveller(heap: &mut Heap, store: CellStore<'_>, epoch: Epoch, entit
     let writing = storage.writing(epoch);
     let place = (writing.top, entity.state.pose.position.chunk());
     let before = entity.stored_at.replace(place);
-    if entity.state.take_change().is_some() || before != Some(place) || heap.wants_everything() {
+    let has_value_moved = save_value(heap, store, epoch, writing.top, entity);
+    let has_changed = entity.state.take_change().is_some() || has_value_moved;
+    if has_changed || before != Some(place) || heap.wants_everything() {
         if let Some((layer, chunk)) = before.filter(|&it| it != place && writing.may_change(it.0)) {
             heap.delete::<MobV3>(&entity_key(layer, chunk, entity.uuid));
         }
         writing.list(heap, IndexEntry { chunk: place.1, part: Part::Arrivals, layer: place.0 });
         save_entity(heap, place.0, entity);
     }
-    save_value(heap, store, epoch, entity);
 }
 
 /// The chunks under which the store has these entities. It reads the key of every saved entity.
@@ -195,15 +201,24 @@ pub(crate) fn reads_entities_of(
     Ok(layers.of(Part::Entities) == layer || arrivals.contains(&layer))
 }
 
-/// Writes the value of a creature of an added type into the layer of the creature's record.
-fn save_value(heap: &mut Heap, store: CellStore<'_>, epoch: Epoch, entity: &mut Entity) {
-    let (Some(custom), Some((layer, _))) = (&mut entity.custom, entity.stored_at) else { return };
-    let before = custom.stored_in.replace((entity.world, layer));
+/// Writes the value of a creature of an added type, and says whether its key has changed, which the
+/// creature's record must then say too. A value goes into its world's `top` layer and never back into
+/// an older one, so an old record names no value that is still in use.
+fn save_value(
+    heap: &mut Heap,
+    store: CellStore<'_>,
+    epoch: Epoch,
+    top: Layer,
+    entity: &mut Entity,
+) -> bool {
+    let Some(custom) = &mut entity.custom else { return false };
+    let before = custom.stored_in.replace((entity.world, top));
     let has_moved = before != custom.stored_in;
     if let Some(before) = before.filter(|_| has_moved) {
         delete_value(heap, store, epoch, custom.type_name, before, entity.uuid);
     }
-    store.custom.save(heap, custom, &custom_key(layer, entity.uuid), has_moved);
+    store.custom.save(heap, custom, &custom_key(top, entity.uuid), has_moved);
+    has_moved
 }
 
 fn delete_value(

@@ -12,13 +12,14 @@
 //! Invariant: no record of a pinned layer changes, and none is deleted while some world can read it.
 
 mod index;
+mod saved;
 mod storage;
 mod table;
 
 pub(crate) use self::index::{ChunkLayerV1, ChunkLayers, IndexEntry, Part, read_index};
+pub(crate) use self::saved::WorldLayersV1;
 pub(crate) use self::storage::Writing;
 pub use self::storage::{LoadedCellCount, WorldStorage};
-pub(crate) use self::table::WorldLayersV1;
 pub use self::table::{DueSweep, Storages};
 
 use terrane_store::Registry;
@@ -27,5 +28,5 @@ pub(crate) fn register(registry: &mut Registry) {
     registry
         .register::<ChunkLayerV1>()
         .register::<WorldLayersV1>()
-        .register::<table::LastLayerV1>();
+        .register::<saved::LastLayerV1>();
 }

@@ -6,30 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use terrane_data::WorldId;
-use terrane_store::{Heap, Record, Store};
+use terrane_store::{Heap, Store};
 use terrane_sync::Epoch;
 use terrane_sync::shim::Mutex;
 use terrane_world::{MAX_COPY_DEPTH, WorldError};
 
+use super::saved::{LastLayerV1, WorldLayersV1, mend_lost_layers};
 use super::storage::WorldStorage;
 use crate::error::{LoadError, unknown};
 use crate::keys::{FIRST_LAYER, Layer, number_in, world_key};
-
-/// Under the id of each world but a first one that has never been copied.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct WorldLayersV1 {
-    /// The world that it is a copy of, and the newest layer of that which it reads.
-    pub(crate) source: Option<(u32, Layer)>,
-    top: Layer,
-    /// Whether it may have records that nobody reads.
-    needs_sweep: bool,
-}
-
-/// Worlds and layers take their ids from this one count, so none is ever used twice.
-#[derive(Serialize, Deserialize)]
-pub(super) struct LastLayerV1(Layer);
 
 /// Only the global tick changes it, and the save's cut while a copy is being made.
 pub struct Storages(Mutex<Table>);
@@ -48,6 +34,7 @@ struct Entry {
     removed_in: Option<Epoch>,
     /// It is to be swept once this epoch is on disk.
     sweep_after: Option<Epoch>,
+    has_forgotten_entities: bool,
 }
 
 /// The copy that is being made. There is one at a time.
@@ -60,7 +47,10 @@ struct PendingCopy {
 /// A world that may have records which nobody reads.
 pub struct DueSweep {
     pub world: WorldId,
-    pub is_removed: bool,
+    is_removed: bool,
+    /// Whether it has been removed, and its entities have yet to be forgotten. That is done once,
+    /// before any record is deleted: older versions may hold entities that have moved on.
+    pub(crate) has_lost_entities: bool,
     pub(crate) storage: Arc<WorldStorage>,
     /// For each reader, the newest layer that it sees.
     pub(crate) limits: Vec<Layer>,
@@ -69,39 +59,32 @@ pub struct DueSweep {
     after: Epoch,
 }
 
-impl Record for WorldLayersV1 {
-    const NAME: &str = "terrane:world_layers";
-    const VERSION: u16 = 1;
-}
-
-impl Record for LastLayerV1 {
-    const NAME: &str = "terrane:last_layer";
-    const VERSION: u16 = 1;
-}
-
 impl Storages {
-    /// Any world in the save that `exists` denies has been removed.
-    pub fn load(store: &Store, exists: impl Fn(WorldId) -> bool) -> Result<Self, LoadError> {
-        let last_layer = store.get(&[])?.map_or(FIRST_LAYER, |LastLayerV1(last)| last);
-        let mut table =
-            Table { last_layer, worlds: BTreeMap::new(), unsaved: BTreeSet::new(), copy: None };
-        table.insert(WorldId::OVERWORLD, None, FIRST_LAYER);
-        // The ids ascend, so a source comes before its copies.
-        for (key, WorldLayersV1 { source, top, needs_sweep }) in store.load_all()? {
-            let id =
-                WorldId(number_in(&key, 0).ok_or_else(|| unknown("layers under the key", &key))?);
-            let source = source.map(|(source, pinned)| (WorldId(source), pinned));
-            if let Some((source, _)) =
-                source.filter(|(source, _)| !table.worlds.contains_key(source))
-            {
-                return Err(unknown("a copy of the missing world", source.0));
-            }
-            // A repair may have dropped the count, or taken an older one from a backup.
-            table.last_layer = table.last_layer.max(top);
-            let entry = table.insert(id, source, top);
-            entry.removed_in = (!exists(id)).then_some(Epoch(0));
-            entry.sweep_after = (needs_sweep || !exists(id)).then_some(Epoch(0));
+    /// `live` are the shard's worlds. Any other that the save has layers of has been removed.
+    pub fn load(store: &Store, live: &BTreeSet<WorldId>) -> Result<Self, LoadError> {
+        let mut saved = BTreeMap::new();
+        for (key, layers) in store.load_all::<WorldLayersV1>()? {
+            let id = number_in(&key, 0).ok_or_else(|| unknown("layers under the key", &key))?;
+            saved.insert(WorldId(id), layers);
         }
+        let unsaved = mend_lost_layers(store, live, &mut saved)?;
+        // A repair may have dropped the count, or taken an older one from a backup.
+        let counted = store.get(&[])?.map_or(FIRST_LAYER, |LastLayerV1(last)| last);
+        let last_layer = saved.values().map(|layers| layers.top).fold(counted, Layer::max);
+        let mut table = Table { last_layer, worlds: BTreeMap::new(), unsaved, copy: None };
+        // The ids ascend, so a source comes before its copies.
+        for (id, WorldLayersV1 { source, top, needs_sweep, has_forgotten_entities }) in saved {
+            let source = source.map(|(source, pinned)| (WorldId(source), pinned));
+            if source.is_some_and(|(source, _)| source >= id) {
+                return Err(unknown("a copy of a later world, which is", id.0));
+            }
+            let is_removed = !live.contains(&id);
+            let entry = table.insert(id, source, top);
+            entry.has_forgotten_entities = has_forgotten_entities;
+            entry.removed_in = is_removed.then_some(Epoch(0));
+            entry.sweep_after = (needs_sweep || is_removed).then_some(Epoch(0));
+        }
+        table.leave_pinned_layers();
         Ok(Self(Mutex::new(table)))
     }
 
@@ -190,6 +173,7 @@ impl Storages {
             due.push(DueSweep {
                 world,
                 is_removed,
+                has_lost_entities: is_removed && !entry.has_forgotten_entities,
                 storage: entry.storage.clone(),
                 limits,
                 top,
@@ -197,6 +181,15 @@ impl Storages {
             });
         }
         due
+    }
+
+    /// Call once the sweep's lost entities have been dealt with, and before its deletions.
+    pub fn note_entities_forgotten(&self, sweep: &DueSweep) {
+        if sweep.has_lost_entities {
+            let mut table = self.0.lock();
+            table.entry(sweep.world).has_forgotten_entities = true;
+            table.unsaved.insert(sweep.world);
+        }
     }
 
     /// Call once the store has every deletion of the sweep.
@@ -222,14 +215,21 @@ impl Storages {
             heap.put(&[], &LastLayerV1(table.last_layer));
         }
         for world in unsaved {
-            let Some(Entry { storage, sweep_after, .. }) = table.worlds.get(&world) else {
+            let Some(Entry { storage, sweep_after, has_forgotten_entities, .. }) =
+                table.worlds.get(&world)
+            else {
                 heap.delete::<WorldLayersV1>(&world_key(world));
                 continue;
             };
             let source = storage.source.as_ref().map(|(source, pinned)| (source.world.0, *pinned));
             heap.put(
                 &world_key(world),
-                &WorldLayersV1 { source, top: storage.top(), needs_sweep: sweep_after.is_some() },
+                &WorldLayersV1 {
+                    source,
+                    top: storage.top(),
+                    needs_sweep: sweep_after.is_some(),
+                    has_forgotten_entities: *has_forgotten_entities,
+                },
             );
         }
     }
@@ -263,7 +263,13 @@ impl Table {
         let storage = WorldStorage::new(id, source, top);
         self.worlds.insert(
             id,
-            Entry { storage, pins: BTreeMap::new(), removed_in: None, sweep_after: None },
+            Entry {
+                storage,
+                pins: BTreeMap::new(),
+                removed_in: None,
+                sweep_after: None,
+                has_forgotten_entities: false,
+            },
         );
         self.entry(id)
     }
@@ -276,6 +282,19 @@ impl Table {
         self.copy = Some(PendingCopy { source, pinned: Some(storage.top()) });
         storage.begin_layer(top, epoch);
         self.unsaved.insert(source);
+    }
+
+    /// After a repair a world's newest layer can be one that a copy reads.
+    fn leave_pinned_layers(&mut self) {
+        let is_pinned =
+            |entry: &Entry| entry.pins.values().any(|&pinned| pinned >= entry.storage.top());
+        let pinned: Vec<WorldId> =
+            self.worlds.iter().filter(|(_, entry)| is_pinned(entry)).map(|(&id, _)| id).collect();
+        for id in pinned {
+            let top = self.new_layer();
+            self.entry(id).storage.begin_layer(top, Epoch(0));
+            self.unsaved.insert(id);
+        }
     }
 
     fn drop_empty_worlds(&mut self, durable: Epoch, now: Epoch) {

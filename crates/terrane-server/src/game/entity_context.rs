@@ -92,6 +92,9 @@ impl<'a, 'e> EntityContext<'a, 'e> {
             return Err(SendError::NotLoaded);
         }
         self.fate = match self.region.cell(to.cell()) {
+            Ok(cell) if cell.terrain.chunk(to.position.chunk()).is_none() => {
+                return Err(SendError::NotLoaded);
+            }
             Ok(_) => Fate::Stays,
             Err(_) => Fate::Travels(self.engine.reserve(to.cell())?),
         };

@@ -1,7 +1,7 @@
 //! What the owner of an entity can be sent. The messages follow the entity wherever it goes.
 
 use terrane_data::{Rotation, Text, WorldId};
-use terrane_plugins::{AccessCheck, CommandSpec, Fault, Invocation, Origin, Target};
+use terrane_plugins::{AccessCheck, CommandSpec, Fault, Invocation, Origin, Run, Target};
 use terrane_regions::{CellPos, Inbox, JobId};
 use terrane_rules::Cause;
 use terrane_rules::operations::EntityOperation;
@@ -151,6 +151,11 @@ fn run_task(context: &mut EntityContext<'_, '_>, id: JobId) -> bool {
     let game = context.game();
     match &mut context.entity {
         EntityMut::Player(player) => note_work_at(player.location().block()),
+        // Its world is gone, and running the task would keep its cell from unloading.
+        EntityMut::Other(_) if context.region.world.is_removed() => {
+            game.plugins.give_up(id, Run::Gone);
+            return true;
+        }
         EntityMut::Other(mob) => {
             note_work_at(mob.location().block());
             mob.make_findable(&game.shard.directory);

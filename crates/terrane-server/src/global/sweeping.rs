@@ -47,12 +47,16 @@ impl Global {
         let Garbage { deletions, lost_entities } = garbage?;
         // These come first, since only the records say who they are.
         for lost in lost_entities.chunks(BATCH) {
-            for &uuid in lost {
+            for (uuid, locator) in lost {
                 game.shard.scoreboard.forget(&uuid.to_string());
-                game.plugins.retire_tasks(uuid);
+                game.plugins.retire_tasks(*uuid);
+                if let Some(locator) = locator {
+                    game.store.depart(game.epoch(), |heap| locator.apply(heap, &game.behaviours));
+                }
             }
             self.breathe().await;
         }
+        game.storages.note_entities_forgotten(&due);
         for batch in deletions.chunks(BATCH) {
             game.store.depart(game.epoch(), |heap| {
                 for deletion in batch {

@@ -127,7 +127,7 @@ impl Kit {
     /// The keys of the newest save's records of one type.
     pub fn saved_keys(&self, record_type: &str) -> Vec<String> {
         let tools = Tools {
-            registry: terrane_records::registry(),
+            registry: self.server().game().settings.extensions.registry.clone(),
             server_files: &NoFiles,
             identity: &[],
             read_worlds: None,
@@ -211,7 +211,11 @@ impl Kit {
         let mut settings = ServerSettings::new(folder.path());
         adjust(&mut settings);
         let open = || {
-            Store::open(folder.path().join("save"), terrane_records::registry(), Options::default())
+            Store::open(
+                folder.path().join("save"),
+                settings.extensions.registry.clone(),
+                Options::default(),
+            )
         };
         // A background job of the last run may hold the folder's lock a moment longer.
         let store = std::iter::repeat_with(open)

@@ -172,14 +172,14 @@ impl Tools<'_> {
     fn refuse_another_world(&self, ours: &Snapshot, theirs: &Snapshot, to: &Path) -> Result<()> {
         match self.is_same_world(ours, theirs) {
             Some(false) => {
-                Err(Error::unusable(to, "holds a backup of another world; choose another name"))
+                Err(Error::unusable(to, "holds a backup of another shard; choose another name"))
             }
             None if self
                 .identity
                 .iter()
                 .any(|it| theirs.first(it).is_some() && ours.first(it).is_none()) =>
             {
-                let problem = "may hold another world, which this save is too damaged to tell; choose another name";
+                let problem = "may hold another shard, which this save is too damaged to tell; choose another name";
                 Err(Error::unusable(to, problem))
             }
             _ => Ok(()),

@@ -1,6 +1,6 @@
 //! Puts a save into a folder that may hold others.
 //!
-//! Segments get fresh numbers there, so no file is ever overwritten, even by another world's or by
+//! Segments get fresh numbers there, so no file is ever overwritten, even by another shard's or by
 //! one from before a restore. Until the manifest is installed the folder opens as it did before,
 //! or, if it was empty, as damaged.
 

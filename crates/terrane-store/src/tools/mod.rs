@@ -145,7 +145,7 @@ impl Tools<'_> {
         if let Some((path, spares)) = backup.zip(spares)
             && self.is_same_world(&snapshot, spares) == Some(false)
         {
-            return Err(Error::unusable(path, "is a backup of another world"));
+            return Err(Error::unusable(path, "is a backup of another shard"));
         }
         let otherwise = if may_drop { Otherwise::Drop } else { Otherwise::Fail };
         let (manifest, mended) =

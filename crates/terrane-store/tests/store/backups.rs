@@ -124,7 +124,7 @@ fn only_a_backup_of_the_same_world_is_replaced() {
     write(&at("unstarted/plugins/a.luau"), "not ours", 0o644);
     let before = files(parent.path());
     for kind in KINDS {
-        assert_fails(tools.back_up(&shard, &at(kind)), &["another world"]);
+        assert_fails(tools.back_up(&shard, &at(kind)), &["another shard"]);
     }
     for name in ["photos.tar.zst", "file", "unstarted"] {
         assert_fails(tools.back_up(&shard, &at(name)), &[name, "is not a backup"]);

@@ -132,3 +132,17 @@ fn a_plugin_can_take_the_players_of_a_removed_world_where_it_likes() {
     noted.sort();
     assert_eq!(noted, ["ann from arena to hub", "bob from arena to overworld"]);
 }
+
+#[test]
+fn a_task_that_repeats_on_a_mob_ends_with_its_world_and_lets_that_unload() {
+    let mut stage = Stage::new();
+    let arena = stage.create_world("arena", "flat").unwrap();
+    let boss = stage.within(Block(BlockLocation::new(arena, HOME)), move |scope| {
+        Target::Mob(scope.summon(arena, statue(on_ground(1.5, 1.5))).unwrap().uuid)
+    });
+    stage.schedule("note", "roar", Schedule { every: Some(10), ..there(boss) });
+    assert_eq!(stage.timeline(20), "roar@10 roar@20");
+    stage.remove_world("arena").unwrap();
+    assert_eq!(stage.timeline(UNLOAD_TICKS), "");
+    assert_eq!((stage.tally().retired, stage.server().engine().cells()), (1, 0));
+}

@@ -2,11 +2,12 @@
 //!
 //! A random schedule edits, copies and removes worlds, lets them unload, saves, and crashes. Every
 //! world must always hold what its model does, and at the end the save must hold nothing else.
+//! `TERRANE_SEEDS` sets the number of schedules.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use terrane_data::{BlockPos, EntityType, Item, ItemStack, Vec3, WorldId};
+use terrane_data::{BlockPos, EntityType, Item, ItemStack, Uuid, Vec3, WorldId};
 use terrane_plugins::WorldChange;
 use terrane_rules::Cause;
 use terrane_rules::operations::{EntityOperation, ItemEdit};
@@ -14,6 +15,7 @@ use terrane_world::{
     Attached, BlockLocation, EntityInfo, EntityRef, Location, MobSpec, Stored, Tracked,
 };
 
+use super::label::{LABEL, Label, with_labels};
 use crate::kit::{Kit, UNLOAD_TICKS, at, statue};
 
 const SEEDS: u64 = 24;
@@ -42,20 +44,26 @@ struct Trial {
     models: Models,
     saved: Models,
     names_used: usize,
+    /// The mobs that were summoned, and so given a score. A copy of a mob has none.
+    scored: BTreeSet<Uuid>,
 }
 
 #[test]
 fn copies_hold_their_own_instant_and_leave_nothing_behind() {
-    for seed in 0..SEEDS {
+    let seeds = std::env::var("TERRANE_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
+    for seed in 0..seeds {
         println!("seed {seed}");
         let models = Models::from([("overworld".to_owned(), Model::default())]);
         let mut trial = Trial {
-            kit: Kit::arena(),
+            kit: Kit::with_arena(with_labels),
             random: Rng::with_seed(seed),
             saved: models.clone(),
             models,
             names_used: 0,
+            scored: BTreeSet::new(),
         };
+        trial.kit.track(&["dummy"]);
+        trial.save();
         for _ in 0..STEPS {
             trial = trial.step();
         }
@@ -83,7 +91,7 @@ impl Trial {
             78..82 => self.kit.pass(self.random.u32(1..30)),
             82..90 => self.save(),
             90..94 => {
-                self.kit = self.kit.restart(|_| ());
+                self.kit = self.kit.restart(with_labels);
                 self.models = self.saved.clone();
             }
             _ => self.check(&name),
@@ -153,18 +161,29 @@ impl Trial {
 
     fn summon(&mut self, name: &str, spot: usize) {
         self.names_used += 1;
-        let tag = format!("mob_{}", self.names_used);
-        let is_findable = self.random.bool();
+        let kind = ["plain", "findable", "labelled"][self.random.usize(..3)];
+        let tag = format!("{kind}_{}", self.names_used);
         let spec = MobSpec { tags: [&tag].into_iter().collect(), ..statue(place_of(spot)) };
+        let label = Label::boxed(&tag);
         let (model, world) = self.model(name);
         model.add_mob(tag, spot);
-        self.kit.in_world(world, block_of(spot), move |region| {
-            let directory = &region.shard.directory;
-            let mob = terrane_rules::operations::summon(region, spec).unwrap();
-            if is_findable {
-                mob.make_findable(directory);
-            }
-        });
+        let uuid = if kind == "labelled" {
+            self.kit.run(async move |global| {
+                let _loaded = global.load(Location::new(world, spec.pose.position).chunk()).await;
+                global.summon_custom(world, spec, LABEL, label).unwrap()
+            })
+        } else {
+            self.kit.in_world(world, block_of(spot), move |region| {
+                let directory = &region.shard.directory;
+                let mob = terrane_rules::operations::summon(region, spec).unwrap();
+                if kind == "findable" {
+                    mob.make_findable(directory);
+                }
+                mob.uuid
+            })
+        };
+        self.kit.server().game().shard.scoreboard.set(&*uuid.to_string(), "dummy", 1).unwrap();
+        self.scored.insert(uuid);
     }
 
     /// A move is left under way while a copy is made or a save taken, half of the time.
@@ -229,7 +248,7 @@ impl Trial {
     }
 
     /// Returns the ids of the world's mobs.
-    fn read(&mut self, world: WorldId) -> (Model, Vec<terrane_data::Uuid>) {
+    fn read(&mut self, world: WorldId) -> (Model, Vec<Uuid>) {
         let mut found = Model::default();
         let mut ids = Vec::new();
         for spot in 0..SPOTS.len() {
@@ -244,8 +263,8 @@ impl Trial {
                 let mobs = cell
                     .entities
                     .values()
-                    .map(|mob| mob.info())
-                    .filter(|mob| mob.pose.position == place_of(spot));
+                    .map(|mob| (mob.info(), Label::of(mob)))
+                    .filter(|(mob, _)| mob.pose.position == place_of(spot));
                 (
                     region.block_or_air(at).block().name(),
                     slots.iter().flatten().map(|it| it.count).sum(),
@@ -255,8 +274,12 @@ impl Trial {
             });
             found.blocks[spot] = (BLOCKS.iter().position(|&it| it == block).unwrap(), diamonds);
             found.notes.extend(note.map(|note| (spot, note)));
-            for mob in mobs {
-                found.add_mob(mob.tags.as_slice()[0].clone(), spot);
+            for (mob, label) in mobs {
+                let tag = mob.tags.as_slice()[0].clone();
+                assert_eq!(label, tag.starts_with("labelled").then(|| tag.clone()));
+                let has_score = self.kit.score(&mob.holder(), "dummy").is_some();
+                assert_eq!(has_score, self.scored.contains(&mob.uuid), "the score of {tag}");
+                found.add_mob(tag, spot);
                 ids.push(mob.uuid);
             }
         }
@@ -302,10 +325,12 @@ impl Trial {
         assert_eq!(count("block_entity"), model.blocks.iter().filter(|it| it.1 > 0).count());
         assert_eq!(count("chunk_data"), chunks(&mut model.notes.keys().copied()));
         assert_eq!(count("mob"), model.mobs.len());
+        let labelled = model.mobs.iter().filter(|(tag, _)| tag.starts_with("labelled"));
+        assert_eq!(count("label"), labelled.count());
         assert!(count("locator") <= model.mobs.len());
         assert_eq!((count("world"), count("calendar")), (2, 3));
         assert!(count("world_layers") <= 3);
-        self.kit = self.kit.restart(|_| ());
+        self.kit = self.kit.restart(with_labels);
         self.check_all();
     }
 }

@@ -1,11 +1,14 @@
 //! Making and removing worlds, and what each has of its own.
 
-use terrane_data::{BlockPos, ChunkPos, WorldId};
+use terrane_data::{Biome, BlockPos, BlockState, ChunkPos, WorldId};
 use terrane_plugins::WorldChange;
+use terrane_records::{PackedSection, encode_chunk};
+use terrane_terrain::Paletted;
 use terrane_world::{
     Border, ChunkLocation, GameRules, PlaceError, Spawn, Weather, WorldError, WorldName,
 };
 
+use super::label::{LABEL, Label, with_labels};
 use crate::kit::{Kit, UNLOAD_TICKS, at, on_ground, statue};
 
 fn restarted(mut kit: Kit) -> Kit {
@@ -170,4 +173,97 @@ fn a_new_world_with_the_name_of_a_removed_one_has_nothing_of_it() {
     assert!(kit.mobs().is_empty());
     kit.pass(2 * UNLOAD_TICKS);
     assert_eq!(kit.score(&pig.holder(), "dummy"), None);
+}
+
+#[test]
+fn a_mob_that_left_a_world_after_it_was_copied_outlives_every_sweep_of_that_world() {
+    let mut kit = Kit::arena();
+    kit.track(&["dummy"]);
+    let source = kit.create_world("source", "flat").unwrap();
+    kit.set_in(source, at(1, 0, 1), "gold_block");
+    let pig = kit
+        .run(async move |global| global.summon(source, statue(on_ground(2.5, 2.5))).await.unwrap());
+    let holder = pig.info.holder();
+    kit.server().game().shard.scoreboard.set(&*holder, "dummy", 3).unwrap();
+    kit.copy_world("source", "copy").unwrap();
+    kit.teleport(&pig, on_ground(2.5, 2.5));
+    kit.remove_world("source").unwrap();
+    for round in 0..4 {
+        if round == 2 {
+            kit.remove_world("copy").unwrap();
+        }
+        kit.pass(UNLOAD_TICKS);
+        kit = restarted(kit);
+    }
+    assert_eq!(kit.score(&holder, "dummy"), Some(3));
+}
+
+#[test]
+fn a_creature_whose_type_was_missing_while_its_world_was_copied_comes_back_whole() {
+    let mut kit = Kit::with_arena(with_labels);
+    kit.force(0, 0, true);
+    kit.run(async |global| {
+        global
+            .summon_custom(
+                WorldId::OVERWORLD,
+                statue(on_ground(2.5, 2.5)),
+                LABEL,
+                Label::boxed("kept"),
+            )
+            .unwrap()
+    });
+    kit = restarted(kit);
+    kit.copy_world("overworld", "copy").unwrap();
+    kit.summon(statue(on_ground(3.5, 3.5)));
+    kit.remove_world("copy").unwrap();
+    for _ in 0..3 {
+        kit.pass(25);
+        kit.save().unwrap();
+    }
+    for _ in 0..2 {
+        kit = kit.restart(with_labels);
+        let labels = kit.in_world(WorldId::OVERWORLD, at(2, 0, 2), |region| {
+            Vec::from_iter(
+                region
+                    .cell_at(ChunkPos::new(0, 0))
+                    .unwrap()
+                    .entities
+                    .values()
+                    .filter_map(Label::of),
+            )
+        });
+        assert_eq!(labels, ["kept"]);
+        kit.save().unwrap();
+    }
+}
+
+#[test]
+fn a_creature_that_is_put_into_a_quarantined_chunk_is_saved_beside_the_damage() {
+    let mut kit = Kit::with_arena(with_labels);
+    let beyond_the_top = PackedSection {
+        y: 99,
+        blocks: Paletted::uniform(BlockState::AIR),
+        biomes: Paletted::uniform(Biome::from_name("plains").unwrap()),
+    };
+    let damaged = encode_chunk(ChunkPos::new(0, 0), &[beyond_the_top]);
+    kit.server().game().store.write_beneath([Ok::<_, terrane_store::Error>(damaged)]).unwrap();
+    kit.copy_world("overworld", "copy").unwrap();
+    kit.force(0, 0, true);
+    let probe = at(2, 0, 2);
+    assert_eq!(
+        kit.in_world(WorldId::OVERWORLD, probe, move |region| region.block(probe)),
+        Err(PlaceError::Quarantined)
+    );
+    kit.run(async |global| {
+        global
+            .summon_custom(
+                WorldId::OVERWORLD,
+                statue(on_ground(2.5, 2.5)),
+                LABEL,
+                Label::boxed("kept"),
+            )
+            .unwrap()
+    });
+    kit.save().unwrap();
+    assert_eq!([kit.saved_keys("mob").len(), kit.saved_keys("label").len()], [1, 1]);
 }

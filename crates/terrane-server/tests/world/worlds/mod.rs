@@ -1,6 +1,7 @@
 //! Many worlds on one shard.
 
 mod copies;
+mod label;
 mod managing;
 mod travel;
 
