@@ -129,12 +129,12 @@ impl Record for LocatorV1 {
 }
 
 /// Writes the entity under its chunk, with its locator if it has one.
-#[inline]
+#[inline(always)]
 pub(crate) fn save_entity(heap: &mut Heap, layer: Layer, entity: &Entity) {
     let EntityState { entity_type, pose, velocity, ref tags, ref kind } = *entity.state;
     let chunk = pose.position.chunk();
     let health = entity.state.health();
-    let record = MobV3 {
+    let mut record = MobV3 {
         kind: entity_type.name().into(),
         pose: pose.into(),
         velocity: (velocity != Vec3::ZERO).then_some([velocity.x, velocity.y, velocity.z]),
@@ -145,9 +145,12 @@ pub(crate) fn save_entity(heap: &mut Heap, layer: Layer, entity: &Entity) {
             let (_, value_layer) = custom.stored_in.expect("the value is written first");
             (custom.type_name.into(), value_layer)
         }),
-        thing: ThingV1::of(kind),
+        thing: None,
         data: entity.data.as_deref().map(ValueV1::list),
     };
+    if entity.state.creature().is_none() {
+        record.thing = ThingV1::of(kind);
+    }
     if entity.data.is_some() {
         heap.put(
             entity.uuid.as_bytes(),

@@ -62,11 +62,10 @@ use terrane_store::Registry;
 /// Every record type that a shard saves.
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
+    // A heap finds a type by a scan, so the most frequent comes first.
+    registry.register::<entity::MobV3>();
     registry.register::<chunk::ChunkV2>().register::<block_entity::BlockEntityV2>();
-    registry
-        .register::<entity::MobV3>()
-        .register::<entity::LocatorV1>()
-        .register::<player::PlayerV3>();
+    registry.register::<entity::LocatorV1>().register::<player::PlayerV3>();
     registry.register::<block_ticks::BlockTicksV1>().register::<tasks::TaskV1>();
     attached::register(&mut registry);
     boss_bars::register(&mut registry);

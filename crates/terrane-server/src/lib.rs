@@ -28,7 +28,7 @@ pub use self::error::TaskError;
 pub use self::extension::{
     Behaviour, BehaviourType, Extensions, GlobalSystem, LoadBehaviour, LoadSystem,
 };
-pub use self::game::{EntityContext, Game, LoadedCell, Message};
+pub use self::game::{EntityContext, Game, Message};
 pub use self::global::{
     Commands, Completions, Console, Global, Loaded, PluginSource, Sender, SprintReport, TICK_RATES,
 };

@@ -104,7 +104,7 @@ impl Heap {
         self.wants_everything = false;
     }
 
-    #[inline]
+    #[inline(always)]
     fn push<R: Record>(&mut self, key: &[u8], value: impl FnOnce(&mut Buffer) -> Value<usize>) {
         match self.types.index_of::<R>() {
             Ok(ty) => {

@@ -60,11 +60,12 @@ impl CellView {
     pub fn is_quiet(&self, cell: &Cell, beat: Beat) -> bool {
         let has_entities_to_show =
             beat.has_viewers && !(cell.players.is_empty() && cell.entities.is_empty());
-        self.feed.is_empty()
-            && !has_entities_to_show
-            && cell.changes.is_empty()
-            && cell.block_entities.unannounced.is_empty()
-            && !self.terrain.has_new_light
+        !has_entities_to_show && self.has_nothing_to_tell(cell)
+    }
+
+    /// Whether beats would change nothing here, for as long as the region has no viewer.
+    pub fn is_idle(&self, cell: &Cell) -> bool {
+        self.has_nothing_to_tell(cell) && self.terrain.is_idle()
     }
 
     /// Takes the cell's changes and encodes them. `looks` is for its players, in their order.
@@ -78,6 +79,13 @@ impl CellView {
         self.write_block_changes(std::mem::take(&mut cell.changes), beat.framing);
         self.feed.write_players(cell, looks, beat);
         self.feed.write_others(cell, beat);
+    }
+
+    fn has_nothing_to_tell(&self, cell: &Cell) -> bool {
+        self.feed.is_empty()
+            && cell.changes.is_empty()
+            && cell.block_entities.unannounced.is_empty()
+            && !self.terrain.has_new_light
     }
 
     /// Gives the chunks new packets for the block entities that have changed, and returns those.

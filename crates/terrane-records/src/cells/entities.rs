@@ -84,7 +84,7 @@ impl Capture<'_> {
     }
 
     /// Writes the entity if it has changed, and says whether that has begun a new version of a chunk.
-    #[inline]
+    #[inline(always)]
     fn entity(&mut self, entity: &mut Entity, store: CellStore<'_>, epoch: Epoch) -> bool {
         let has_value_moved = entity.custom.is_some()
             && save_value(self.heap, store, epoch, self.writing.top, entity);

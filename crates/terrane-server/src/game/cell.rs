@@ -6,7 +6,7 @@ use terrane_world::{Cell, EntityPlace, OwnedEntity, WorldName};
 
 use super::connection::Connection;
 
-pub struct LoadedCell {
+pub(crate) struct LoadedCell {
     pub(crate) cell: Cell,
     pub(super) view: CellView,
     pub(super) records: CellRecords,
@@ -71,6 +71,18 @@ impl LoadedCell {
                 self.cell.release_entity(place.key, entity);
             }
         }
+    }
+
+    /// Whether a tick has nothing to do here but to move creatures.
+    pub(super) fn can_rest(&self) -> bool {
+        let cell = &self.cell;
+        cell.players.is_empty()
+            && cell.custom_entities().next().is_none()
+            && cell.loose_things() == 0
+            && !cell.has_block_work()
+            && cell.terrain.history.is_empty()
+            && !self.may_have_early_mail
+            && self.view.is_idle(cell)
     }
 
     /// The entities that take a step of their own in each tick.

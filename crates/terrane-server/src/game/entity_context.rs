@@ -10,7 +10,8 @@ use terrane_rules::Cause;
 use terrane_rules::operations::{EntityOperation, OperationError, move_entity};
 use terrane_rules::players::greet;
 use terrane_world::{
-    Custom, Detail, EntityInfo, EntityMut, Event, EventKind, Location, Mail, Region, is_in_world,
+    Custom, Detail, EntityInfo, EntityMut, Event, EventKind, Listener, Location, Mail, Region,
+    is_in_world,
 };
 
 use super::connection::Connection;
@@ -106,6 +107,9 @@ impl<'a, 'e> EntityContext<'a, 'e> {
     /// if nobody listens.
     #[inline]
     pub fn raise(&mut self, kind: EventKind, detail: impl FnOnce() -> Detail) -> Option<Event> {
+        if !self.game().plugins.listens_for(kind) {
+            return None;
+        }
         self.greet();
         self.region.raise(kind, self.entity.reborrow(), detail)
     }

@@ -11,6 +11,7 @@ use terrane_view::{CellView, NeighbourReadings, TerrainView, quarantined_column}
 use terrane_world::{Cell, Chunk, Terrain, World, chunks_of};
 
 use super::cell::LoadedCell;
+use super::slot::CellSlot;
 use super::state::Game;
 use crate::profile::in_world;
 
@@ -46,7 +47,7 @@ impl Game {
             let Some(engine) = load.engine() else { return };
             let game = engine.simulation();
             let pos = load.cell();
-            load.finish(game.read_cell(pos, world, CellRecords::new(count)));
+            load.finish(CellSlot::new(game.read_cell(pos, world, CellRecords::new(count))));
             game.newly_loaded.lock().insert(pos);
             game.plugins.ring();
         });

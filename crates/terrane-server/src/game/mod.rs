@@ -9,10 +9,10 @@ mod loading;
 mod region_step;
 mod showing;
 mod simulation;
+mod slot;
 mod state;
 mod tick;
 
-pub use self::cell::LoadedCell;
 pub(crate) use self::cell::Traveller;
 pub use self::cell_messages::Message;
 pub(crate) use self::cell_messages::{Answer, CellMessage, answer};

@@ -27,8 +27,10 @@ impl<'e> RegionStep<'_, 'e> {
         context: &mut RegionContext<'e, Game>,
         work: impl FnOnce(&mut RegionStep<'_, 'e>) -> R,
     ) -> R {
-        let world = context.read_cells()[0].state.cell.world.clone();
-        work(&mut RegionStep { context, world: &world })
+        let world = context.cells().1[0].state.world.take().expect("turns do not nest");
+        let result = work(&mut RegionStep { context, world: &world });
+        context.cells().1[0].state.world = Some(world);
+        result
     }
 
     pub(super) fn game(&self) -> &'e Game {
@@ -46,7 +48,12 @@ impl<'e> RegionStep<'_, 'e> {
     /// A cell that the caller knows to be here.
     #[inline]
     pub(super) fn loaded(&mut self, pos: CellPos) -> &mut LoadedCell {
-        &mut self.context.cell(pos).expect("a region's cells stay for the whole turn").state
+        self.context.cell(pos).expect("a region's cells stay for the whole turn").state.wake()
+    }
+
+    #[inline]
+    pub(super) fn awake_cells(&mut self) -> impl Iterator<Item = &mut LoadedCell> {
+        self.context.cells().1.iter_mut().filter_map(|cell| cell.state.awake())
     }
 
     /// Runs `act` on an entity, unless it has left its place.
@@ -87,7 +94,8 @@ impl<'e> RegionStep<'_, 'e> {
     /// Runs `act` on every entity but the players, all within the caller's step.
     pub(crate) fn step_each_mob(&mut self, mut act: impl FnMut(&mut EntityContext<'_, 'e>)) {
         let mut places = Vec::new();
-        for LoadedCell { cell, .. } in self.context.read_cells().iter().map(|it| &it.state) {
+        for LoadedCell { cell, .. } in self.context.read_cells().iter().map(|it| &*it.state.loaded)
+        {
             places.extend(cell.entities.iter().map(|(key, _)| EntityPlace {
                 cell: cell.pos,
                 is_player: false,
@@ -163,12 +171,12 @@ impl<'e> RegionStep<'_, 'e> {
 impl Cells for RegionStep<'_, '_> {
     #[inline]
     fn cell(&self, pos: CellPos) -> Result<&Cell, AccessError> {
-        Ok(&self.context.read_cell(pos)?.state.cell)
+        Ok(&self.context.read_cell(pos)?.state.loaded.cell)
     }
 
     #[inline]
     fn cell_mut(&mut self, pos: CellPos) -> Result<&mut Cell, AccessError> {
-        Ok(&mut self.context.cell(pos)?.state.cell)
+        Ok(&mut self.context.cell(pos)?.state.wake().cell)
     }
 
     fn positions(&self) -> Vec<CellPos> {

@@ -37,16 +37,18 @@ pub(super) fn show_changes(
 
 fn note_block_changes(step: &mut RegionStep<'_, '_>) {
     let game = step.game();
-    let now = step.context.engine().now();
+    let engine = step.context.engine();
     let (index, cells) = step.context.cells();
     let mut light_changes = Vec::new();
     for at in 0..cells.len() {
-        let LoadedCell { cell, view, .. } = &mut cells[at].state;
-        cell.terrain.history.forget_old(now);
+        let Some(LoadedCell { cell, view, .. }) = cells[at].state.awake() else { continue };
+        if !cell.terrain.history.is_empty() {
+            cell.terrain.history.forget_old(engine.now());
+        }
         view.terrain.note_block_changes(cell, &game.edited_cells, &mut light_changes);
         for change in light_changes.drain(..) {
             if let Some(lit) = index.get(cell_of(step.world.id, change.chunk)) {
-                cells[lit].state.view.terrain.note_light_change(change);
+                cells[lit].state.wake().view.terrain.note_light_change(change);
             }
         }
     }
@@ -58,9 +60,10 @@ fn start_repacks(step: &mut RegionStep<'_, '_>) {
     let engine = step.context.engine();
     let (index, cells) = step.context.cells();
     for at in 0..cells.len() {
-        let LoadedCell { cell, view, .. } = &mut cells[at].state;
+        let Some(LoadedCell { cell, view, .. }) = cells[at].state.awake() else { continue };
         let Some(stale) = view.terrain.tend(cell, &game.edited_cells) else { continue };
-        let loaded = |chunk| Some(&cells[index.get(cell_of(step.world.id, chunk))?].state.cell);
+        let loaded =
+            |chunk| Some(&cells[index.get(cell_of(step.world.id, chunk))?].state.loaded.cell);
         let Some(repack) = stale.snapshot(loaded) else { continue };
         let engine = Arc::downgrade(engine);
         let world = step.world.clone();
@@ -72,13 +75,18 @@ fn start_repacks(step: &mut RegionStep<'_, '_>) {
                 game.stored_column(&world, &storage, chunk)
             })
         });
-        cells[at].state.view.terrain.await_job(job);
+        cells[at].state.wake().view.terrain.await_job(job);
     }
 }
 
 fn write_feeds(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat: Beat) {
-    let cells = step.context.cells().1.iter_mut().map(|cell| &mut cell.state);
-    let mut busy: Vec<_> = cells.filter(|it| !it.view.is_quiet(&it.cell, beat)).collect();
+    let mut busy = Vec::new();
+    for cell in step.context.cells().1 {
+        if beat.has_viewers && cell.state.counts().1 > 0 {
+            cell.state.wake();
+        }
+        busy.extend(cell.state.awake().filter(|it| !it.view.is_quiet(&it.cell, beat)));
+    }
     for_each(pool, &mut busy, |LoadedCell { cell, view, connections, .. }| {
         activity::visit(cell.pos, 0);
         view.write_feed(
@@ -94,9 +102,13 @@ fn show_to_players(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat
     let (index, cells) = step.context.cells();
     let mut views = Vec::with_capacity(cells.len());
     let mut viewers = Vec::new();
-    for LoadedCell { cell, view, connections, .. } in cells.iter_mut().map(|it| &mut it.state) {
+    for held in cells {
+        let (players, _) = held.state.counts();
+        let LoadedCell { cell, view, connections, .. } = &mut *held.state.loaded;
         views.push(&*view);
-        viewers.extend(cell.players.values_mut().zip(connections.iter_mut().flatten()));
+        if players > 0 {
+            viewers.extend(cell.players.values_mut().zip(connections.iter_mut().flatten()));
+        }
     }
     let region = RegionView::new(index, views);
     for_each(pool, &mut Vec::from_iter(viewers.chunks_mut(VIEWER_BATCH)), |batch| {

@@ -13,12 +13,13 @@ use super::cell_messages::Message;
 use super::entity_messages::read_mail;
 use super::loading::CellLoad;
 use super::region_step::RegionStep;
+use super::slot::CellSlot;
 use super::state::Game;
 use super::tick::tick_region;
 use crate::profile::Census;
 
 impl Simulation for Game {
-    type Cell = LoadedCell;
+    type Cell = CellSlot;
     type Message = Message;
     type Census = Census;
     type Journal = Store;
@@ -44,7 +45,7 @@ impl Simulation for Game {
     }
 
     fn capture_cell(&self, cell: &mut Cell<Self>, epoch: Epoch, heap: &mut Heap) {
-        let LoadedCell { cell, records, .. } = &mut cell.state;
+        let LoadedCell { cell, records, .. } = &mut *cell.state.loaded;
         records.capture(cell, self.cell_store(), epoch, heap);
     }
 

@@ -11,8 +11,8 @@
 use terrane_regions::{CellPos, PhasePool, Tick, activity};
 use terrane_rules::entities::{DeferredAction, Environment, merge_dropped_items, tick_entity};
 use terrane_world::{
-    Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityKey, EntityMut, EntityPlace,
-    Surroundings, note_work_at,
+    Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityMut, EntityPlace, Moved, Surroundings,
+    note_work_at,
 };
 
 use super::cell::LoadedCell;
@@ -29,7 +29,7 @@ const ENTITY_BATCH: usize = 256;
 const ENTITIES_WORTH_SHARING: usize = 1000;
 
 /// The entities that have an action left to do, or have left their square of the index.
-type Unfinished = Vec<(EntityKey, Option<DeferredAction>)>;
+type Unfinished = Vec<(Moved, Option<DeferredAction>)>;
 
 struct EntityBatch<'a> {
     cell: CellPos,
@@ -51,6 +51,9 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
     }
     if tick.is_beat {
         show_changes(step, census.players, pool);
+        for cell in step.context.cells().1 {
+            cell.state.rest_if_idle();
+        }
     }
     census
 }
@@ -71,13 +74,14 @@ fn count(step: &RegionStep<'_, '_>) -> Census {
     let cells = step.context.read_cells();
     let mut census = Census { chunks: cells.len() * CELL_CHUNKS, ..Census::default() };
     let mut most = None;
-    for LoadedCell { cell, .. } in cells.iter().map(|it| &it.state) {
-        let entities = cell.players.len() + cell.entities.len();
-        census.players += cell.players.len();
+    for cell in cells {
+        let (players, others) = cell.state.counts();
+        let entities = players + others;
+        census.players += players;
         census.entities += entities;
         if Some(entities) > most {
             most = Some(entities);
-            census.fullest = Some(cell.pos);
+            census.fullest = Some(cell.pos());
         }
     }
     census
@@ -85,19 +89,24 @@ fn count(step: &RegionStep<'_, '_>) -> Census {
 
 fn step_actors(step: &mut RegionStep<'_, '_>, tick: Tick) {
     let mut with_early_mail = Vec::new();
-    for cell in step.context.cells().1 {
-        if std::mem::take(&mut cell.state.may_have_early_mail) {
-            with_early_mail.push(cell.pos());
+    for loaded in step.awake_cells() {
+        if std::mem::take(&mut loaded.may_have_early_mail) {
+            with_early_mail.push(loaded.cell.pos);
         }
     }
     for cell in with_early_mail {
         read_mail(step, cell);
     }
 
-    let is_frozen = step.game().shard.ticking().is_frozen;
     // They are listed first, so that one who moves to a later cell does not act twice.
-    let actors: Vec<EntityPlace> =
-        step.context.read_cells().iter().flat_map(|cell| cell.state.actors()).collect();
+    let mut actors = Vec::new();
+    for loaded in step.awake_cells() {
+        actors.extend(loaded.actors());
+    }
+    if actors.is_empty() {
+        return;
+    }
+    let is_frozen = step.game().shard.ticking().is_frozen;
     for place in actors {
         step.step_entity(place, |context| match &mut context.entity {
             EntityMut::Player(player) => {
@@ -121,19 +130,27 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
     let game = step.game();
     let world = step.world;
     let (index, cells) = step.context.cells();
-    if cells.iter().all(|cell| cell.state.cell.entities.is_empty()) {
+    if cells.iter().all(|cell| cell.state.counts().1 == 0) {
         return;
     }
-    let players = cells.iter().flat_map(|cell| cell.state.cell.players.values());
+    let with_players = cells.iter().filter(|cell| cell.state.counts().0 > 0);
+    let players = with_players.flat_map(|cell| cell.state.loaded.cell.players.values());
     let bystanders = Bystander::list(&game.shard, players.map(|player| &**player));
     let mut terrains = Vec::with_capacity(cells.len());
     let mut batches = Vec::new();
-    for LoadedCell { cell, .. } in cells.iter_mut().map(|it| &mut it.state) {
-        activity::visit(cell.pos, 0);
-        merge_dropped_items(cell);
+    for held in cells {
+        let pos = held.pos();
+        let (_, others) = held.state.counts();
+        if let Some(loaded) = held.state.awake() {
+            activity::visit(pos, 0);
+            merge_dropped_items(&mut loaded.cell);
+        }
+        let cell = &mut held.state.loaded.cell;
         terrains.push(&cell.terrain);
-        for entities in cell.entities.batches(ENTITY_BATCH) {
-            batches.push(EntityBatch { cell: cell.pos, entities, unfinished: Vec::new() });
+        if others > 0 {
+            for entities in cell.entities.batches(ENTITY_BATCH) {
+                batches.push(EntityBatch { cell: pos, entities, unfinished: Vec::new() });
+            }
         }
     }
 
@@ -146,22 +163,23 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
         let environment = Environment::new(&game.settings.registries, world, around, near);
         batch.entities.run(&mut batch.unfinished, |entity| tick_entity(entity, &environment));
     });
-    let unfinished = batches.into_iter().map(|batch| (batch.cell, batch.unfinished)).collect();
+    let mut unfinished = Vec::new();
+    for batch in batches.into_iter().filter(|batch| !batch.unfinished.is_empty()) {
+        unfinished.push((batch.cell, batch.unfinished));
+    }
     finish_moves(step, unfinished);
 }
 
 /// Every entity gets to its new cell and square, and then does what it could not do alone.
 fn finish_moves(step: &mut RegionStep<'_, '_>, unfinished: Vec<(CellPos, Unfinished)>) {
     let mut needing_steps = Vec::new();
-    for (cell, moved) in unfinished.into_iter().filter(|(_, moved)| !moved.is_empty()) {
+    for (cell, moved) in unfinished {
         let entities = &mut step.loaded(cell).cell.entities;
-        for (key, action) in moved {
-            let has_left = entities.get(key).is_some_and(|entity| entity.location().cell() != cell);
-            if !has_left {
-                entities.reindex(key);
-            }
-            if has_left || action.is_some() {
-                needing_steps.push((EntityPlace { cell, is_player: false, key }, action));
+        for (entity, action) in moved {
+            let is_here = entities.follow(entity);
+            if !is_here || action.is_some() {
+                needing_steps
+                    .push((EntityPlace { cell, is_player: false, key: entity.key }, action));
             }
         }
     }
@@ -178,7 +196,7 @@ fn finish_moves(step: &mut RegionStep<'_, '_>, unfinished: Vec<(CellPos, Unfinis
 /// It is one step, so that a save finds every cell at the same age.
 fn tick_blocks(step: &mut RegionStep<'_, '_>) {
     let mut with_work = Vec::new();
-    for LoadedCell { cell, .. } in step.context.cells().1.iter_mut().map(|it| &mut it.state) {
+    for LoadedCell { cell, .. } in step.awake_cells() {
         cell.age_ticks += 1;
         if cell.has_block_work() {
             with_work.push(cell.pos);

@@ -54,7 +54,7 @@ impl<F: Fn(&EntityInfo) -> bool + Send + Sync> Survey<Game> for MobSurvey<F> {
         if !self.concerns(Bounds::of(cell.pos())) {
             return;
         }
-        let entities = &mut cell.state.cell.entities;
+        let entities = &mut cell.state.loaded.cell.entities;
         let wanted = entities.iter().filter(|(_, entity)| (self.wanted)(&entity.info()));
         let keys: Vec<EntityKey> = wanted.map(|(key, _)| key).collect();
         let found: Vec<EntityRef> =

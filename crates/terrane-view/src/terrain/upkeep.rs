@@ -148,6 +148,11 @@ impl TerrainView {
         self.upkeep.job = Some(job);
     }
 
+    pub(crate) fn is_idle(&self) -> bool {
+        let Upkeep { due_in_ticks, debt_ticks, job, readings, .. } = &self.upkeep;
+        due_in_ticks.is_none() && *debt_ticks == 0 && job.is_none() && readings.is_empty()
+    }
+
     /// `pos` must be in this cell.
     pub(crate) fn chunk(&self, pos: ChunkPos) -> Option<&ChunkPackets> {
         self.chunks[chunk_slot(pos)].as_ref()

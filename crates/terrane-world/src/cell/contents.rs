@@ -28,7 +28,7 @@ pub struct Cell {
     pub changes: Changes,
     /// Each cell draws from its own, so that no result depends on the order of cells.
     pub random: Rng,
-    /// How many ticks it has played since it loaded.
+    /// The clock of its waiting block ticks. It may stand still while none waits.
     pub age_ticks: u64,
     /// How many of the entities are dropped items or projectiles.
     loose_things: usize,

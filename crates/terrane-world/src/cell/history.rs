@@ -36,6 +36,10 @@ impl History {
         changes.filter(move |(_, ended)| **ended >= since).map(|((_, state), _)| *state)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ended.is_empty()
+    }
+
     pub fn forget_old(&mut self, now: Duration) {
         if !self.ended.is_empty() && now >= self.next_sweep {
             self.ended.retain(|_, ended| *ended + LONGEST_LAG >= now);

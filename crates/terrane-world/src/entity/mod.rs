@@ -21,5 +21,5 @@ pub use self::player::{
     OwedPosition, Pace, Player, PlayerState, Presence, Profile, Silence, SpawnPoint, Track, Vitals,
     Window, slot_of,
 };
-pub use self::store::{Batch, Bodied, EntityKey, EntityStore};
+pub use self::store::{Batch, Bodied, EntityKey, EntityStore, Moved};
 pub use self::wounds::{Attacker, Damage, DamageType, Wounds};

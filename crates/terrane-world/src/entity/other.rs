@@ -17,25 +17,29 @@ use crate::tracked::Tracked;
 /// How long an entity keeps its [`Recent`] after something has happened to it.
 const RECENT_TICKS: u8 = 100;
 
+/// A tick reads the first three fields of each entity, and a capture the six from `state` on. They
+/// lie together, since both spend most of their time waiting for memory.
+#[repr(C)]
 pub struct Entity {
-    pub id: EntityId,
-    pub uuid: Uuid,
-    pub world: WorldId,
-    pub state: Tracked<EntityState>,
     pub mind: Mind,
-    pub shown: Shown,
     pub recent: Option<Box<Recent>>,
-    /// Whether it leaves the world at the end of its next step.
-    pub is_discarded: bool,
+    pub state: Tracked<EntityState>,
+    pub custom: Option<Box<Custom>>,
     /// This is made when somebody first refers to the entity.
     pub inbox: Option<Inbox<Mail>>,
     /// This is `Some` once somebody has asked for the entity to be found by its UUID even when it is
     /// not loaded. Mark `state` as changed after changing it.
     pub data: Option<Box<Attached>>,
-    pub custom: Option<Box<Custom>>,
+    pub uuid: Uuid,
     /// Where the entity was last stored. Only the records read and write this.
     pub stored_at: Option<(u32, ChunkPos)>,
+    pub id: EntityId,
+    pub world: WorldId,
+    /// Whether it leaves the world at the end of its next step.
+    pub is_discarded: bool,
     listing: Option<Box<Listing>>,
+    /// It is apart, so that a tick and a capture have a quarter less to read.
+    pub shown: Box<Shown>,
 }
 
 /// What is saved of an entity.
@@ -139,7 +143,7 @@ impl Entity {
             uuid,
             world,
             mind: Mind::new(seed),
-            shown: Shown::new(state.pose),
+            shown: Box::new(Shown::new(state.pose)),
             state,
             recent: None,
             is_discarded: false,
@@ -232,5 +236,10 @@ impl Bodied for Entity {
 
     fn width(&self) -> f64 {
         self.state.entity_type.width()
+    }
+
+    #[inline]
+    fn needs_capture(&self) -> bool {
+        self.state.has_changed() | self.inbox.is_some() | self.custom.is_some()
     }
 }

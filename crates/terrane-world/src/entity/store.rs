@@ -2,7 +2,7 @@
 //! and an index by place.
 //!
 //! Invariant: an entity that is in the store is listed in the square of its position, except between
-//! a [`Batch`] that has moved it and the [`reindex`](EntityStore::reindex) that follows.
+//! a [`Batch`] that has moved it and the [`follow`](EntityStore::follow) that comes after it.
 
 use slotmap::SlotMap;
 use terrane_data::{BlockPos, CollisionBox, Vec3};
@@ -13,16 +13,24 @@ use super::other::Entity;
 const SQUARE_SHIFT: i32 = 3;
 const SQUARES_PER_SIDE: i32 = 8;
 
+/// A capture reads this many entities before it writes them, so that their cache misses overlap.
+const READ_AHEAD: usize = 16;
+
 slotmap::new_key_type! {
     /// Names an entity within one store. Once the entity has left, the key finds nothing, even if
     /// another has taken its place.
     pub struct EntityKey;
 }
 
-/// What the index needs to know of an entity.
+/// What the store needs to know of an entity.
 pub trait Bodied {
     fn position(&self) -> Vec3;
     fn width(&self) -> f64;
+
+    /// Whether the next capture must look at the entity.
+    fn needs_capture(&self) -> bool {
+        true
+    }
 }
 
 pub struct EntityStore<T> {
@@ -48,6 +56,13 @@ struct Entry {
 
 #[derive(Clone, Copy, PartialEq)]
 struct Square([i32; 2]);
+
+/// An entity that a [`Batch`] has left unfinished, and the square that it is in now.
+#[derive(Clone, Copy)]
+pub struct Moved {
+    pub key: EntityKey,
+    square: Square,
+}
 
 /// Some neighbouring entities of a store, for one thread of a parallel phase.
 pub struct Batch<'a, T> {
@@ -114,8 +129,7 @@ impl<T: Bodied> EntityStore<T> {
     pub fn near(&self, area: CollisionBox) -> impl Iterator<Item = (EntityKey, &T)> {
         let [min, max] = area.grown(self.overhang, 0.0).corners().map(|it| Square::of(it.corner()));
         // All entities are in one cell, so any of them tells where the index begins.
-        let corner =
-            self.entries.first().map(|entry| entry.square.0.map(|it| it & !(SQUARES_PER_SIDE - 1)));
+        let corner = self.entries.first().map(|entry| entry.square.corner_of_cell());
         let range = move |axis: usize| match corner {
             Some(corner) => {
                 min.0[axis].max(corner[axis])
@@ -153,9 +167,9 @@ impl<T: Bodied> EntityStore<T> {
     /// The entity must still be in this cell.
     pub fn put_back(&mut self, key: EntityKey, value: T) {
         let index = self.indexes[key];
+        self.touched[index] |= value.needs_capture();
+        self.move_to_square(index, Square::of(value.position()));
         self.values[index] = Some(value);
-        self.touched[index] = true;
-        self.reindex(key);
     }
 
     /// Gives up the place of an entity that is lent out.
@@ -172,16 +186,15 @@ impl<T: Bodied> EntityStore<T> {
         }
     }
 
-    /// Lists an entity in the square that it has moved to, which must be in this cell.
-    pub fn reindex(&mut self, key: EntityKey) {
-        let Some(value) = self.get(key) else { return };
-        let square = Square::of(value.position());
+    /// Lists an entity in the square that it has moved to. If that is in another cell the result is
+    /// false, and the caller must take the entity there.
+    pub fn follow(&mut self, Moved { key, square }: Moved) -> bool {
         let index = self.indexes[key];
-        if square != self.entries[index].square {
-            self.leave_square(index);
-            let place_in_square = self.enter_square(square, index);
-            self.entries[index] = Entry { key, square, place_in_square };
+        let is_here = square.corner_of_cell() == self.entries[index].square.corner_of_cell();
+        if is_here {
+            self.move_to_square(index, square);
         }
+        is_here
     }
 
     pub fn batches(&mut self, size: usize) -> impl Iterator<Item = Batch<'_, T>> {
@@ -192,15 +205,31 @@ impl<T: Bodied> EntityStore<T> {
 
     /// Shows `visit` each entity that may have changed. It says whether to show it again next time.
     pub fn visit_touched(&mut self, mut visit: impl FnMut(&mut T) -> bool) {
-        for (touched, value) in self.touched.iter_mut().zip(&mut self.values) {
-            if *touched && let Some(value) = value {
-                *touched = visit(value);
+        let groups = self.touched.chunks_mut(READ_AHEAD).zip(self.values.chunks_mut(READ_AHEAD));
+        for (touched, values) in groups {
+            for (_, value) in touched.iter().zip(&*values).filter(|(touched, _)| **touched) {
+                std::hint::black_box(
+                    value.as_ref().map(|it| (it.position().x, it.needs_capture())),
+                );
+            }
+            for (touched, value) in touched.iter_mut().zip(values) {
+                if *touched && let Some(value) = value {
+                    *touched = visit(value);
+                }
             }
         }
     }
 
     pub fn touch_all(&mut self) {
         self.touched.fill(true);
+    }
+
+    fn move_to_square(&mut self, index: usize, square: Square) {
+        if square != self.entries[index].square {
+            self.leave_square(index);
+            let place_in_square = self.enter_square(square, index);
+            self.entries[index] = Entry { square, place_in_square, ..self.entries[index] };
+        }
     }
 
     fn enter_square(&mut self, square: Square, index: usize) -> u32 {
@@ -225,20 +254,24 @@ impl Batch<'_, Entity> {
     }
 
     /// Runs `step` on each entity, and appends to `unfinished` those for which it returns something
-    /// or that have left their square. The caller must reindex those, or move them to their new cell.
+    /// or that have left their square. The caller must [`follow`](EntityStore::follow) those.
     #[inline]
     pub fn run<R>(
         &mut self,
-        unfinished: &mut Vec<(EntityKey, Option<R>)>,
+        unfinished: &mut Vec<(Moved, Option<R>)>,
         mut step: impl FnMut(&mut Entity) -> Option<R>,
     ) {
         let all = self.entries.iter().zip(&mut *self.values).zip(&mut *self.touched);
         for ((entry, value), touched) in all {
             let Some(entity) = value else { continue };
+            let from = entity.position();
             let result = step(entity);
-            *touched |= entity.state.has_changed();
-            if result.is_some() || Square::of(entity.position()) != entry.square {
-                unfinished.push((entry.key, result));
+            let has_changed = entity.state.has_changed();
+            *touched |= has_changed;
+            let to = entity.position();
+            let has_moved = has_changed && (to.x != from.x || to.z != from.z);
+            if result.is_some() || (has_moved && Square::of(to) != Square::of(from)) {
+                unfinished.push((Moved { key: entry.key, square: Square::of(to) }, result));
             }
         }
     }
@@ -248,6 +281,10 @@ impl Square {
     #[inline]
     fn of(point: Vec3) -> Self {
         Self([BlockPos::floor(point.x) >> SQUARE_SHIFT, BlockPos::floor(point.z) >> SQUARE_SHIFT])
+    }
+
+    fn corner_of_cell(self) -> [i32; 2] {
+        self.0.map(|along| along & !(SQUARES_PER_SIDE - 1))
     }
 
     /// Its place among the squares of its cell.

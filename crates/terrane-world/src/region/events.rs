@@ -180,6 +180,7 @@ impl Region<'_> {
     }
 
     /// See [`Listener::hear`].
+    #[inline]
     pub fn raise_to(
         &mut self,
         audience: Audience<'_>,
