@@ -79,13 +79,13 @@ impl Connection {
             fluid_count: 0,
             biomes: [Biome::from_name("plains").unwrap(); _],
         };
-        let dark = [server::SectionLight::Dark; _];
+        let dark = vec![server::SectionLight::Dark; terrane_data::SECTION_COUNT + 2];
         self.send(&server::Chunk {
             position,
-            sections: &[section; _],
+            sections: &[section; terrane_data::SECTION_COUNT],
             heights: &[0; _],
             block_entities: &[],
-            light: &server::Light { sky: dark, block: dark },
+            light: &server::Light { sky: dark.clone(), block: dark },
         })
     }
 

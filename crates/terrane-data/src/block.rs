@@ -214,7 +214,8 @@ impl Block {
     /// Every state, in id order.
     pub fn states(self) -> impl Iterator<Item = BlockState> {
         let next = BLOCKS.get(usize::from(self.0) + 1);
-        (self.row().first_state..next.map_or(STATE_COUNT as u16, |row| row.first_state)).map(BlockState)
+        (self.row().first_state..next.map_or(STATE_COUNT as u16, |row| row.first_state))
+            .map(BlockState)
     }
 
     /// What its states differ in.

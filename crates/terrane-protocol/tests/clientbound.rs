@@ -50,8 +50,8 @@ fn direct_blocks_take_fifteen_bits_and_never_span_longs() {
         heights: &[0; 256],
         block_entities: &[],
         light: &Light {
-            sky: [SectionLight::Dark; LIGHT_SECTIONS],
-            block: [SectionLight::Dark; LIGHT_SECTIONS],
+            sky: vec![SectionLight::Dark; SECTION_COUNT + 2],
+            block: vec![SectionLight::Dark; SECTION_COUNT + 2],
         },
     });
 

@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 
 use terrane_data::{
-    BlockPos, BlockState, ChunkPos, DimensionType, Direction, MAX_Y, MIN_Y, Optics,
-    WORLD_HEIGHT,
+    BlockPos, BlockState, ChunkPos, DimensionType, Direction, MAX_Y, MIN_Y, Optics, WORLD_HEIGHT,
 };
 
 use super::Lighting;

@@ -36,8 +36,8 @@ impl Label {
 
     /// The entity's text, if it is of this type.
     pub fn of(entity: &Entity) -> Option<String> {
-        let behaviour: &Box<dyn Behaviour> =
-            entity.custom.as_ref()?.value.as_ref()?.downcast_ref()?;
+        let value = entity.custom.as_ref()?.value.as_ref()?;
+        let behaviour = value.downcast_ref::<Box<dyn Behaviour>>()?;
         Some((&**behaviour as &dyn Any).downcast_ref::<Self>()?.text.0.clone())
     }
 }
