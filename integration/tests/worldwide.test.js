@@ -15,6 +15,15 @@ async function packetsOf(player, ...commands) {
   return (name) => player.packets(name, from);
 }
 
+/** Runs a command, and waits for a packet that the player's region sends for it on its next beat. */
+async function packetAfter(player, command, name, isWanted = () => true) {
+  const from = player.checker.log.length;
+  await player.server.run(command);
+  const find = () => player.packets(name, from).find(isWanted);
+  await player.until(`${name} after ${command}`, find);
+  return find();
+}
+
 /** The values that came with one kind of game event. */
 function events(player, reason, from = 0) {
   const all = player.packets('game_state_change', from);
@@ -115,15 +124,12 @@ test('a player who respawns is told again, and keeps their boss bars', async (t)
 test('rules that the client acts on reach it when they change', async (t) => {
   const alice = await (await startServer(t)).join('Alice');
   for (const isOn of [true, false]) {
-    const got = await packetsOf(
-      alice,
-      `gamerule advance_time ${!isOn}`,
-      `gamerule immediate_respawn ${isOn}`,
-      `gamerule reduced_debug_info ${isOn}`,
-    );
-    assert.equal(got('update_time').at(-1).clockUpdates[0].rate, isOn ? 0 : 1);
+    const hasNewRate = ({ clockUpdates }) => clockUpdates[0].rate === (isOn ? 0 : 1);
+    await packetAfter(alice, `gamerule advance_time ${!isOn}`, 'update_time', hasNewRate);
+    await packetAfter(alice, `gamerule immediate_respawn ${isOn}`, 'game_state_change');
     assert.equal(events(alice, 'immediate_respawn').at(-1), isOn ? 1 : 0);
-    assert.equal(got('entity_status')[0].entityStatus, isOn ? 22 : 23);
+    const status = await packetAfter(alice, `gamerule reduced_debug_info ${isOn}`, 'entity_status');
+    assert.equal(status.entityStatus, isOn ? 22 : 23);
   }
 });
 
@@ -144,28 +150,23 @@ test('rain fades in, and out again when its time is up', async (t) => {
 
 test('each change of the border and the spawn is sent', async (t) => {
   const alice = await (await startServer(t)).join('Alice');
-  const got = await packetsOf(
-    alice,
-    'worldborder center 1.5 -2.5',
-    'worldborder set 80',
-    'worldborder add -30 60s',
-    'worldborder warning distance 7',
-    'worldborder warning time 2s',
-    'setworldspawn 1 2 3',
-  );
-  assert.deepEqual(
-    ['center', 'size', 'lerp_size', 'warning_reach', 'warning_delay'].flatMap((part) =>
-      got(`world_border_${part}`),
-    ),
-    [
-      { x: 1.5, z: -2.5 },
-      { diameter: 80 },
-      { oldDiameter: 80, newDiameter: 50, speed: 1200 },
-      { warningBlocks: 7 },
-      { warningTime: 40 },
-    ],
-  );
-  assert.deepEqual(got('spawn_position')[0].globalPos.location, { x: 1, y: 2, z: 3 });
+  const steps = [
+    ['center 1.5 -2.5', 'center', { x: 1.5, z: -2.5 }],
+    ['set 80', 'size', { diameter: 80 }],
+    ['warning distance 7', 'warning_reach', { warningBlocks: 7 }],
+    ['warning time 2s', 'warning_delay', { warningTime: 40 }],
+  ];
+  for (const [change, part, expected] of steps) {
+    const packet = await packetAfter(alice, `worldborder ${change}`, `world_border_${part}`);
+    assert.deepEqual(packet, expected);
+  }
+  // The border has been moving since the command, so the packet says how far it has got.
+  const move = await packetAfter(alice, 'worldborder add -30 60s', 'world_border_lerp_size');
+  assert.ok(move.speed > 1100 && move.speed <= 1200, `${move.speed} ticks`);
+  assert.ok(Math.abs(move.oldDiameter - 50 - move.speed / 40) < 1e-6, `from ${move.oldDiameter}`);
+  assert.equal(move.newDiameter, 50);
+  const { globalPos } = await packetAfter(alice, 'setworldspawn 1 2 3', 'spawn_position');
+  assert.deepEqual(globalPos.location, { x: 1, y: 2, z: 3 });
 });
 
 test('a client hears of a boss bar only while it is shown there', async (t) => {
