@@ -63,8 +63,14 @@ enum Workload {
     Growth,
     /// Reads on two threads, and writes among many holders
     Scoreboard,
-    /// The cost of an event, and regions beside slow plugins
+    /// The cost of an event
     Plugins,
+    /// A crowd beside busy regions, and healthy regions beside slow ones
+    Sharing,
+    /// A task on every mob, and the share of shared locks and the global tick in that work
+    Tasks(tasks::Options),
+    /// Logins beside 100,000 due tasks, a large edit, and commands on all mobs
+    Backlog,
     /// Piped commands that alternate between regions
     Console,
     /// Importing a large world, against only inflating and parsing it
@@ -121,6 +127,9 @@ impl Workload {
             Self::Growth => growth::run(report),
             Self::Scoreboard => scoreboard::run(report),
             Self::Plugins => plugins::run(report),
+            Self::Sharing => sharing::run(report),
+            Self::Tasks(options) => tasks::run(&options, report),
+            Self::Backlog => backlog::run(report),
             Self::Console => console::run(report),
             Self::Import => import::run(report),
             Self::Worlds => worlds::run(report),

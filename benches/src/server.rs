@@ -41,6 +41,7 @@ pub struct Region {
     pub chunks: u32,
     pub tps: f64,
     pub mspt: f64,
+    pub p99: f64,
 }
 
 #[derive(Deserialize)]

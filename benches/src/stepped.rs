@@ -4,7 +4,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 use terrane_data::{ChunkPos, EntityType, Vec3, WorldId};
 use terrane_rules::operations::summon;
-use terrane_server::{ServerSettings, SteppedServer};
+use terrane_server::{Global, ServerSettings, SteppedServer};
 use terrane_store::Store;
 use terrane_terrain::GeneratorKind;
 use terrane_world::{ChunkLocation, MobSpec};
@@ -32,32 +32,37 @@ impl Stepped {
         Ok(Self { world, _folder: folder })
     }
 
-    /// Keeps these plots loaded, each a cell of 64×64 blocks, and shares out pigs among them at height `y`.
+    /// See [`populate`].
     pub fn populate(&mut self, plots: Vec<[i32; 2]>, pigs: usize, y: f64) -> Result<()> {
-        self.world.run(async move |global| {
-            plots.iter().for_each(|&plot| _ = global.set_forced(chunk_of(plot), true));
-            for &plot in &plots {
-                global.load(chunk_of(plot)).await?;
-            }
-            for (number, &plot) in plots.iter().enumerate() {
-                let share = (number..pigs).step_by(plots.len());
-                let summoned = global.at(chunk_of(plot), move |region| {
-                    let mut random = fastrand::Rng::with_seed(number as u64);
-                    let pig = EntityType::from_name("pig").expect("there are pigs");
-                    share.into_iter().try_for_each(|_| {
-                        let [x, z] = plot.map(|at| f64::from(64 * at) + 1.0 + random.f64() * 62.0);
-                        summon(region, MobSpec::new(pig, Vec3::new(x, y, z))).map(drop)
-                    })
-                });
-                summoned.await??;
-            }
-            Ok(())
-        })
+        self.world.run(async move |global| populate(&global, plots, pigs, y).await)
     }
 
     pub fn regions(&self) -> usize {
         self.world.server().engine().regions().len()
     }
+}
+
+/// Keeps these plots loaded, each a cell of 64×64 blocks, and shares out pigs among them at height `y`.
+pub async fn populate(global: &Global, plots: Vec<[i32; 2]>, pigs: usize, y: f64) -> Result<()> {
+    for &plot in &plots {
+        global.set_forced(chunk_of(plot), true);
+    }
+    for &plot in &plots {
+        global.load(chunk_of(plot)).await?;
+    }
+    for (number, &plot) in plots.iter().enumerate() {
+        let share = (number..pigs).step_by(plots.len());
+        let summoned = global.at(chunk_of(plot), move |region| {
+            let mut random = fastrand::Rng::with_seed(number as u64);
+            let pig = EntityType::from_name("pig").expect("there are pigs");
+            share.into_iter().try_for_each(|_| {
+                let [x, z] = plot.map(|at| f64::from(64 * at) + 1.0 + random.f64() * 62.0);
+                summon(region, MobSpec::new(pig, Vec3::new(x, y, z))).map(drop)
+            })
+        });
+        summoned.await??;
+    }
+    Ok(())
 }
 
 /// The first chunk of a plot.

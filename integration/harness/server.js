@@ -14,6 +14,7 @@ const CHEAP = {
   'world.generator': 'flat',
   'world.view_distance': 2,
   'world.game_mode': 'creative',
+  'tick.threads': process.env.TERRANE_THREADS,
 };
 /** No test may reach the real account service, even by mistake. Nothing can listen on port 0. */
 const NO_ACCOUNTS = {

@@ -108,6 +108,28 @@ test('the health check fails while saves keep failing, and names no path', async
   assert.deepEqual(await health(), [200, 'ok\n']);
 });
 
+test('the health check and the metrics tell of tasks that queue, and players go on', async (t) => {
+  const flood = `
+local terrane = require("@terrane")
+terrane.task("spin", function(ctx)
+  local done = os.clock() + 0.005
+  while os.clock() < done do end
+end)
+terrane.command("flood", {}, function(ctx)
+  for _ = 1, 1500 do ctx:schedule("spin", nil, { on = { x = 0, z = 0 }, durable = false }) end
+end)`;
+  const server = await startWatched(t, {}, { 'flood.luau': flood });
+  const says = async (text) => (await (await fetch(`${server.url}/healthz`)).text()) === text;
+  await server.run('flood');
+  await server.until('the warning', () => says('ok, but tasks are queueing\n'));
+  await server.join('Alice');
+  const metrics = await scrape(server);
+  assert.ok(metrics.get('terrane_task_delay_seconds') >= 1);
+  assert.ok(metrics.get('terrane_plugin_pending_tasks{plugin="flood"}') > 0);
+  assert.equal(metrics.get('terrane_healthy'), 1);
+  await server.until('the end of it', () => says('ok\n'));
+});
+
 test('with a token, all but the health check needs it, and the log never shows it', async (t) => {
   const token = 'correct-horse';
   const server = await startWatched(t, { 'admin.token': token });

@@ -35,7 +35,7 @@ test('an operator who opens the page sees the place and the plugin of a slow reg
   await shows(page, '.verdict', /The plugin burner takes \d+% .* spot is x 1000, z -300/);
   await shows(page, '#detail .bar', 'task spin');
   await shows(page, '#status', /regions? lags?/);
-  await shows(page, '#threads .bar', /slow lane[12] region/);
+  await shows(page, '#threads .bar', /slow regions[12] region/);
   await server.until('a hot region on the map', () => hasColour(page, '#map', true));
   await server.until('the tick chart', () => hasColour(page, '#tick-chart', true));
   await server.until('the save chart', () => hasColour(page, '#save-chart', false));

@@ -138,11 +138,11 @@ test('rain fades in, and out again when its time is up', async (t) => {
   const alice = await server.joinBot('Alice');
   await server.command('weather rain 31', /^Set the weather to rain$/);
   await alice.until('the end of the rain', () => events(alice, 'rain_level_change').includes(0));
-  const rising = Array.from({ length: 30 }, (_, step) => step + 1);
-  assert.deepEqual(
-    events(alice, 'rain_level_change').map((level) => Math.round(level * 100)),
-    [...rising, ...rising.map((level) => 30 - level)],
-  );
+  // A region that is late skips a level. The stepped tests have every one.
+  const levels = events(alice, 'rain_level_change').map((level) => Math.round(level * 100));
+  const peak = levels.indexOf(Math.max(...levels));
+  const isInOrder = (level, at) => at === 0 || level > levels[at - 1] === at <= peak;
+  assert.ok(levels.every(isInOrder) && levels[peak] > 20 && levels[peak] <= 30, `${levels}`);
   assert.deepEqual([events(alice, 'start_raining'), events(alice, 'stop_raining')], [[0], [0]]);
   await server.run('weather rain');
   await alice.until('mineflayer to see rain', () => alice.bot.isRaining);

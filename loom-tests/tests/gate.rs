@@ -66,3 +66,31 @@ fn a_gate_that_runs_out_of_time_parks_the_stragglers_and_still_cuts() {
 fn a_cut_that_gives_up_changes_nothing_and_releases_everybody() {
     model(|| _ = cut_against_two_regions(Patience { shut: Duration::ZERO, total: Duration::ZERO }));
 }
+
+#[test]
+fn a_lone_write_and_a_paused_turn_are_each_before_a_cut_or_after_it() {
+    model(|| {
+        let steps = [(), ()].map(|()| UnsafeCell::new(Vec::new()));
+        let world = Arc::new(World { gate: Gate::new(), steps });
+        let [writer, region] = [world.clone(), world.clone()];
+        let writer = thread::spawn(move || {
+            let permit = writer.gate.permit().unwrap();
+            writer.steps[0].with_mut(|steps| unsafe { (*steps).push(permit.epoch()) });
+        });
+        let region = thread::spawn(move || {
+            let mut pass = region.gate.enter(Who::Region(1), Pace::Healthy);
+            region.steps[1].with_mut(|steps| unsafe { (*steps).push(pass.epoch()) });
+            pass.step_outside(|| ());
+            region.steps[1].with_mut(|steps| unsafe { (*steps).push(pass.epoch()) });
+        });
+        let read = |steps: &UnsafeCell<Vec<Epoch>>| steps.with(|steps| unsafe { (*steps).clone() });
+        let mut saved = Vec::new();
+        let patience = Patience { shut: FOREVER, total: FOREVER };
+        world.gate.cut(patience, |_| saved = world.steps.each_ref().map(read).concat()).unwrap();
+        writer.join().unwrap();
+        region.join().unwrap();
+        let mut all = world.steps.each_ref().map(read).concat();
+        all.retain(|&epoch| epoch == Epoch(1));
+        assert_eq!(saved, all);
+    });
+}

@@ -1,4 +1,4 @@
-//! The real engine, with loom's threads as its workers: hand-over, merge, unloading, moving
+//! The real engine, with loom's threads as its workers: hand-over, merge, split, unloading, moving
 //! an entity, and saves, surveys and sprints against those.
 #![cfg(loom)]
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "loom checks each access")]
@@ -11,10 +11,15 @@ use loom::sync::atomic::{AtomicBool, Ordering};
 use loom::thread;
 use loom_tests::model;
 use terrane_regions::{
-    Bounds, Cell, CellPos, Engine, EngineSettings, GlobalLoop, GlobalTick, Inbox, Journal, Load,
-    ManualClock, RegionContext, Simulation, Survey, TICK, Tick, Tickets,
+    Bounds, Cell, CellPos, Engine, EngineSettings, GlobalLoop, GlobalTick, Inbox, InboxId, Journal,
+    Load, ManualClock, RegionContext, Simulation, Survey, TICK, Tick, Tickets,
 };
 use terrane_sync::{Epoch, Gate, Patience};
+
+/// The engine's own, which are short under loom.
+const SWEEP_INTERVAL_BEATS: u64 = 1;
+const SWEEPS_BEFORE_UNLOAD: u64 = 4;
+const SPLIT_INTERVAL_BEATS: u64 = 6;
 
 /// The standard mutexes here only record results; loom does not take them for ordering.
 #[derive(Default)]
@@ -35,6 +40,7 @@ enum Message {
     Token,
     PassTokenTo(CellPos),
     Keep(Inbox<()>),
+    PassInboxTo(CellPos),
     /// Loads this cell in mid-turn.
     Bridge(CellPos),
     Answer(Arc<AtomicBool>),
@@ -72,14 +78,56 @@ fn a_region_handed_between_workers_is_never_on_two_and_misses_no_wake_up() {
 fn mail_for_an_addressed_entity_wakes_its_owner() {
     model(|| {
         let (world, _held) = World::with(&[0]);
-        let inbox = Inbox::new(at(0));
+        let inbox = Inbox::new(0, at(0));
         let address = inbox.address();
         world.send(0, Message::Keep(inbox));
         let worker = world.worker(0);
-        assert!(address.send(&world.engine, ()).is_ok());
+        assert!(address.send(world.engine.mailer(), ()).is_ok());
         worker.join().unwrap();
         world.settle();
         assert_eq!(*world.engine.simulation().letters_read.lock().unwrap(), 1);
+    });
+}
+
+#[test]
+fn mail_that_races_an_entitys_move_to_another_region_is_read_there() {
+    model(|| {
+        let (world, _held) = World::with(&[0, 9]);
+        let inbox = Inbox::new(0, at(0));
+        let address = inbox.address();
+        world.send(0, Message::Keep(inbox));
+        world.settle();
+        world.send(0, Message::PassInboxTo(at(9)));
+        let engine = world.engine.clone();
+        let mover = thread::spawn(move || while (0..3).any(|worker| engine.run_turn(worker)) {});
+        assert!(address.send(world.engine.mailer(), ()).is_ok());
+        mover.join().unwrap();
+        world.settle();
+        assert_eq!(*world.engine.simulation().letters_read.lock().unwrap(), 1);
+    });
+}
+
+#[test]
+fn a_message_that_races_a_split_is_handled_by_the_new_region() {
+    model(|| {
+        let (world, _held) = World::about_to_split();
+        let worker = world.worker(0);
+        world.send(0, Message::Token);
+        world.send(4, Message::Token);
+        worker.join().unwrap();
+        assert_eq!(world.census_after_a_tick(), [(1, 1), (1, 1)]);
+    });
+}
+
+#[test]
+fn a_save_that_races_a_split_captures_both_parts_once() {
+    model(|| {
+        let (world, _held) = World::about_to_split();
+        world.send(0, Message::Token);
+        world.send(4, Message::Token);
+        let worker = world.worker(0);
+        assert_eq!(world.save(worker), 2);
+        assert_eq!(world.engine.regions().len(), 2);
     });
 }
 
@@ -102,7 +150,7 @@ fn a_message_that_races_an_unload_is_handled() {
     model(|| {
         let (world, held) = World::with(&[0]);
         drop(held);
-        world.tick_until(79);
+        world.tick_until(SWEEPS_BEFORE_UNLOAD * SWEEP_INTERVAL_BEATS - 1);
         world.clock.advance(TICK);
         let worker = world.worker(0);
         world.send(0, Message::Token);
@@ -210,6 +258,17 @@ impl World {
         (world, held)
     }
 
+    /// The next turn of worker 0 parts the cells 0 and 4.
+    fn about_to_split() -> (Self, Tickets<Game>) {
+        let (world, bridged) = Self::with(&[0, 2, 4]);
+        let held = Tickets::new(&world.engine, [at(0), at(4)]);
+        drop(bridged);
+        world.tick_until(SPLIT_INTERVAL_BEATS - 1);
+        assert_eq!(world.engine.regions().len(), 1);
+        world.clock.advance(TICK);
+        (world, held)
+    }
+
     fn send(&self, x: i32, message: Message) {
         self.engine.load_and_send(at(x), message).unwrap();
     }
@@ -307,12 +366,18 @@ impl Simulation for Game {
                 }
             }
             Message::Answer(answer) => _ = answer.swap(true, Ordering::AcqRel),
-            Message::Keep(inbox) => field.inbox = Some(inbox),
+            Message::Keep(inbox) => field.inbox.insert(inbox).moved_to(engine, cell),
+            Message::PassInboxTo(to) => {
+                engine.reserve(to).unwrap().send(Message::Keep(field.inbox.take().unwrap()))
+            }
             Message::Bridge(at) => drop(Tickets::new(engine, [at])),
         }
     }
 
-    fn knock(&self, region: &mut RegionContext<'_, Self>, cell: CellPos) {
+    fn knock(&self, region: &mut RegionContext<'_, Self>, cell: CellPos, inboxes: &[InboxId]) {
+        if inboxes.is_empty() {
+            return;
+        }
         let letter = region.cell(cell).unwrap().state.inbox.as_ref().and_then(Inbox::pop);
         *self.letters_read.lock().unwrap() += u32::from(letter.is_some());
     }

@@ -1,4 +1,4 @@
-//! The task table: cancelling and replacing against a run, and adding against a cut.
+//! The task table: cancelling and replacing against a run, adding against a cut, and passing lists on.
 #![cfg(loom)]
 
 use std::sync::Arc;
@@ -7,19 +7,21 @@ use std::time::Duration;
 use loom::sync::atomic::{AtomicU32, Ordering};
 use loom::thread::{self, JoinHandle};
 use loom_tests::model;
-use terrane_regions::{Due, Job, JobId, Outcome, TaskTable};
+use terrane_regions::{Alert, CellPos, Due, Frozen, Job, JobId, Outcome, TaskQueue, TaskTable};
 use terrane_sync::{Gate, Pace, Patience, Who};
 
-/// All have the same key.
+/// All have the same target and key.
 struct Chore;
+
+const CELL: CellPos = CellPos { world: 0, x: 0, z: 0 };
 
 #[test]
 fn a_job_is_cancelled_or_runs_and_never_both() {
     model(|| {
-        let (tasks, id) = due(1);
-        let runners = [(); 2].map(|()| run(&tasks, id));
+        let tasks = due(1);
+        let runners = [(); 2].map(|()| run(&tasks));
         let shared = tasks.clone();
-        let is_cancelled = thread::spawn(move || shared.cancel(&())).join().unwrap();
+        let is_cancelled = thread::spawn(move || shared.cancel((), &())).join().unwrap();
         let runs: u64 = runners.into_iter().map(|it| u64::from(it.join().unwrap())).sum();
         let tally = tasks.tally(&());
         assert_eq!(runs + u64::from(is_cancelled), 1);
@@ -30,14 +32,13 @@ fn a_job_is_cancelled_or_runs_and_never_both() {
 #[test]
 fn a_repeating_job_that_is_replaced_in_mid_run_does_not_come_back() {
     model(|| {
-        let (tasks, id) = due(u64::MAX);
-        let runner = run(&tasks, id);
-        let new = tasks.add(Chore, Some(5), 1);
+        let tasks = due(u64::MAX);
+        let runner = run(&tasks);
+        let (new, _) = tasks.add(Chore, Some(5), 1);
         runner.join().unwrap();
-        assert!(tasks.get(id).is_none());
-        assert_eq!(tasks.remaining(&()), Some(5));
-        tasks.freeze();
-        assert_eq!(saved(&tasks), [new]);
+        assert_eq!(tasks.tally(&()).pending, 1);
+        assert_eq!(tasks.remaining((), &()), Some(5));
+        assert_eq!(saved(tasks.freeze()), [new]);
     });
 }
 
@@ -51,44 +52,93 @@ fn a_cut_finds_a_coin_in_the_purse_or_in_its_job() {
             move || {
                 let mut pass = gate.enter(Who::Region(0), Pace::Healthy);
                 purse.fetch_sub(1, Ordering::Relaxed);
-                let id = tasks.add(Chore, Some(0), 1);
+                tasks.add(Chore, Some(0), 1);
                 pass.safepoint();
-                tasks.claim(id).unwrap();
+                let claim = tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap();
                 purse.fetch_add(1, Ordering::Relaxed);
-                tasks.finish(id, Outcome::Ran);
+                tasks.finish(claim, Outcome::Ran, 0);
             }
         });
         let mut coins = 0;
+        let mut frozen = None;
         let instant = |_| {
             coins = purse.load(Ordering::Relaxed) as usize;
-            tasks.freeze();
+            frozen = Some(tasks.freeze());
         };
         gate.cut(Patience { shut: Duration::MAX, total: Duration::MAX }, instant).unwrap();
-        assert_eq!(coins + saved(&tasks).len(), 1);
+        assert_eq!(coins + saved(frozen.unwrap()).len(), 1);
         region.join().unwrap();
     });
 }
 
-fn due(runs: u64) -> (Arc<TaskTable<Chore>>, JobId) {
+#[test]
+fn a_job_that_is_added_as_its_cell_unloads_is_left_to_the_global_tick() {
+    model(|| {
+        let tasks = Arc::new(TaskTable::new(0, 0, Vec::new()));
+        let queue = TaskQueue::new(CELL);
+        let (_, Some(Alert::Offer(hold))) = tasks.add(Chore, Some(9), 1) else { unreachable!() };
+        queue.push(hold);
+        let unloading = thread::spawn(move || drop(queue));
+        tasks.add(Chore, Some(0), 1);
+        unloading.join().unwrap();
+        assert!(tasks.claim(&tasks.pop_unheld().unwrap(), 0).is_some());
+    });
+}
+
+#[test]
+fn a_job_that_is_added_as_the_last_of_its_list_ends_is_not_lost_with_that_list() {
+    model(|| {
+        let tasks = due(1);
+        let claim = tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap();
+        let shared = tasks.clone();
+        let runner = thread::spawn(move || shared.finish(claim, Outcome::Ran, 0));
+        let (id, _) = tasks.add(Chore, Some(0), 1);
+        runner.join().unwrap();
+        assert_eq!(tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap().id, id);
+    });
+}
+
+#[test]
+fn a_cell_that_loads_as_the_global_tick_gives_up_on_it_still_gets_its_job() {
+    model(|| {
+        let tasks = due(1);
+        let shared = tasks.clone();
+        let global = thread::spawn(move || {
+            if let Some(hold) = shared.pop_unheld() {
+                hold.await_target(0, |_| true);
+            }
+        });
+        let queue = TaskQueue::new(CELL);
+        queue.push(tasks.take(()).unwrap());
+        global.join().unwrap();
+        assert!(tasks.pop_unheld().is_none());
+        assert!(tasks.claim(&queue.pop_due(0).unwrap(), 0).is_some());
+    });
+}
+
+fn due(runs: u64) -> Arc<TaskTable<Chore>> {
     let tasks = TaskTable::new(0, 0, Vec::new());
-    let id = tasks.add(Chore, Some(0), runs);
-    (Arc::new(tasks), id)
+    tasks.add(Chore, Some(0), runs);
+    Arc::new(tasks)
 }
 
 /// Says whether it ran.
-fn run(tasks: &Arc<TaskTable<Chore>>, id: JobId) -> JoinHandle<bool> {
+fn run(tasks: &Arc<TaskTable<Chore>>) -> JoinHandle<bool> {
     let tasks = tasks.clone();
-    thread::spawn(move || tasks.claim(id).map(|_| tasks.finish(id, Outcome::Ran)).is_some())
+    thread::spawn(move || {
+        let claim = tasks.take(()).and_then(|hold| tasks.claim(&hold, 0));
+        claim.map(|claim| tasks.finish(claim, Outcome::Ran, 0)).is_some()
+    })
 }
 
-fn saved(tasks: &TaskTable<Chore>) -> Vec<JobId> {
-    tasks.take_frozen().filter_map(|(id, now)| now.map(|_| id)).collect()
+fn saved(frozen: Frozen<Chore>) -> Vec<JobId> {
+    frozen.filter_map(|(id, now)| now.map(|_| id)).collect()
 }
 
 impl Job for Chore {
     type Owner = ();
     type Key = ();
-    type Subject = ();
+    type Target = ();
 
     fn owner(&self) -> &() {
         &()
@@ -98,9 +148,7 @@ impl Job for Chore {
         Some(())
     }
 
-    fn subject(&self) -> Option<()> {
-        None
-    }
+    fn target(&self) {}
 
     fn is_durable(&self) -> bool {
         true

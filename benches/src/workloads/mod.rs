@@ -1,5 +1,6 @@
 //! One benchmark to a module.
 
+pub mod backlog;
 pub mod chunks;
 pub mod codec;
 pub mod console;
@@ -16,8 +17,10 @@ pub mod rush;
 pub mod saves;
 pub mod scaling;
 pub mod scoreboard;
+pub mod sharing;
 pub mod siege;
 pub mod soak;
 pub mod spread;
+pub mod tasks;
 pub mod timers;
 pub mod worlds;

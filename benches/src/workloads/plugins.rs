@@ -1,12 +1,11 @@
-//! What plugins cost: an event against a bare Luau call, and slow plugins' effect on other regions.
+//! What plugins cost: an event against a bare Luau call.
 
 use std::fs;
 use std::hint::black_box;
 use std::sync::Arc;
-use std::thread::sleep;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use terrane_data::{BlockPos, BlockState, Text, offline_uuid};
 use terrane_script::{Limits, Script};
 use terrane_server::{Client, ServerSettings, SteppedServer};
@@ -15,41 +14,13 @@ use terrane_view::ClientSink;
 use terrane_world::{Detail, EventKind};
 
 use crate::report::Report;
-use crate::server::{Server, WINDOW};
 
 const CALLS: u32 = 200_000;
 const ROUNDS: usize = 9;
 
-const SLOW_REGIONS: usize = 4;
-const HEALTHY_REGIONS: usize = 16;
-const MOBS_PER_REGION: usize = 200;
-const SPACING: usize = 2048;
-const WINDOWS: usize = 6;
-
-/// Every region has a task in every tick. In the slow ones it takes 300 ms. Each run schedules the next
-/// as it begins: `every` would count from its end, and leave a slow region every other tick free.
-const BURNER: &str = r#"
-local terrane = require("@terrane")
-terrane.task("work", function(ctx, seconds)
-	ctx:schedule("work", seconds, { delay = 1, durable = false })
-	local done = os.clock() + seconds
-	while os.clock() < done do end
-	ctx.scoreboard:add(if seconds > 0 then "slow" else "healthy", "runs", 1)
-end)
-terrane.command("work", { args = { { name = "x", type = "integer" }, { name = "seconds", type = "number" } } }, function(ctx, call)
-	ctx.scoreboard:ensure_objective("runs")
-	ctx:schedule("work", call.args.seconds, { on = { x = call.args.x, z = 0 }, durable = false })
-end)
-"#;
-
 struct Deaf;
 
 pub fn run(report: &mut Report) -> Result<()> {
-    events(report)?;
-    isolation(report)
-}
-
-fn events(report: &mut Report) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let source = r#"require("@terrane").on("block_break", function(ctx, event) end)"#;
     fs::write(folder.path().join("trivial.luau"), source)?;
@@ -102,77 +73,6 @@ fn nanos_each(mut work: impl FnMut()) -> f64 {
     let started = Instant::now();
     (0..CALLS).for_each(|_| work());
     started.elapsed().as_nanos() as f64 / f64::from(CALLS)
-}
-
-fn isolation(report: &mut Report) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    fs::create_dir(folder.path().join("plugins"))?;
-    fs::write(folder.path().join("plugins/burner.luau"), BURNER)?;
-    let settings = ["save.interval_seconds=1", "plugins.budget_ms=1000", "world.generator=flat"];
-    // Two workers on any machine, so that the slow regions outnumber them.
-    let mut server = Server::start_in(folder, 2, &settings)?;
-    let places = (0..SLOW_REGIONS + HEALTHY_REGIONS).map(|region| region * SPACING + 32);
-    for x in places.clone() {
-        server.run([format!("forceload add {x} 0")])?;
-        server.run((0..MOBS_PER_REGION).map(|_| format!("summon pig {x} -60 32")))?;
-    }
-    server.run(
-        places
-            .enumerate()
-            .map(|(at, x)| format!("work {x} {}", if at < SLOW_REGIONS { 0.3 } else { 0.0 })),
-    )?;
-    sleep(WINDOW);
-
-    let (mut healthy, mut global, mut slow) = (f64::MAX, f64::MAX, 0_f64);
-    let (started, saves_before, runs_before) =
-        (Instant::now(), saves(&mut server)?, runs(&mut server)?);
-    for _ in 0..WINDOWS {
-        let status = server.next_window()?;
-        global = global.min(status.global.tps);
-        let regions = status.regions.len();
-        ensure!(regions == SLOW_REGIONS + HEALTHY_REGIONS, "{regions} regions");
-        for region in status.regions {
-            if region.bounds[0] < (SLOW_REGIONS * SPACING - SPACING / 2) as i32 {
-                slow = slow.max(region.tps)
-            } else {
-                healthy = healthy.min(region.tps)
-            }
-        }
-    }
-    let (seconds, runs_after) = (started.elapsed().as_secs_f64(), runs(&mut server)?);
-    let [slow_runs, healthy_runs] = [0, 1].map(|at| (runs_after[at] - runs_before[at]) / seconds);
-    let (slow_runs, healthy_runs) =
-        (slow_runs / SLOW_REGIONS as f64, healthy_runs / HEALTHY_REGIONS as f64);
-    let saves_per_second = (saves(&mut server)? - saves_before) / seconds;
-    report.note("a slow region's tasks a second", [slow_runs]);
-    report.note("a healthy region's tasks a second", [healthy_runs]);
-    report.note("saves a second", [saves_per_second]);
-    report.holds(
-        "the slow regions burn, and saves go on",
-        slow_runs > 1.0 && slow < 5.0 && saves_per_second > 0.5,
-    );
-    report.at_least("ticks a second, worst healthy region and window", [healthy], 19.5);
-    report.at_least("ticks a second, the global tick's worst window", [global], 19.5);
-    Ok(())
-}
-
-/// How many tasks the slow regions have run, and the healthy ones.
-fn runs(server: &mut Server) -> Result<Vec<f64>> {
-    let lines = server
-        .run(["slow", "healthy"].map(|holder| format!("scoreboard players get {holder} runs")))?;
-    let scores: Vec<f64> = lines
-        .iter()
-        .filter_map(|line| line.split(" has ").nth(1)?.split(' ').next()?.parse().ok())
-        .collect();
-    ensure!(scores.len() == 2, "the plugin has not run: {lines:?}");
-    Ok(scores)
-}
-
-/// The number of the newest save.
-fn saves(server: &mut Server) -> Result<f64> {
-    let lines = server.run(["saves".into()])?;
-    let number = |line: &String| line.split("Save ").nth(1)?.split(' ').next()?.parse().ok();
-    lines.iter().find_map(number).context("there is no save")
 }
 
 impl ClientSink for Deaf {

@@ -1,7 +1,7 @@
 // The parts of the page that are text.
 
 import { TICK_MS, byId, counted, element, heat, millis, percent, size, span } from './drawing.js';
-import { isInSlowLane } from './troubles.js';
+import { isSlow } from './troubles.js';
 
 /** @import { Choice, Load, Region, State, Trouble } from './state.js' */
 
@@ -12,7 +12,7 @@ export function showSummary(state) {
   const { regions, global, history, save_age, memory_bytes } = state;
   byId('motd').textContent = state.motd;
   byId('about').textContent = `version ${state.version}, up ${span(state.uptime)}`;
-  const slow = regions.filter(isInSlowLane).length;
+  const slow = regions.filter(isSlow).length;
   const slowest = Math.max(global.mspt, regions[0]?.mspt ?? 0);
   /** @param {'entities' | 'chunks'} key */
   const total = (key) => regions.reduce((sum, region) => sum + region[key], 0).toLocaleString('en');
@@ -116,12 +116,12 @@ export function showDetail(state, choice, isPinned) {
 
 /** @param {State} state */
 export function showThreads({ threads, regions }) {
-  const served = Map.groupBy(regions, (it) => (isInSlowLane(it) ? 'slow' : it.thread));
+  const served = Map.groupBy(regions, (it) => (isSlow(it) ? 'slow' : it.thread));
   const rows = threads.map(([name, load]) => {
     const count = served.get(name)?.length ?? 0;
     const share = name === 'slow' ? load / Math.max(count, 1) : Math.min(load, 1);
     const note = name === 'global' ? '' : counted(count, 'region');
-    return bar(name === 'slow' ? 'slow lane' : name, share, heat(share * TICK_MS), note);
+    return bar(name === 'slow' ? 'slow regions' : name, share, heat(share * TICK_MS), note);
   });
   byId('threads').replaceChildren(...rows);
 }

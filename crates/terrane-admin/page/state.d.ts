@@ -89,6 +89,9 @@ export interface State {
   has_autosave: boolean;
   is_safe_mode: boolean;
   is_host_late: boolean;
+  /** How many cells wait to load, and for how many seconds the first has. */
+  queued_loads: [number, number] | null;
+  task_delay: number | null;
   plugins: Plugin[];
   regions: Region[];
   global: Load;

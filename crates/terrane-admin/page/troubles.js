@@ -12,7 +12,7 @@ const NAMED_REGIONS = 3;
  * @param {State} state
  */
 export function troublesOf(state) {
-  const all = [...ofSaves(state), ...ofTicks(state), ...ofPlugins(state)];
+  const all = [...ofSaves(state), ...ofTicks(state), ...ofQueues(state), ...ofPlugins(state)];
   if (state.problem && !all.some(({ title }) => title === state.problem)) {
     all.unshift({ kind: 'bad', title: state.problem, reason: 'It makes /healthz answer 503.' });
   }
@@ -20,7 +20,7 @@ export function troublesOf(state) {
 }
 
 /** @param {Region} region */
-export function isInSlowLane({ thread }) {
+export function isSlow({ thread }) {
   return thread.startsWith('slow');
 }
 
@@ -68,7 +68,7 @@ function* ofTicks(state) {
     yield { kind: 'bad', title, reason: `Nothing can be saved. ${describe(stuck, state)}` };
   }
   const behind = regions.filter(
-    (region) => !stuck.includes(region) && (isInSlowLane(region) || region.mspt > TICK_MS),
+    (region) => !stuck.includes(region) && (isSlow(region) || region.mspt > TICK_MS),
   );
   if (behind.length > 0) {
     const title = counted(behind.length, 'region lags', 'regions lag');
@@ -87,6 +87,22 @@ function* ofTicks(state) {
   }
   if (state.is_frozen) {
     yield { kind: 'dim', title: 'Frozen', reason: 'The game stands still until tick unfreeze.' };
+  }
+}
+
+/**
+ * @param {State} state
+ * @returns {Generator<Trouble>}
+ */
+function* ofQueues({ queued_loads, task_delay }) {
+  if (queued_loads) {
+    const [cells, seconds] = queued_loads;
+    const reason = `${counted(cells, 'cell waits', 'cells wait')}, for up to ${seconds.toFixed(0)} s. Players' loads go first, then those of commands.`;
+    yield { kind: 'warn', title: 'Loads are queueing', reason };
+  }
+  if (task_delay !== null) {
+    const reason = `More of plugins' tasks are due than can run, so some are ${task_delay.toFixed(0)} s late. Ticks and players go on between them.`;
+    yield { kind: 'warn', title: 'Tasks are queueing', reason };
   }
 }
 

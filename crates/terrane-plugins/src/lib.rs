@@ -8,20 +8,23 @@
 
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
+mod accounts;
 mod code;
 mod command;
 mod global_access;
 mod health;
 mod host;
 mod labels;
+mod lines;
 mod manifest;
+mod owners;
 mod refusal;
 mod request;
 mod saved_task;
 mod scope;
 mod task;
-mod turns;
 
+pub use self::accounts::{Account, Ticket};
 pub use self::code::{BuiltIn, Plugin};
 pub use self::command::{
     ArgumentKind, ArgumentSpec, CommandPlace, CommandSpec, Invocation, entity_data, list,
@@ -29,11 +32,14 @@ pub use self::command::{
 pub use self::global_access::GlobalAccess;
 pub use self::host::{AsyncRun, Generation, ParkedTask, PluginReport, PluginStatus, Plugins, Site};
 pub use self::labels::Labels;
+pub use self::lines::{Line, Lines, Place, Serving};
 pub use self::manifest::{Fault, Handler, Manifest};
+pub use self::owners::Owners;
 pub use self::refusal::{Advice, Refusal, RefusalKind};
 pub use self::request::{
-    AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange, generator_named,
+    AccessCheck, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
+    WorldChange, generator_named,
 };
 pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind};
-pub use self::task::{MOON_PHASES, Origin, Run, Schedule, Subject, Sun, Target, Task};
-pub use self::turns::{Line, Turn};
+pub use self::task::{Home, MOON_PHASES, Origin, Run, Schedule, Sun, Target, Task};
+pub use terrane_regions::scheduler::give_way;

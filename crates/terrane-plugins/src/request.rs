@@ -1,4 +1,4 @@
-//! What a callback asks of the global tick. Requests are handled in the order of asking, and are not saved.
+//! What a callback asks of other owners. Requests are not saved.
 
 use std::sync::Arc;
 
@@ -7,21 +7,36 @@ use terrane_rules::operations::EntityOperation;
 use terrane_terrain::GeneratorKind;
 use terrane_world::{BlockLocation, Location, Sidebar, Stored, WorldError, WorldName};
 
+use crate::accounts::Ticket;
+use crate::lines::{Line, Place};
 use crate::task::{Target, Task};
-use crate::turns::Turn;
 
+pub(crate) enum Asked {
+    OfGlobal(Request),
+    InLine(Waiting),
+}
+
+/// The global tick handles these in the order of asking.
 pub enum Request {
     /// It does nothing for a player who has left.
-    Player(Uuid, PlayerRequest),
+    Player(Uuid, PlayerRequest, Ticket),
     /// A line of chat for everybody, and the log.
-    Broadcast(Text),
-    /// It takes a while, so it waits for the earlier ones of its line.
-    InTurn { plugin: Arc<str>, turn: Turn, request: LongRequest },
+    Broadcast(Text, Ticket),
+    /// No region can do the next request of this line.
+    Serve(Line),
     /// For [`Plugins::switch_off`](crate::Plugins::switch_off).
     SwitchOff { plugin: Arc<str>, version: u64 },
 }
 
 pub enum PlayerRequest {
+    Show(PlayerMessage),
+    /// With `None` the player sees the scoreboard's own again.
+    Sidebar(Option<Sidebar>),
+    Kick(Text),
+}
+
+/// It changes no state, so any thread can send it.
+pub enum PlayerMessage {
     Chat(Text),
     ActionBar(Text),
     /// The times are the ticks to fade in, stay and fade out.
@@ -31,16 +46,20 @@ pub enum PlayerRequest {
         times: [i32; 3],
     },
     Sound(Sound),
-    /// With `None` the player sees the scoreboard's own again.
-    Sidebar(Option<Sidebar>),
-    Kick(Text),
+}
+
+/// A request that takes a while. It counts as under way until the other two fields are dropped.
+pub struct Waiting {
+    pub request: LongRequest,
+    pub ticket: Ticket,
+    pub place: Place<Self>,
 }
 
 pub enum LongRequest {
     /// A mob is loaded for it.
     Entity(Target, EntityRequest),
-    /// The command may be about the callback's player, who is kept from leaving by a turn of their own.
-    Command { line: String, players_turn: Option<Turn> },
+    /// The command may be about the callback's player, who is kept from leaving by a place in their line.
+    Command { line: String, players_place: Option<Place<Waiting>> },
     /// `done` is for [`Plugins::finish_world_change`](crate::Plugins::finish_world_change).
     World { change: WorldChange, done: Option<Box<Task>> },
 }
@@ -51,6 +70,8 @@ pub enum EntityRequest {
         to: Location,
         rotation: Option<Rotation>,
         has_quit: bool,
+        /// Whether its event has been raised already.
+        is_allowed: bool,
     },
     Operate(EntityOperation),
     CheckAccess(AccessCheck),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use terrane_data::{Uuid, WorldId};
-use terrane_regions::{Due, Job};
+use terrane_data::Uuid;
+use terrane_regions::{CellPos, Due, Job};
 use terrane_sync::Epoch;
 use terrane_world::{BlockLocation, EntityMut, Stored};
 
@@ -95,7 +95,7 @@ pub struct Task {
     pub(crate) failed: Option<Arc<str>>,
     /// The error of the task that it stands in for.
     pub(crate) error: Option<Arc<str>>,
-    pub after_save: Option<Epoch>,
+    pub(crate) after_save: Option<Epoch>,
     /// How many tasks have led to it with no tick between.
     pub(crate) hops: u8,
     pub(crate) origin: Origin,
@@ -121,11 +121,14 @@ pub enum Run {
     Gone,
 }
 
-/// What a task is about, and ends with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    Entity(Uuid),
-    World(WorldId),
+/// What has a list of tasks. The blocks of one cell share theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Home {
+    Global,
+    Async,
+    Cell(CellPos),
+    Player(Uuid),
+    Mob(Uuid),
 }
 
 impl Target {
@@ -133,6 +136,16 @@ impl Target {
         match entity {
             EntityMut::Player(player) => Self::Player(player.handle.uuid),
             EntityMut::Other(other) => Self::Mob(other.uuid),
+        }
+    }
+
+    pub fn home(self) -> Home {
+        match self {
+            Self::Global => Home::Global,
+            Self::Async => Home::Async,
+            Self::Block(at) => Home::Cell(at.chunk().cell()),
+            Self::Player(uuid) => Home::Player(uuid),
+            Self::Mob(uuid) => Home::Mob(uuid),
         }
     }
 
@@ -183,7 +196,7 @@ impl Task {
 impl Job for Task {
     type Owner = Arc<str>;
     type Key = (Arc<str>, Target, Arc<str>);
-    type Subject = Subject;
+    type Target = Home;
 
     fn owner(&self) -> &Arc<str> {
         &self.owner
@@ -193,15 +206,12 @@ impl Job for Task {
         Some((self.owner.clone(), self.on, self.key.clone()?))
     }
 
-    fn subject(&self) -> Option<Subject> {
-        match self.on {
-            Target::Global | Target::Async => None,
-            // The first world never goes.
-            Target::Block(at) => {
-                (at.world != WorldId::OVERWORLD).then_some(Subject::World(at.world))
-            }
-            Target::Player(uuid) | Target::Mob(uuid) => Some(Subject::Entity(uuid)),
-        }
+    fn target(&self) -> Home {
+        self.on.home()
+    }
+
+    fn after_save(&self) -> Option<Epoch> {
+        self.after_save
     }
 
     fn is_durable(&self) -> bool {

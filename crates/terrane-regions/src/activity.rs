@@ -113,6 +113,18 @@ pub fn label(label: u32) -> Labelled {
     Labelled(())
 }
 
+/// Whom this thread works for, if it is a tick thread at work.
+pub fn current() -> Option<Who> {
+    POST.with(|post| who_of(post.who.load(Relaxed)))
+}
+
+/// While `wait` runs, this thread is seen as having nothing to do.
+pub(crate) fn while_idle(wait: impl FnOnce()) {
+    let who = POST.with(|post| post.who.swap(IDLE, Relaxed));
+    wait();
+    POST.with(|post| post.who.store(who, Relaxed));
+}
+
 pub(crate) fn begin(who: Who, anchor: Option<CellPos>) {
     enter(Phase::SAVE);
     POST.with(|post| {
@@ -174,8 +186,8 @@ impl Post {
             let bits = Some(cell.load(Relaxed)).filter(|&bits| bits != NO_CELL)?;
             Some(CellPos { world, x: (bits >> 32) as i32, z: bits as i32 })
         };
-        let work = (who != IDLE).then(|| Work {
-            who: if who == GLOBAL { Who::Global } else { Who::Region(who) },
+        let work = who_of(who).map(|who| Work {
+            who,
             phase: Phase(self.phase.load(Relaxed)),
             anchor: unpack(&self.anchor),
             cell: unpack(&self.cell),
@@ -183,6 +195,14 @@ impl Post {
             label: self.label.load(Relaxed),
         });
         Sighting { thread: thread.clone(), steps: self.steps.load(Relaxed), work }
+    }
+}
+
+fn who_of(bits: u64) -> Option<Who> {
+    match bits {
+        IDLE => None,
+        GLOBAL => Some(Who::Global),
+        id => Some(Who::Region(id)),
     }
 }
 

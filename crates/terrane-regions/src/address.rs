@@ -7,7 +7,10 @@
 use terrane_sync::shim::{Arc, Mutex};
 use terrane_sync::{Mailbox, Refused};
 
-use crate::{CellPos, Engine, Simulation};
+use crate::{CellPos, Engine, Mailer, Simulation};
+
+/// The game's own number for an entity, by which the entity's owner finds it.
+pub type InboxId = u128;
 
 /// The entity's end. Dropping it drops the waiting messages and refuses later ones.
 pub struct Inbox<T>(Arc<Shared<T>>);
@@ -16,6 +19,7 @@ pub struct Inbox<T>(Arc<Shared<T>>);
 pub struct Address<T>(Arc<Shared<T>>);
 
 struct Shared<T> {
+    id: InboxId,
     mailbox: Mailbox<T>,
     /// `None` once the entity is gone for good.
     cell: Mutex<Option<CellPos>>,
@@ -25,8 +29,8 @@ const CAPACITY: usize = 1024;
 
 impl<T> Inbox<T> {
     /// An inbox for an entity in `cell`.
-    pub fn new(cell: CellPos) -> Self {
-        Self(Arc::new(Shared { mailbox: Mailbox::new(CAPACITY), cell: Mutex::new(Some(cell)) }))
+    pub fn new(id: InboxId, cell: CellPos) -> Self {
+        Self(Arc::new(Shared { id, mailbox: Mailbox::new(CAPACITY), cell: Mutex::new(Some(cell)) }))
     }
 
     /// A way to send to this inbox.
@@ -38,8 +42,13 @@ impl<T> Inbox<T> {
     pub fn moved_to<S: Simulation>(&self, engine: &Engine<S>, cell: CellPos) {
         *self.0.cell.lock() = Some(cell);
         if self.waiting() > 0 {
-            engine.knock(cell);
+            engine.table().knock(cell, Some(self.0.id));
         }
+    }
+
+    /// Queues a message that is read once the entity has been put in a cell, or hands it back.
+    pub fn take_along(&self, message: T) -> Result<(), (Refused, T)> {
+        self.0.mailbox.send(message)
     }
 
     /// Notes that the entity is gone for good.
@@ -71,10 +80,12 @@ impl<T> Drop for Inbox<T> {
 
 impl<T> Address<T> {
     /// Queues a message and wakes the entity's owner, or hands the message back.
-    pub fn send<S: Simulation>(&self, engine: &Engine<S>, message: T) -> Result<(), (Refused, T)> {
+    pub fn send<S: Simulation>(&self, mailer: &Mailer<S>, message: T) -> Result<(), (Refused, T)> {
         self.0.mailbox.send(message)?;
         let cell = *self.0.cell.lock();
-        cell.inspect(|&cell| engine.knock(cell));
+        if let Some(cell) = cell {
+            mailer.0.knock(cell, Some(self.0.id));
+        }
         Ok(())
     }
 

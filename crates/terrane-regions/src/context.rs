@@ -1,10 +1,13 @@
 //! What a step may touch: the cells of its own region.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use terrane_sync::Pass;
+use terrane_sync::{Pace, Pass};
 
 use crate::region::Region;
+use crate::region_table::{Berth, Call};
+use crate::scheduler::Runner;
 use crate::{
     Cell, CellIndex, CellPos, Engine, Heap, Journal, PhasePool, RegionId, Simulation, activity,
 };
@@ -12,10 +15,13 @@ use crate::{
 /// One region, held exclusively by the current thread.
 pub struct RegionContext<'a, S: Simulation> {
     pub(crate) engine: &'a Arc<Engine<S>>,
-    pub(crate) id: RegionId,
+    pub(crate) runner: &'a Runner<Call<S>>,
+    pub(crate) berth: &'a Berth<S>,
     pub(crate) region: Box<Region<S>>,
     pub(crate) pass: Pass<'a>,
-    pub(crate) phase_pool: &'a PhasePool,
+    pub(crate) started: Duration,
+    pub(crate) play_was_due: Option<Duration>,
+    pub(crate) next_deadline: Duration,
 }
 
 /// Why a region cannot reach a cell.
@@ -32,7 +38,7 @@ pub enum AccessError {
 impl<'a, S: Simulation> RegionContext<'a, S> {
     /// This region's id.
     pub fn id(&self) -> RegionId {
-        self.id
+        self.berth.id
     }
 
     /// How many beats it has had. Another region counts differently.
@@ -45,9 +51,34 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
         self.engine
     }
 
-    /// Helpers for a parallel phase. A slow region gets low-priority ones.
+    /// Helpers for a parallel phase. It has none while regions with a like claim fill the cores.
     pub fn phase_pool(&self) -> &'a PhasePool {
-        self.phase_pool
+        if self.runner.may_have_helpers() {
+            &self.engine.phase_pool
+        } else {
+            &self.engine.serial_pool
+        }
+    }
+
+    /// When this turn began.
+    pub fn started(&self) -> Duration {
+        self.started
+    }
+
+    /// The time at the last safepoint. It reads no clock.
+    #[inline]
+    pub fn last_safepoint(&self) -> Duration {
+        self.runner.last_safepoint()
+    }
+
+    /// When the tick after this turn is due.
+    pub fn next_deadline(&self) -> Duration {
+        self.next_deadline
+    }
+
+    /// Whether this turn's tick is so late that the global tick has played again since it was due.
+    pub fn is_behind_global_tick(&self) -> bool {
+        self.play_was_due.is_some_and(|due| due < self.engine.global_played_at())
     }
 
     /// One of the region's cells.
@@ -73,13 +104,22 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
         (&self.region.index, &mut self.region.cells)
     }
 
-    /// Ends a step. A save may happen here, so every entity must be in a cell or a mailbox.
+    /// Ends a step. A save may happen here, so every entity must be in a cell or a mailbox. Regions
+    /// with a better claim may run here too.
     #[inline]
     pub fn safepoint(&mut self) {
         activity::between_steps(|| {
+            // A slow pass can be held for long, and must not keep a core from the healthy meanwhile.
+            if self.engine.gate.would_hold(Pace::Slow) && self.pass.pace() == Pace::Slow {
+                self.runner.pass_permit_on();
+            }
             self.pass.safepoint();
+            if self.runner.end_step() {
+                self.pass
+                    .step_outside(|| activity::while_idle(|| self.runner.pause_between_steps()));
+            }
             if self.region.epoch != self.pass.epoch() {
-                self.engine.capture_in_turn(self.id, &mut self.region, self.pass.epoch());
+                self.engine.capture_in_turn(self.berth, &mut self.region, self.pass.epoch());
             }
         });
     }

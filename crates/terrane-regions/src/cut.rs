@@ -1,12 +1,34 @@
 //! The engine's half of a save: cut at one instant, then have everybody capture.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use terrane_sync::shim::atomic::Ordering;
+use terrane_sync::shim::atomic::{AtomicBool, Ordering};
 use terrane_sync::{CutReport, Epoch, Patience, Stalled};
 
+use crate::doorbell::Doorbell;
 use crate::region::Region;
-use crate::{Engine, Journal, RegionId, Simulation};
+use crate::region_table::Berth;
+use crate::{Engine, Journal, Simulation};
+
+/// How the last cut is going.
+pub(crate) struct Saving {
+    is_under_way: AtomicBool,
+    longest_capture_nanos: AtomicU64,
+    /// It rings when the last capture is in, and when the engine halts.
+    pub(crate) progress: Arc<Doorbell>,
+}
+
+impl Saving {
+    pub(crate) fn new() -> Self {
+        Self {
+            is_under_way: AtomicBool::new(false),
+            longest_capture_nanos: AtomicU64::new(0),
+            progress: Doorbell::new(),
+        }
+    }
+}
 
 /// A save under way. Commit the journal once it [is captured](Self::wait), then drop this; no cell
 /// unloads until then.
@@ -21,37 +43,45 @@ impl<S: Simulation> Engine<S> {
     /// tick captures before its next step. One thread saves, one cut at a time.
     pub fn cut(&self, patience: Patience) -> Result<Cut<'_, S>, Stalled> {
         let simulation = self.simulation();
+        let table = self.table();
         let report = self.gate.cut(patience, |ended| {
-            let mut table = self.table.lock();
-            assert!(table.uncaptured == 0 || table.halted, "the last cut was not captured");
-            (table.epoch, table.uncaptured) = (Epoch(ended.0 + 1), table.participants);
-            table.longest_capture = Duration::ZERO;
-            self.saving.store(true, Ordering::Relaxed);
+            let mut map = table.map.lock();
+            map.epoch = Epoch(ended.0 + 1);
+            let left_over = table.uncaptured.swap(map.participants, Ordering::AcqRel);
+            assert!(left_over == 0 || self.is_halted(), "the last cut was not captured");
+            drop(map);
+            self.saving.longest_capture_nanos.store(0, Ordering::Relaxed);
+            self.saving.is_under_way.store(true, Ordering::Relaxed);
             simulation.journal().capture(|heap| {
                 table.for_each_message(|to, message| {
                     simulation.capture_message(to, message, ended, heap)
                 });
             });
-            drop(table);
             simulation.freeze();
         })?;
-        self.table.lock().wake_all();
-        self.global_bell.ring();
+        table.wake_all();
+        table.global_bell.ring();
+        simulation.capture_frozen();
         Ok(Cut { engine: self, report })
     }
 
     pub(crate) fn save_is_under_way(&self) -> bool {
-        self.saving.load(Ordering::Acquire)
+        self.saving.is_under_way.load(Ordering::Acquire)
     }
 
     /// Captures a region in mid-turn, and those that have merged into it during that turn: they
     /// get no turn of their own, and this one may go on for any length of time.
     #[cold]
-    pub(crate) fn capture_in_turn(&self, id: RegionId, region: &mut Region<S>, new_epoch: Epoch) {
-        let mut absorbed = std::mem::take(&mut self.table.lock().news(id).absorbed);
+    pub(crate) fn capture_in_turn(
+        &self,
+        berth: &Berth<S>,
+        region: &mut Region<S>,
+        new_epoch: Epoch,
+    ) {
+        let mut absorbed = std::mem::take(&mut berth.state.lock().news.absorbed);
         if !absorbed.is_empty() {
             absorbed.iter_mut().for_each(|other| self.capture_region(other, new_epoch));
-            self.table.lock().news(id).absorbed.append(&mut absorbed);
+            berth.state.lock().news.absorbed.append(&mut absorbed);
         }
         self.capture_region(region, new_epoch);
     }
@@ -71,11 +101,9 @@ impl<S: Simulation> Engine<S> {
 
     pub(crate) fn count_capture(&self, started: Duration) {
         let took = self.now() - started;
-        let mut table = self.table.lock();
-        table.longest_capture = table.longest_capture.max(took);
-        table.uncaptured -= 1;
-        if table.uncaptured == 0 {
-            self.all_captured.notify_all();
+        self.saving.longest_capture_nanos.fetch_max(took.as_nanos() as u64, Ordering::Relaxed);
+        if self.table().uncaptured.fetch_sub(1, Ordering::AcqRel) == 1 {
+            self.saving.progress.ring();
         }
     }
 }
@@ -83,28 +111,27 @@ impl<S: Simulation> Engine<S> {
 impl<S: Simulation> Cut<'_, S> {
     /// Whether every capture is in.
     pub fn is_captured(&self) -> bool {
-        self.engine.table.lock().uncaptured == 0
+        self.engine.table().uncaptured.load(Ordering::Acquire) == 0
     }
 
     /// The longest that one region, or the global tick, has spent on its capture so far.
     pub fn longest_capture(&self) -> Duration {
-        self.engine.table.lock().longest_capture
+        Duration::from_nanos(self.engine.saving.longest_capture_nanos.load(Ordering::Relaxed))
     }
 
     /// Waits until every capture is in. False means that the engine halted first, and that what
     /// was captured must not be committed.
     #[must_use]
     pub fn wait(&self) -> bool {
-        let mut table = self.engine.table.lock();
-        while table.uncaptured > 0 && !table.halted {
-            self.engine.all_captured.wait(&mut table);
+        while !self.is_captured() && !self.engine.is_halted() {
+            self.engine.saving.progress.wait(Duration::MAX);
         }
-        !table.halted
+        !self.engine.is_halted()
     }
 }
 
 impl<S: Simulation> Drop for Cut<'_, S> {
     fn drop(&mut self) {
-        self.engine.saving.store(false, Ordering::Release);
+        self.engine.saving.is_under_way.store(false, Ordering::Release);
     }
 }

@@ -1,45 +1,44 @@
 //! The engine as any thread sees it: send to a cell, ask every region, read reports.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::task::Waker;
 use std::time::Duration;
 
-use terrane_sync::shim::atomic::AtomicBool;
-use terrane_sync::shim::{Condvar, Mutex};
-use terrane_sync::{Gate, Slot};
+use terrane_sync::Gate;
+use terrane_sync::shim::Mutex;
 
 use crate::activity::{Roster, Sighting};
-use crate::doorbell::Doorbell;
-use crate::region_table::{Next, RegionTable, Runner};
+use crate::cut::Saving;
+use crate::region_table::{RegionTable, Wanted};
+use crate::scheduler::{Permit, Runner, Scheduler};
 use crate::stats::TickLog;
 use crate::{
-    CellPos, Clock, PhasePool, RegionId, RegionReport, Simulation, Survey, Tempo, TickRate,
-    Tickets, lower_own_priority, turn,
+    CellPos, Clock, Mailer, PhasePool, RegionId, RegionReport, Reservation, SendError, Simulation,
+    Survey, Tempo, TickRate, Tickets, Urgency,
 };
-
-/// How many regions a report looks at before it lets the tick threads have the region table.
-const REPORT_BATCH: usize = 128;
 
 /// Runs a [`Simulation`] in regions. It does nothing until [`Threads`](crate::Threads) drive it, or
 /// a caller steps it with [`run_turn`](Self::run_turn).
 pub struct Engine<S: Simulation> {
     simulation: S,
-    clock: Arc<dyn Clock>,
-    pub(crate) workers: usize,
+    mailer: Mailer<S>,
     pub(crate) gate: Arc<Gate>,
-    pub(crate) table: Mutex<RegionTable<S>>,
-    pub(crate) all_captured: Condvar,
-    pub(crate) saving: AtomicBool,
+    pub(crate) saving: Saving,
     pub(crate) phase_pool: PhasePool,
-    pub(crate) slow_phase_pool: PhasePool,
-    pub(crate) global_bell: Arc<Doorbell>,
+    /// It has no helpers, and is for a region that has no claim to any.
+    pub(crate) serial_pool: PhasePool,
     pub(crate) global_log: Mutex<TickLog>,
+    /// When the global tick's last play was due, in nanoseconds.
+    pub(crate) global_played_at: AtomicU64,
+    /// When the log may next name a slow region, in seconds.
+    pub(crate) next_slow_warning: AtomicU64,
     pub(crate) roster: Roster,
 }
 
 /// What an [`Engine`] is made from.
 pub struct EngineSettings {
-    /// How many regions tick at once, the slow lane aside.
+    /// How many regions run at once.
     pub workers: usize,
     /// How many threads lend hands to a region's parallel phases.
     pub helpers: usize,
@@ -54,24 +53,7 @@ pub struct EngineSettings {
 pub struct Load<S: Simulation> {
     engine: Weak<Engine<S>>,
     cell: CellPos,
-}
-
-/// Room for one message in a loaded cell, which stays loaded meanwhile.
-pub struct Reservation<'a, S: Simulation> {
-    engine: &'a Engine<S>,
-    cell: CellPos,
-    slot: Slot<S::Message>,
-}
-
-/// Why a cell takes no message now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SendError {
-    /// Its mailbox is full.
-    #[error("the region there is too busy; try again")]
-    Busy,
-    /// It is not loaded.
-    #[error("that position is not loaded")]
-    NotLoaded,
+    urgency: Urgency,
 }
 
 impl<S: Simulation> Engine<S> {
@@ -79,20 +61,17 @@ impl<S: Simulation> Engine<S> {
     pub fn new(simulation: S, settings: EngineSettings) -> std::io::Result<Arc<Self>> {
         let EngineSettings { workers, helpers, clock, gate } = settings;
         assert!(workers > 0, "an engine needs a worker");
-        let global_bell = Doorbell::new();
         Ok(Arc::new(Self {
             simulation,
-            workers,
             gate,
-            table: Mutex::new(RegionTable::new(workers, global_bell.clone())),
-            all_captured: Condvar::new(),
-            saving: AtomicBool::new(false),
+            saving: Saving::new(),
             phase_pool: PhasePool::new("helper", helpers, || ())?,
-            slow_phase_pool: PhasePool::new("slow-helper", helpers, lower_own_priority)?,
-            global_bell,
+            serial_pool: PhasePool::new("helper", 0, || ())?,
             global_log: Mutex::new(TickLog::new(clock.now())),
+            global_played_at: AtomicU64::new(0),
+            next_slow_warning: AtomicU64::new(0),
             roster: Roster::default(),
-            clock,
+            mailer: Mailer(Arc::new(RegionTable::new(Scheduler::new(workers, clock)))),
         }))
     }
 
@@ -103,48 +82,54 @@ impl<S: Simulation> Engine<S> {
 
     /// The time on the engine's clock.
     pub fn now(&self) -> Duration {
-        self.clock.now()
+        self.table().scheduler.now()
+    }
+
+    /// A way to send that can be kept without keeping the engine.
+    pub fn mailer(&self) -> &Mailer<S> {
+        &self.mailer
     }
 
     /// Takes room in a loaded cell's mailbox. To move an entity, reserve first and detach it only
     /// then, in the same step. Saved state travels only this way: the cell cannot be loading, so
     /// no load reads a copy of what is still on its way.
     pub fn reserve(&self, cell: CellPos) -> Result<Reservation<'_, S>, SendError> {
-        let slot = self.table.lock().reserve(cell, true)?;
-        Ok(Reservation { engine: self, cell, slot })
+        self.mailer.reserve(cell)
     }
 
-    /// Sends a message that carries no saved state, loading the cell first if need be. The only
-    /// error is [`SendError::Busy`].
+    /// Sends a message that carries no saved state, loading the cell first if need be. That load is
+    /// as urgent as the cell's tickets say. The only error is [`SendError::Busy`].
     pub fn load_and_send(
         self: &Arc<Self>,
         cell: CellPos,
         message: S::Message,
     ) -> Result<(), SendError> {
-        let _listed = Tickets::new(self, [cell]);
-        let slot = self.table.lock().reserve(cell, false)?;
-        Reservation { engine: self, cell, slot }.send(message);
+        let _listed = Tickets::with_urgency(self, [cell], Urgency::Idle);
+        let slot = self.table().reserve(cell, false)?;
+        self.table().deliver(cell, slot, message);
         Ok(())
     }
 
     /// Puts a question to every region that it concerns.
     pub fn survey(&self, survey: Arc<dyn Survey<S>>) {
-        self.table.lock().begin_survey(&survey);
+        self.table().begin_survey(&survey);
     }
 
     /// How many cells are loaded or loading.
     pub fn cells(&self) -> usize {
-        self.table.lock().cells()
+        self.table().cells()
     }
 
     /// Every region, by id.
     pub fn regions(&self) -> Vec<RegionReport<S::Census>> {
-        self.ask_each_region(RegionTable::report)
+        self.table().berths().iter().filter_map(|berth| berth.report(self.now())).collect()
     }
 
     /// The cells of every region, by id.
     pub fn shapes(&self) -> Vec<(RegionId, Vec<CellPos>)> {
-        self.ask_each_region(|table, id, _| Some((id, table.cells_of(id))))
+        let table = self.table();
+        let shapes = table.berths().into_iter().map(|it| (it.id, table.map.lock().cells_of(it.id)));
+        shapes.filter(|(_, cells)| !cells.is_empty()).collect()
     }
 
     /// What each of the [`Threads`](crate::Threads) that tick is doing. It waits for none of them.
@@ -161,79 +146,75 @@ impl<S: Simulation> Engine<S> {
     /// How long the latest ticks took, up to 100, in whichever region they took longest on average,
     /// or on the global tick.
     pub fn slowest_ticks(&self) -> Vec<Duration> {
-        let global = self.global_log.lock().clone();
-        let mean = |log: &&TickLog| {
-            log.sample().sum::<Duration>().checked_div(log.sample().count() as u32)
-        };
-        self.table
-            .lock()
-            .logs()
-            .chain([&global])
-            .max_by_key(mean)
-            .unwrap_or(&global)
-            .sample()
-            .collect()
+        let global = Vec::from_iter(self.global_log.lock().sample());
+        let berths = self.table().berths();
+        let regions = berths.iter().map(|berth| Vec::from_iter(berth.state.lock().log.sample()));
+        let mean =
+            |ticks: &Vec<Duration>| ticks.iter().sum::<Duration>().checked_div(ticks.len() as u32);
+        regions.chain([global]).max_by_key(mean).unwrap_or_default()
     }
 
     /// When the game plays.
     pub fn tempo(&self) -> Tempo {
-        self.table.lock().tempo()
+        self.table().map.lock().tempo
     }
 
     /// Changes when the game plays. A round that has begun is finished.
     pub fn change_tempo(&self, change: impl FnOnce(&mut Tempo)) {
-        let (now, mut table) = (self.now(), self.table.lock());
-        let mut tempo = table.tempo();
+        let map = &mut *self.table().map.lock();
+        let mut tempo = map.tempo;
         change(&mut tempo);
         assert!(!tempo.period.is_zero(), "play needs a period");
-        table.set_tempo(tempo, now);
+        self.table().set_tempo(map, tempo, self.now());
     }
 
     /// Wakes the global tick to do [`GlobalTick::step`](crate::GlobalTick::step) between ticks.
     pub fn global_waker(&self) -> Waker {
-        self.global_bell.clone().into()
+        self.table().global_bell.clone().into()
     }
 
     /// Runs one turn that is ready, as the worker with this index, and says whether there was one.
     /// This is the workers' own code, for callers that bring their own threads and clock.
     pub fn run_turn(self: &Arc<Self>, worker: usize) -> bool {
-        let runner = Runner::Worker(worker);
-        let now = self.now();
-        let Next::Run(next) = self.table.lock().next(&runner, now) else { return false };
-        turn::run(self, &runner, next);
-        true
+        let runner = Runner::new(self.table().scheduler.clone(), Permit::first(worker));
+        while !self.is_halted()
+            && let Some((call, now)) = runner.try_next()
+        {
+            if let Some(turn) = call.check_out(now) {
+                turn.run(self, &runner, now);
+                return true;
+            }
+        }
+        false
     }
 
     /// Lets no further turn begin and no further save commit.
     pub fn halt(&self) {
-        self.table.lock().halt();
-        self.all_captured.notify_all();
-        self.global_bell.ring();
+        self.table().scheduler.halt();
+        self.saving.progress.ring();
+        self.table().global_bell.ring();
     }
 
-    /// Up to [`REPORT_BATCH`] regions are seen at one instant.
-    fn ask_each_region<T>(
-        &self,
-        ask: impl Fn(&RegionTable<S>, RegionId, Duration) -> Option<T>,
-    ) -> Vec<T> {
-        let mut held = Some(self.table.lock());
-        let mut ids = held.as_ref().map_or_else(Vec::new, |table| table.region_ids());
-        held.take_if(|_| ids.len() > REPORT_BATCH);
-        ids.sort_unstable();
-        let mut answers = Vec::with_capacity(ids.len());
-        for batch in ids.chunks(REPORT_BATCH) {
-            let (table, now) = (held.take().unwrap_or_else(|| self.table.lock()), self.now());
-            answers.extend(batch.iter().filter_map(|&id| ask(&table, id, now)));
+    pub(crate) fn is_halted(&self) -> bool {
+        self.table().scheduler.is_halted()
+    }
+
+    pub(crate) fn table(&self) -> &RegionTable<S> {
+        &self.mailer.0
+    }
+
+    pub(crate) fn global_played_at(&self) -> Duration {
+        Duration::from_nanos(self.global_played_at.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn add_ticket(self: &Arc<Self>, cell: CellPos, urgency: Urgency) {
+        match self.table().add_ticket(cell, urgency) {
+            Some(Wanted::Load) => {
+                self.simulation.load(Load { engine: Arc::downgrade(self), cell, urgency })
+            }
+            Some(Wanted::Hasten) => self.simulation.hasten_load(cell, urgency),
+            None => {}
         }
-        answers
-    }
-
-    pub(crate) fn knock(&self, cell: CellPos) {
-        self.table.lock().knock(cell);
-    }
-
-    pub(crate) fn start_load(self: &Arc<Self>, cell: CellPos) {
-        self.simulation.load(Load { engine: Arc::downgrade(self), cell });
     }
 }
 
@@ -241,6 +222,11 @@ impl<S: Simulation> Load<S> {
     /// The cell to load.
     pub fn cell(&self) -> CellPos {
         self.cell
+    }
+
+    /// Who waits for it, until [`Simulation::hasten_load`] says otherwise.
+    pub fn urgency(&self) -> Urgency {
+        self.urgency
     }
 
     /// The engine that wants it, unless that is gone.
@@ -251,15 +237,7 @@ impl<S: Simulation> Load<S> {
     /// Gives the cell its contents, and to a region.
     pub fn finish(self, state: S::Cell) {
         if let Some(engine) = self.engine() {
-            let now = engine.now();
-            engine.table.lock().finish_load(self.cell, state, now);
+            engine.table().finish_load(self.cell, state, engine.now());
         }
-    }
-}
-
-impl<S: Simulation> Reservation<'_, S> {
-    /// Sends the message and wakes the cell's owner. It cannot fail.
-    pub fn send(self, message: S::Message) {
-        self.engine.table.lock().deliver(self.cell, self.slot, message);
     }
 }

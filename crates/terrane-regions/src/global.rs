@@ -1,10 +1,13 @@
 //! The global tick's loop.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use terrane_sync::{Epoch, Pace, Pass, Who};
 
 use crate::activity::{self, Phase};
+use crate::clock::first_global_deadline;
 use crate::tempo::Cadence;
 use crate::{Engine, Heap, Journal, Simulation, Tick};
 
@@ -36,11 +39,12 @@ pub struct GlobalLoop<S: Simulation, G> {
 impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
     /// From now on no save is complete without this loop's capture.
     pub fn new(engine: Arc<Engine<S>>, state: G) -> Self {
-        let mut table = engine.table.lock();
-        table.participants += 1;
-        let (epoch, period) = (table.epoch, table.tempo().global_period());
-        drop(table);
-        Self { cadence: Cadence::new(engine.now(), period), engine, state, epoch }
+        let mut map = engine.table().map.lock();
+        map.participants += 1;
+        let epoch = map.epoch;
+        let cadence = Cadence::new(first_global_deadline(engine.now()), map.tempo.global_period());
+        drop(map);
+        Self { engine, state, cadence, epoch }
     }
 
     /// Ticks if that is due, then steps until no work is left or the next tick is due. Returns
@@ -61,22 +65,30 @@ impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
             let wants_round = tick.plays || tempo.sprint_left.is_some();
             // In this order: a region's answer comes before the end of its turn, so once the engine
             // is settled, a step that finds nothing to do has missed nothing.
-            let is_settled = wants_round && engine.table.lock().is_settled();
+            let is_settled = wants_round && engine.table().is_settled();
             ran = is_settled && self.state.step();
             self.safepoint(&mut pass);
-            tick.plays = is_settled && !ran && engine.table.lock().begin_round();
-            if is_settled && !ran && !tick.plays && engine.table.lock().finish_sprint(started) {
+            tick.plays = is_settled && !ran && engine.table().take_round();
+            if is_settled && !ran && !tick.plays && engine.table().finish_sprint(started) {
                 self.state.sprint_finished();
                 ran = true;
             }
         }
         if tick.is_due() {
+            if tick.plays && !tempo.is_in_rounds() {
+                let due = self.cadence.next_play().as_nanos() as u64;
+                engine.global_played_at.store(due, Ordering::Relaxed);
+            }
             self.cadence.pass(tick, started);
             activity::enter(Phase::TICK);
             self.state.tick(tick);
+            // Regions come second, so that they find the tasks of this round due.
+            if tick.plays && tempo.is_in_rounds() {
+                engine.table().play_round();
+            }
             activity::enter(Phase::MAIL);
             let (now, mut log) = (engine.now(), engine.global_log.lock());
-            log.end(now, tick.plays, tempo);
+            log.end(now, Duration::ZERO, tick.plays, tempo);
             log.begin(now);
             ran = true;
         }
@@ -88,19 +100,13 @@ impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
                 break;
             }
         }
-        engine.global_log.lock().end(engine.now(), false, tempo);
+        engine.global_log.lock().end(engine.now(), Duration::ZERO, false, tempo);
         activity::end();
         ran
     }
 
     pub(crate) fn run_until_halted(mut self) {
-        loop {
-            // So that a deadlock on the region table counts as being stuck.
-            activity::begin(Who::Global, None);
-            activity::enter(Phase::MAIL);
-            if self.engine.table.lock().halted {
-                return activity::end();
-            }
+        while !self.engine.is_halted() {
             let before = self.engine.now();
             if self.run_due() {
                 continue;
@@ -108,7 +114,7 @@ impl<S: Simulation, G: GlobalTick<S>> GlobalLoop<S, G> {
             // A step that is overdue waits for the regions, and the last of those rings.
             let deadline = Some(self.cadence.deadline()).filter(|&deadline| deadline > before);
             let alarm = deadline.unwrap_or(self.cadence.next_beat());
-            self.engine.global_bell.wait(alarm.saturating_sub(self.engine.now()));
+            self.engine.table().global_bell.wait(alarm.saturating_sub(self.engine.now()));
         }
     }
 

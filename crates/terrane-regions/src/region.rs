@@ -21,10 +21,10 @@ pub struct Cell<S: Simulation> {
 #[derive(Default)]
 pub struct CellIndex(FxHashMap<CellPos, u32>);
 
-/// What a cell shares with the region table, so that its owner can look without the region table's lock.
+/// What a cell shares with the directory, so that its owner can look without the directory's lock.
 pub(crate) struct CellLink<M> {
     pub(crate) mailbox: Arc<Mailbox<M>>,
-    /// Written under the region table's lock, and only a hint without it.
+    /// Written under the directory's lock, and only a hint without it.
     pub(crate) tickets: Arc<AtomicUsize>,
 }
 
@@ -42,6 +42,11 @@ impl<S: Simulation> Cell<S> {
     /// Where the cell is.
     pub fn pos(&self) -> CellPos {
         self.pos
+    }
+
+    /// Keeps the cell loaded for a few more seconds, as mail does.
+    pub fn keep_loaded(&mut self) {
+        self.idle_sweeps = 0;
     }
 }
 

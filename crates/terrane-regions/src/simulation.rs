@@ -2,7 +2,7 @@
 
 use terrane_sync::Epoch;
 
-use crate::{Bounds, Cell, CellPos, Load, RegionContext, Tick};
+use crate::{Bounds, Cell, CellPos, InboxId, Load, RegionContext, Tick, Urgency};
 
 /// A game. Every method that gets a [`RegionContext`] runs as a step of that region.
 pub trait Simulation: Sized + Send + Sync + 'static {
@@ -21,14 +21,22 @@ pub trait Simulation: Sized + Send + Sync + 'static {
     /// A cell is wanted. Must not block: finish the load from another thread.
     fn load(&self, load: Load<Self>);
 
+    /// A cell that may still be loading is now wanted more urgently.
+    fn hasten_load(&self, _cell: CellPos, _urgency: Urgency) {}
+
+    /// A region's share of the cores, against that of the others.
+    fn weight(_census: &Self::Census) -> u32 {
+        1
+    }
+
     /// One tick of a region. Call [`RegionContext::safepoint`] between steps.
     fn tick(&self, region: &mut RegionContext<'_, Self>, tick: Tick) -> Self::Census;
 
     /// A message reached `cell`.
     fn handle(&self, region: &mut RegionContext<'_, Self>, cell: CellPos, message: Self::Message);
 
-    /// An [`Inbox`](crate::Inbox) in `cell` may have mail.
-    fn knock(&self, _region: &mut RegionContext<'_, Self>, _cell: CellPos) {}
+    /// Somebody has knocked at `cell`, or has sent to these inboxes, which may have moved on since.
+    fn knock(&self, _region: &mut RegionContext<'_, Self>, _cell: CellPos, _inboxes: &[InboxId]) {}
 
     /// Writes what has changed in `cell` since its last capture, for a save or before it unloads.
     /// The changes belong to `epoch`, though a later one may have begun.
@@ -46,6 +54,9 @@ pub trait Simulation: Sized + Send + Sync + 'static {
 
     /// Snapshots state that belongs to no thread. Runs while the gate is shut, so it must be quick.
     fn freeze(&self) {}
+
+    /// Writes some of what [`freeze`](Self::freeze) has set aside, on the thread that cuts.
+    fn capture_frozen(&self) {}
 }
 
 /// Takes captured state. Neither method may wait for a disk.

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::hint::black_box;
 use std::time::Duration;
 
 use crate::{Bounds, RegionId, TICK, Tempo};
@@ -27,7 +26,7 @@ pub struct RegionReport<C> {
 pub enum Lane {
     /// The tick worker with this index.
     Worker(usize),
-    /// A low-priority thread of its own.
+    /// Its turns have been taking longer than a tick, and so go from worker to worker.
     Slow(RegionId),
 }
 
@@ -95,23 +94,15 @@ impl TickLog {
         Self { busy_since: None, carried: Duration::ZERO, ..self.clone() }
     }
 
-    /// Brings what the end of a tick will touch into the cache.
-    pub(crate) fn warm(&self) {
-        black_box((
-            self.recent.front().copied(),
-            self.recent.back().copied(),
-            self.load.seconds[0],
-        ));
-    }
-
     pub(crate) fn begin(&mut self, now: Duration) {
         self.busy_since = Some(now);
     }
 
-    pub(crate) fn end(&mut self, now: Duration, has_played: bool, tempo: Tempo) {
+    /// Time in which the turn was `paused` makes its tick longer, but is no load.
+    pub(crate) fn end(&mut self, now: Duration, paused: Duration, has_played: bool, tempo: Tempo) {
         let started = self.busy_since.take().unwrap_or(now);
         let took = now.saturating_sub(started);
-        self.load.add(now, took);
+        self.load.add(now, took.saturating_sub(paused));
         let owed = std::mem::take(&mut self.carried) + took;
         if has_played {
             self.record(started, owed);
@@ -207,9 +198,9 @@ mod tests {
         let (mut log, ms) = (TickLog::new(Duration::ZERO), Duration::from_millis);
         for tick in 0..ticks {
             log.begin(ms(50 * tick));
-            log.end(ms(50 * tick + mail_ms(tick)), false, Tempo::NORMAL);
+            log.end(ms(50 * tick + mail_ms(tick)), Duration::ZERO, false, Tempo::NORMAL);
             log.begin(ms(50 * tick + 48));
-            log.end(ms(50 * tick + 49), true, Tempo::NORMAL);
+            log.end(ms(50 * tick + 49), Duration::ZERO, true, Tempo::NORMAL);
         }
         log
     }
@@ -241,9 +232,9 @@ mod tests {
         let (mut log, frozen) =
             (TickLog::new(Duration::ZERO), Tempo { is_frozen: true, ..Tempo::NORMAL });
         log.begin(Duration::ZERO);
-        log.end(Duration::from_secs(1), false, frozen);
+        log.end(Duration::from_secs(1), Duration::ZERO, false, frozen);
         log.begin(Duration::from_secs(2));
-        log.end(Duration::from_secs(2), true, frozen);
+        log.end(Duration::from_secs(2), Duration::ZERO, true, frozen);
         let rate = log.rate(Duration::from_secs(2), frozen);
         assert_eq!((rate.mspt, rate.load), (0.0, 0.5));
     }

@@ -89,6 +89,10 @@ impl Cadence {
         self.beat
     }
 
+    pub(crate) fn next_play(&self) -> Duration {
+        self.play
+    }
+
     pub(crate) fn deadline(&self) -> Duration {
         self.period.map_or(self.beat, |_| self.beat.min(self.play))
     }

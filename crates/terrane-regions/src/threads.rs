@@ -1,24 +1,21 @@
-//! The threads that drive an engine: tick workers, the slow lane, its overseer and the global tick.
+//! The threads that drive an engine: those that run turns, their overseer and the global tick.
 
 use std::any::Any;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use terrane_sync::Who;
+use crate::scheduler::{Permit, Runner};
+use crate::{Engine, GlobalLoop, GlobalTick, Simulation};
 
-use crate::priority::OsThread;
-use crate::region_table::{Next, Runner};
-use crate::{Engine, GlobalLoop, GlobalTick, Lane, Simulation, turn};
-
-/// How many regions can be in the slow lane. Further ones stay on the workers until there is room.
-const SLOW_LANE_CAP: usize = 64;
-/// How often the overseer looks for turns that have overrun.
-const OVERSEER_INTERVAL: Duration = Duration::from_millis(20);
-/// The longest sleep of a worker with nothing scheduled.
-const LONGEST_SLEEP: Duration = Duration::from_secs(60);
+/// How often the overseer looks for turns that are stuck.
+const OVERSEER_INTERVAL: Duration = Duration::from_millis(10);
+/// The same while no cell is loaded, so that an empty server costs next to nothing.
+const IDLE_OVERSEER_INTERVAL: Duration = Duration::from_millis(50);
 /// How long stopping waits for turns to end. A hung one is left behind.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -56,10 +53,18 @@ impl<S: Simulation> Threads<S> {
         let on_crash = Arc::new(on_crash);
         let spawner = Spawner { engine: engine.clone(), on_crash, alive: Some(alive) };
         let mut threads = Self { spawner, overseer: None, all_ended };
-        let workers = (0..engine.workers).map(|worker| threads.spawner.spawn_worker(worker));
-        let workers = workers.collect::<io::Result<Vec<_>>>()?;
-        let oversee = move |spawner: &Spawner<S>| spawner.oversee(workers);
-        threads.overseer = Some(threads.spawner.spawn("overseer".into(), oversee)?);
+        let spawner = threads.spawner.clone();
+        let started = AtomicUsize::new(0);
+        let start = Arc::new(move |permit| {
+            let name = format!("tick-{}", started.fetch_add(1, Ordering::Relaxed) + 1);
+            spawner.spawn(name, move |spawner| spawner.run_turns(permit)).map(drop)
+        });
+        let scheduler = &engine.table().scheduler;
+        scheduler.allow_threads(start.clone());
+        for worker in 0..scheduler.workers() {
+            start(Permit::first(worker))?;
+        }
+        threads.overseer = Some(threads.spawner.spawn("overseer".into(), Spawner::oversee)?);
         Ok(threads)
     }
 
@@ -104,8 +109,7 @@ impl<S: Simulation> Spawner<S> {
         name: String,
         body: impl FnOnce(&Self) + Send + 'static,
     ) -> io::Result<JoinHandle<()>> {
-        let (engine, on_crash) = (self.engine.clone(), self.on_crash.clone());
-        let spawner = Self { engine, on_crash, alive: self.alive.clone() };
+        let spawner = self.clone();
         thread::Builder::new().name(name).spawn(move || {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| body(&spawner))) {
                 spawner.engine.halt();
@@ -114,54 +118,34 @@ impl<S: Simulation> Spawner<S> {
         })
     }
 
-    fn spawn_worker(&self, worker: usize) -> io::Result<OsThread> {
-        let (started, wait) = mpsc::channel();
-        self.spawn(Lane::Worker(worker).to_string(), move |spawner| {
-            let _ = started.send(OsThread::current());
-            spawner.run_turns(worker);
-        })?;
-        wait.recv().map_err(io::Error::other)
-    }
-
-    fn run_turns(&self, worker: usize) {
+    fn run_turns(&self, permit: Permit) {
         let engine = &self.engine;
         engine.roster.enrol();
-        let worker_bell = engine.table.lock().schedule.bell(worker);
-        let mut role = Runner::Worker(worker);
-        loop {
-            // Under the lock, or a thread that waited for it would start a turn in the past.
-            let mut table = engine.table.lock();
-            let now = engine.now();
-            let next = table.next(&role, now);
-            drop(table);
-            match next {
-                Next::Run(next) => role = turn::run(engine, &role, next),
-                Next::SleepUntil(alarm) => {
-                    let bell = if let Runner::Slow(_, own) = &role { own } else { &worker_bell };
-                    bell.wait(alarm.saturating_sub(now).min(LONGEST_SLEEP));
-                }
-                Next::End => return,
+        let runner = Rc::new(Runner::new(engine.table().scheduler.clone(), permit));
+        let _answers = runner.answer_give_way();
+        while let Some((call, now)) = runner.next() {
+            if let Some(turn) = call.check_out(now) {
+                turn.run(engine, &runner, now);
             }
         }
     }
 
-    fn oversee(&self, mut workers: Vec<OsThread>) {
-        let engine = &self.engine;
-        let mut last_warning: Option<Instant> = None;
-        while !engine.table.lock().halted {
-            for (worker, thread) in workers.iter_mut().enumerate() {
-                let now = engine.now();
-                let demoted = engine.table.lock().demote(worker, SLOW_LANE_CAP, now);
-                let Some(region) = demoted else { continue };
-                thread.lower_priority();
-                *thread = self.spawn_worker(worker).expect("cannot start a tick worker");
-                engine.gate.mark_slow(Who::Region(region.0));
-                if last_warning.is_none_or(|at| at.elapsed() > Duration::from_secs(10)) {
-                    last_warning = Some(Instant::now());
-                    tracing::warn!("Region {region} overran its tick and moves to the slow lane");
-                }
-            }
-            thread::park_timeout(OVERSEER_INTERVAL);
+    fn oversee(&self) {
+        let scheduler = &self.engine.table().scheduler;
+        while !scheduler.is_halted() {
+            scheduler.oversee();
+            let is_idle = scheduler.is_idle();
+            thread::park_timeout(if is_idle { IDLE_OVERSEER_INTERVAL } else { OVERSEER_INTERVAL });
+        }
+    }
+}
+
+impl<S: Simulation> Clone for Spawner<S> {
+    fn clone(&self) -> Self {
+        Self {
+            engine: self.engine.clone(),
+            on_crash: self.on_crash.clone(),
+            alive: self.alive.clone(),
         }
     }
 }

@@ -11,14 +11,33 @@ pub struct Tickets<S: Simulation> {
     cells: Vec<CellPos>,
 }
 
+/// Who waits for a load. The greatest goes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// Nobody does: it is for a task or a forced chunk.
+    Idle,
+    /// A command does.
+    Command,
+    /// A player does, to join or to see.
+    Player,
+}
+
 impl<S: Simulation> Tickets<S> {
-    /// Holds `cells`. Those that are not loaded start loading, in the order given.
+    /// Holds `cells` for a player. Those that are not loaded start loading, in the order given.
     pub fn new(engine: &Arc<Engine<S>>, cells: impl IntoIterator<Item = CellPos>) -> Self {
+        Self::with_urgency(engine, cells, Urgency::Player)
+    }
+
+    /// The same for anybody.
+    pub fn with_urgency(
+        engine: &Arc<Engine<S>>,
+        cells: impl IntoIterator<Item = CellPos>,
+        urgency: Urgency,
+    ) -> Self {
         let cells: Vec<_> = cells.into_iter().collect();
-        let mut table = engine.table.lock();
-        let new: Vec<_> = cells.iter().copied().filter(|&cell| table.add_ticket(cell)).collect();
-        drop(table);
-        new.into_iter().for_each(|cell| engine.start_load(cell));
+        for &cell in &cells {
+            engine.add_ticket(cell, urgency);
+        }
         Self { engine: Arc::downgrade(engine), cells }
     }
 }
@@ -26,8 +45,9 @@ impl<S: Simulation> Tickets<S> {
 impl<S: Simulation> Drop for Tickets<S> {
     fn drop(&mut self) {
         if let Some(engine) = self.engine.upgrade() {
-            let mut table = engine.table.lock();
-            self.cells.iter().for_each(|&cell| table.remove_ticket(cell));
+            for &cell in &self.cells {
+                engine.table().remove_ticket(cell);
+            }
         }
     }
 }

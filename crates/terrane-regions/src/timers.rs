@@ -1,8 +1,5 @@
 //! A hierarchical timer wheel with its own clock.
 //!
-//! A wheel belongs to a cell or an entity and counts that owner's ticks. It travels with the owner,
-//! so a merge, split, transfer or save rewrites no deadline.
-//!
 //! A timer sits on the level of the highest 6-bit digit in which its deadline differs from the
 //! clock, and drops to a lower one when the clock reaches that digit. Its place thus depends only
 //! on its deadline, which keeps timers with equal deadlines in the order of insertion.

@@ -10,6 +10,7 @@
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
 mod background;
+mod backlog;
 mod client;
 mod error;
 mod extension;
@@ -23,6 +24,7 @@ mod settings;
 mod stepped;
 
 pub use self::background::CrashHandler;
+pub use self::backlog::Backlog;
 pub use self::client::{Client, ClientInput};
 pub use self::error::TaskError;
 pub use self::extension::{

@@ -21,9 +21,10 @@ use terrane_view::EditedCells;
 use terrane_world::{ChunkLocation, Shard};
 
 use crate::background::Background;
+use crate::backlog::LateTasks;
 use crate::client::Client;
 use crate::extension::{BehaviourTable, GlobalSystem};
-use crate::game::Game;
+use crate::game::{Directions, Game, Loads};
 use crate::global::{Commands, Console, Global, GlobalJob, GlobalState};
 use crate::profile::Profiler;
 use crate::saved_shard::{OpenedShard, SavedShard, open_shard};
@@ -116,8 +117,8 @@ impl Server {
             columns: ColumnCache::default(),
             edited_cells: EditedCells::default(),
             cuts: AtomicU64::new(0),
-            held_loads: Mutex::default(),
-            newly_loaded: Mutex::default(),
+            loads: Loads::default(),
+            late_tasks: LateTasks::default(),
             settings,
             shard,
             access,
@@ -128,6 +129,13 @@ impl Server {
         };
         let engine =
             Engine::new(game, EngineSettings { workers, helpers: workers - 1, clock, gate })?;
+        let game = engine.simulation();
+        game.plugins.hold_tasks(game.settings.hold_tasks);
+        game.plugins.connect(Box::new(Directions {
+            mailer: engine.mailer().clone(),
+            shard: game.shard.clone(),
+            framing: game.settings.framing,
+        }));
         let jobs = flume::bounded(QUEUE_JOBS);
 
         Ok(Self {
@@ -267,6 +275,7 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         self.halt();
+        self.game().background.drop_waiting();
     }
 }
 

@@ -55,7 +55,7 @@ impl SteppedServer {
     }
 
     /// Its clock, for a caller that runs the regions' turns on threads of its own.
-    pub fn clock(&self) -> &ManualClock {
+    pub fn clock(&self) -> &Arc<ManualClock> {
         &self.clock
     }
 

@@ -12,19 +12,34 @@
 //! When `Shut` runs out of time, those still inside become slow and the gate goes back to
 //! `Parking`. So a long step holds up other slow passes, never the healthy ones.
 //!
-//! The phase, the epoch and the list of passes change only under the mutex, which is also what
-//! orders each step before the cut and the cut before the next step. The epoch rises only while
-//! nobody is inside, so it is constant from one safepoint to the next.
+//! Each thread has a [`Flag`] of its own that says whether it is inside. It writes that flag and then
+//! reads the phase; a cut writes the phase and then reads every flag. A fence stands between the two
+//! on both sides, so at least one sees the other: either the cut waits for the thread, or the thread
+//! steps back and waits under the mutex. So while the gate is open, nobody takes that mutex.
+//!
+//! Leaving releases a thread's steps to the cut that reads its flag, and the phase releases the cut to
+//! the next step. The epoch rises only while nobody is inside, so it is constant from one safepoint to
+//! the next.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::atomic::AtomicU64 as UnmodelledCounter;
 use std::time::{Duration, Instant};
 
 use crossbeam::utils::CachePadded;
 
-use crate::shim::atomic::{AtomicBool, Ordering};
-use crate::shim::{Condvar, Mutex, MutexGuard, thread_local};
+use crate::shim::atomic::{AtomicU8, AtomicU64, Ordering, fence};
+use crate::shim::{Arc, Condvar, Mutex, MutexGuard, thread_local};
+
+/// The values of a flag. A pass is held while its value is at least that of the [`Phase`].
+const OUTSIDE: u8 = 0;
+const HEALTHY: u8 = 1;
+const SLOW: u8 = 2;
+
+/// No region has either id.
+const GLOBAL: u64 = u64::MAX;
+const PERMIT: u64 = u64::MAX - 1;
 
 /// The span between two cuts. Every write to saved state belongs to exactly one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,9 +47,12 @@ pub struct Epoch(pub u64);
 
 /// See the module's description.
 pub struct Gate {
-    /// A hint that the phase is not `Open`. A stale read only delays parking by one step.
-    closing: CachePadded<AtomicBool>,
-    state: Mutex<State>,
+    /// It tells this gate from others that a thread has used.
+    id: u64,
+    /// It is written under the mutex, and so is the epoch.
+    phase: CachePadded<AtomicU8>,
+    epoch: AtomicU64,
+    flags: Mutex<Flags>,
     phase_changed: Condvar,
     somebody_left: Condvar,
 }
@@ -42,9 +60,9 @@ pub struct Gate {
 /// The right to run steps. A thread holds one at a time.
 pub struct Pass<'a> {
     gate: &'a Gate,
-    seat: u64,
+    /// It keeps the pass on its thread.
+    own: Rc<OwnFlag>,
     epoch: Epoch,
-    stays_on_its_thread: PhantomData<*const ()>,
 }
 
 /// The holder of a pass, for naming the culprit of a stalled save.
@@ -95,37 +113,43 @@ pub struct Stalled {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
+    Shut = HEALTHY as isize,
+    Parking = SLOW as isize,
     Open,
-    Parking,
-    Shut,
 }
 
-struct State {
-    phase: Phase,
-    epoch: Epoch,
-    inside: Vec<Seat>,
-    next_seat: u64,
+/// Only its thread writes it, except that another may turn `HEALTHY` into `SLOW`.
+struct Flag {
+    value: AtomicU8,
+    /// It only names a culprit, so it orders nothing.
+    who: UnmodelledCounter,
 }
 
-struct Seat {
-    number: u64,
-    who: Who,
-    pace: Pace,
+/// The flag of every thread that has come to this gate, until a later one finds that it has ended.
+type Flags = Vec<Arc<CachePadded<Flag>>>;
+
+struct OwnFlag {
+    gate: u64,
+    flag: Arc<CachePadded<Flag>>,
 }
 
 thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no const form")]
     static HOLDS_PASS: Cell<bool> = Cell::new(false);
+    #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no const form")]
+    static OWN_FLAG: RefCell<Option<Rc<OwnFlag>>> = RefCell::new(None);
 }
 
 impl Gate {
     /// An open gate in epoch 1.
     #[allow(clippy::new_without_default, reason = "each call makes a distinct gate")]
     pub fn new() -> Self {
-        let state = State { phase: Phase::Open, epoch: Epoch(1), inside: Vec::new(), next_seat: 0 };
+        static GATES: UnmodelledCounter = UnmodelledCounter::new(0);
         Self {
-            closing: CachePadded::new(AtomicBool::new(false)),
-            state: Mutex::new(state),
+            id: GATES.fetch_add(1, Ordering::Relaxed),
+            phase: CachePadded::new(AtomicU8::new(Phase::Open as u8)),
+            epoch: AtomicU64::new(1),
+            flags: Mutex::new(Vec::new()),
             phase_changed: Condvar::new(),
             somebody_left: Condvar::new(),
         }
@@ -135,11 +159,10 @@ impl Gate {
     pub fn enter(&self, who: Who, pace: Pace) -> Pass<'_> {
         let nested = HOLDS_PASS.with(|holds| holds.replace(true));
         assert!(!nested, "a second pass on one thread would deadlock with a cut");
-        let mut state = self.state.lock();
-        let number = state.next_seat;
-        state.next_seat += 1;
-        let epoch = self.admit(&mut state, Seat { number, who, pace });
-        Pass { gate: self, seat: number, epoch, stays_on_its_thread: PhantomData }
+        let own = self.own_flag();
+        own.flag.who.store(who.to_bits(), Ordering::Relaxed);
+        let epoch = self.admit(&own.flag, pace);
+        Pass { gate: self, own, epoch }
     }
 
     /// Covers one lone write. A thread that is already inside a step needs no pass and gets none.
@@ -147,12 +170,10 @@ impl Gate {
         (!HOLDS_PASS.with(Cell::get)).then(|| self.enter(Who::Permit, Pace::Healthy))
     }
 
-    /// Makes `who`'s pass slow, if it holds one.
-    pub fn mark_slow(&self, who: Who) {
-        let mut state = self.state.lock();
-        for seat in state.inside.iter_mut().filter(|seat| seat.who == who) {
-            seat.pace = Pace::Slow;
-        }
+    /// Whether a pass of this pace would have to wait now. It is only a hint.
+    #[inline]
+    pub fn would_hold(&self, pace: Pace) -> bool {
+        pace.to_bits() >= self.phase.load(Ordering::Relaxed)
     }
 
     /// Ends the current epoch and runs `instant` while nobody is inside a step. One thread cuts.
@@ -163,67 +184,109 @@ impl Gate {
     ) -> Result<CutReport, Stalled> {
         let started = Instant::now();
         let mut shut_for = Duration::ZERO;
-        let mut state = self.state.lock();
-        assert!(state.phase == Phase::Open, "one cut runs at a time");
+        let mut flags = self.flags.lock();
+        assert!(!self.would_hold(Pace::Slow), "one cut runs at a time");
         let outcome = loop {
-            self.set_phase(&mut state, Phase::Parking);
-            let slow = |seat: &Seat| seat.pace == Pace::Slow;
-            if !self.wait_until_out(&mut state, slow, started, patience.total) {
-                let culprits = state.inside.iter().filter(|seat| slow(seat));
-                break Err(Stalled { culprits: culprits.map(|seat| seat.who).collect() });
+            let culprits = self.wait_in_phase(&mut flags, Phase::Parking, started, patience.total);
+            if !culprits.is_empty() {
+                break Err(Stalled { culprits });
             }
-            self.set_phase(&mut state, Phase::Shut);
             let shut_at = Instant::now();
-            if self.wait_until_out(&mut state, |_| true, shut_at, patience.shut) {
-                let epoch = state.epoch;
-                state.epoch = Epoch(epoch.0 + 1);
+            if self.wait_in_phase(&mut flags, Phase::Shut, shut_at, patience.shut).is_empty() {
+                let epoch = Epoch(self.epoch.fetch_add(1, Ordering::Relaxed));
                 instant(epoch);
                 break Ok(CutReport { epoch, shut_for: shut_for.max(shut_at.elapsed()) });
             }
             shut_for = shut_for.max(shut_at.elapsed());
-            for straggler in &mut state.inside {
-                straggler.pace = Pace::Slow;
+            for straggler in flags.iter() {
+                straggler.mark_slow();
             }
         };
-        self.set_phase(&mut state, Phase::Open);
+        self.set_phase(Phase::Open);
         outcome
     }
 
-    fn set_phase(&self, state: &mut State, phase: Phase) {
-        state.phase = phase;
-        self.closing.store(phase != Phase::Open, Ordering::Relaxed);
+    fn set_phase(&self, phase: Phase) {
+        self.phase.store(phase as u8, Ordering::Release);
+        fence(Ordering::SeqCst);
         self.phase_changed.notify_all();
     }
 
-    fn wait_until_out(
+    /// Waits for the passes that `phase` holds to leave, and returns those that have not by `limit`.
+    fn wait_in_phase(
         &self,
-        state: &mut MutexGuard<'_, State>,
-        awaited: impl Fn(&Seat) -> bool,
+        flags: &mut MutexGuard<'_, Flags>,
+        phase: Phase,
         since: Instant,
         limit: Duration,
-    ) -> bool {
-        while state.inside.iter().any(&awaited) {
-            let left = limit.saturating_sub(since.elapsed());
-            if left.is_zero() {
-                return false;
+    ) -> Vec<Who> {
+        self.set_phase(phase);
+        loop {
+            let mut inside = Vec::new();
+            for flag in flags.iter() {
+                if flag.value.load(Ordering::Acquire) >= phase as u8 {
+                    inside.push(Who::from_bits(flag.who.load(Ordering::Relaxed)));
+                }
             }
-            self.somebody_left.wait_for(state, left);
+            let left = limit.saturating_sub(since.elapsed());
+            if inside.is_empty() || left.is_zero() {
+                return inside;
+            }
+            self.somebody_left.wait_for(flags, left);
         }
-        true
     }
 
-    fn admit(&self, state: &mut MutexGuard<'_, State>, seat: Seat) -> Epoch {
-        while matches!((state.phase, seat.pace), (Phase::Shut, _) | (Phase::Parking, Pace::Slow)) {
-            self.phase_changed.wait(state);
-        }
-        state.inside.push(seat);
-        state.epoch
+    fn own_flag(&self) -> Rc<OwnFlag> {
+        OWN_FLAG.with(|own| {
+            let mut own = own.borrow_mut();
+            own.take_if(|own| own.gate != self.id);
+            own.get_or_insert_with(|| self.add_flag()).clone()
+        })
     }
 
-    fn vacate(&self, state: &mut State, number: u64) -> Seat {
-        let at = state.inside.iter().position(|seat| seat.number == number);
+    #[cold]
+    fn add_flag(&self) -> Rc<OwnFlag> {
+        let flag = Flag { value: AtomicU8::new(OUTSIDE), who: UnmodelledCounter::new(PERMIT) };
+        let flag = Arc::new(CachePadded::new(flag));
+        let mut flags = self.flags.lock();
+        // Reading the flag of a thread that has ended passes its steps on to the next cut.
+        flags.retain(|it| Arc::strong_count(it) > 1 || it.value.load(Ordering::Acquire) != OUTSIDE);
+        flags.push(flag.clone());
+        Rc::new(OwnFlag { gate: self.id, flag })
+    }
+
+    #[inline]
+    fn admit(&self, flag: &Flag, pace: Pace) -> Epoch {
+        flag.value.store(pace.to_bits(), Ordering::Release);
+        fence(Ordering::SeqCst);
+        if pace.to_bits() >= self.phase.load(Ordering::Acquire) {
+            self.wait_outside(flag, pace);
+        }
+        Epoch(self.epoch.load(Ordering::Relaxed))
+    }
+
+    #[cold]
+    fn wait_outside(&self, flag: &Flag, pace: Pace) {
+        let mut flags = self.flags.lock();
+        flag.value.store(OUTSIDE, Ordering::Release);
         self.somebody_left.notify_one();
-        state.inside.swap_remove(at.expect("a pass has a seat"))
+        while self.would_hold(pace) {
+            self.phase_changed.wait(&mut flags);
+        }
+        flag.value.store(pace.to_bits(), Ordering::Release);
+    }
+
+    /// Returns the pace that the pass had by then.
+    #[inline]
+    fn leave(&self, flag: &Flag) -> Pace {
+        let pace = Pace::from_bits(flag.value.swap(OUTSIDE, Ordering::AcqRel));
+        fence(Ordering::SeqCst);
+        if self.would_hold(pace) {
+            // With the mutex, the cut is either yet to read the flag or waits already.
+            let _flags = self.flags.lock();
+            self.somebody_left.notify_one();
+        }
+        pace
     }
 }
 
@@ -237,23 +300,65 @@ impl Pass<'_> {
     /// stack. With no cut under way this is one relaxed load.
     #[inline]
     pub fn safepoint(&mut self) {
-        if self.gate.closing.load(Ordering::Relaxed) {
-            self.park();
+        if self.gate.would_hold(Pace::Slow) && self.gate.would_hold(self.pace()) {
+            self.gate.wait_outside(&self.own.flag, self.pace());
+            self.epoch = Epoch(self.gate.epoch.load(Ordering::Relaxed));
         }
     }
 
-    #[cold]
-    fn park(&mut self) {
-        let mut state = self.gate.state.lock();
-        let seat = self.gate.vacate(&mut state, self.seat);
-        self.epoch = self.gate.admit(&mut state, seat);
+    /// A safepoint that lasts while `wait` runs, so that no cut waits for that.
+    pub fn step_outside(&mut self, wait: impl FnOnce()) {
+        let pace = self.gate.leave(&self.own.flag);
+        wait();
+        self.epoch = self.gate.admit(&self.own.flag, pace);
+    }
+
+    /// A pass that has once been found slow stays so.
+    pub fn pace(&self) -> Pace {
+        Pace::from_bits(self.own.flag.value.load(Ordering::Relaxed))
     }
 }
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        self.gate.vacate(&mut self.gate.state.lock(), self.seat);
+        self.gate.leave(&self.own.flag);
         HOLDS_PASS.with(|holds| holds.set(false));
+    }
+}
+
+impl Flag {
+    fn mark_slow(&self) {
+        let _ = self.value.compare_exchange(HEALTHY, SLOW, Ordering::Relaxed, Ordering::Relaxed);
+    }
+}
+
+impl Pace {
+    #[inline]
+    fn to_bits(self) -> u8 {
+        if self == Self::Slow { SLOW } else { HEALTHY }
+    }
+
+    #[inline]
+    fn from_bits(bits: u8) -> Self {
+        if bits == SLOW { Self::Slow } else { Self::Healthy }
+    }
+}
+
+impl Who {
+    fn to_bits(self) -> u64 {
+        match self {
+            Self::Region(id) => id,
+            Self::Global => GLOBAL,
+            Self::Permit => PERMIT,
+        }
+    }
+
+    fn from_bits(bits: u64) -> Self {
+        match bits {
+            GLOBAL => Self::Global,
+            PERMIT => Self::Permit,
+            id => Self::Region(id),
+        }
     }
 }
 

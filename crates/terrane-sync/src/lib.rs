@@ -1,5 +1,5 @@
-//! Terrane's concurrency primitives: the single-writer cell, the mailbox, the save gate, the outlet
-//! and the owner check, all built on [`shim`] so that loom can model the real code.
+//! Terrane's concurrency primitives: the single-writer cell, the mailbox, the save gate, the outlet,
+//! sharded and shared locks and the owner check, all built on [`shim`] so that loom can model the real code.
 //!
 //! This crate is internal to Terrane and makes no stability promise.
 
@@ -7,6 +7,8 @@ mod gate;
 mod mailbox;
 mod outlet;
 mod owner;
+mod sharded;
+mod shared_lock;
 pub mod shim;
 mod swmr;
 
@@ -14,4 +16,6 @@ pub use gate::{CutReport, Epoch, Gate, Pace, Pass, Patience, Stalled, Who};
 pub use mailbox::{Mailbox, Refused, Slot};
 pub use outlet::{Outlet, Turn};
 pub use owner::{GlobalOwner, GlobalToken, WrongThread};
+pub use sharded::Sharded;
+pub use shared_lock::{SharedGuard, SharedLock, time_under_shared_locks};
 pub use swmr::{Snapshot, Swmr};

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use terrane_plugins::{PluginReport, PluginStatus};
 use terrane_regions::CellPos;
+use terrane_server::Backlog;
 use terrane_server::report::Report;
 use terrane_world::CELL_BLOCKS;
 
@@ -31,6 +32,7 @@ pub(super) fn state(site: &Site) -> String {
     let (report, shapes, saves) = (Report::of(engine), engine.shapes(), game.saves.status());
     let (tempo, saved_at) = (engine.tempo(), game.store.summary().saved_at);
     let unsaved_bytes = game.store.pending_bytes();
+    let backlog = Backlog::of(engine);
     let summary = json!({
         "motd": site.settings.motd,
         "version": env!("CARGO_PKG_VERSION"),
@@ -50,6 +52,8 @@ pub(super) fn state(site: &Site) -> String {
         "has_autosave": site.settings.has_autosave,
         "is_safe_mode": site.settings.is_safe_mode,
         "is_host_late": game.profiler.is_host_late(),
+        "queued_loads": backlog.loads.map(|(cells, waited)| (cells, waited.as_secs_f32())),
+        "task_delay": backlog.tasks.map(|late_by| late_by.as_secs_f32()),
         "is_saving_off": saves.off_since.is_some(),
         "plugins": Vec::from_iter(game.plugins.reports().into_iter().map(plugin)),
     });

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use terrane_regions::Lane;
-use terrane_server::Game;
 use terrane_server::report::{Load, Report};
+use terrane_server::{Backlog, Game};
 use terrane_sync::Who;
 
 const FAILED_SAVES_TO_ALARM: u64 = 3;
@@ -24,6 +24,16 @@ pub(super) fn problem(game: &Game) -> Option<&'static str> {
     }
 }
 
+/// What `/healthz` says of a shard that is well. Work that queues is no reason to restart it.
+pub(super) fn all_clear(backlog: Backlog) -> &'static str {
+    match (backlog.loads, backlog.tasks) {
+        (None, None) => "ok",
+        (Some(_), None) => "ok, but loads are queueing",
+        (None, Some(_)) => "ok, but tasks are queueing",
+        (Some(_), Some(_)) => "ok, but loads and tasks are queueing",
+    }
+}
+
 /// Of the regions and the global tick.
 pub(super) fn worst_tps(report: &Report) -> f64 {
     let regions = report.regions.iter();
@@ -37,7 +47,7 @@ pub(super) fn worst(report: &Report, figure: fn(&Load) -> f64) -> f64 {
     report.regions.iter().map(|it| figure(&it.time)).fold(figure(&report.global), f64::max)
 }
 
-/// The load of `global`, each `tick-N`, and the whole slow lane as `slow`, in threads.
+/// The load of `global`, each `tick-N`, and all slow regions together as `slow`, in threads.
 pub(super) fn thread_loads(report: &Report, workers: usize) -> Vec<(String, f64)> {
     let mut loads = BTreeMap::from_iter((0..workers).map(|worker| (worker, 0.0)));
     let mut slow = 0.0;

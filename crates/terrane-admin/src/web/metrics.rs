@@ -10,6 +10,7 @@ use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::registry::Registry;
 use terrane_plugins::{PluginReport, PluginStatus};
 use terrane_regions::Lane;
+use terrane_server::Backlog;
 use terrane_server::Server;
 use terrane_server::report::{RegionLoad, Report};
 
@@ -64,9 +65,18 @@ impl Scrape {
         self.gauge("worlds", "Worlds, loaded or not", game.shard.worlds().len() as f64);
         self.gauge("regions", "Regions", sum(|_| 1));
         let slow = sum(|it| matches!(it.thread, Lane::Slow(_)).into());
-        self.gauge("slow_regions", "Regions in the slow lane", slow);
+        self.gauge("slow_regions", "Regions whose ticks overrun", slow);
         let stuck = sum(|it| (it.time.stuck_seconds > 0).into());
         self.gauge("stuck_regions", "Regions that have been in one step for 5 s", stuck);
+        let Backlog { loads, tasks } = Backlog::of(server.engine());
+        let load_delay = loads.map(|(_, waited)| waited).unwrap_or_default().as_secs_f64();
+        self.gauge(
+            "load_delay_seconds",
+            "How long a cell has waited to load, from 1 s up",
+            load_delay,
+        );
+        let task_delay = tasks.unwrap_or_default().as_secs_f64();
+        self.gauge("task_delay_seconds", "How long due tasks wait, from 1 s up", task_delay);
         self.gauge("worst_tps", "The lowest ticks a second", health::worst_tps(&report));
         let mean = health::worst(&report, |it| it.mspt) / 1e3;
         self.gauge("worst_tick_seconds", "The highest mean tick time", mean);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
 use hyper::http::request::Parts;
 use hyper::{Method, Response, StatusCode};
+use terrane_server::Backlog;
 use terrane_server::report::Report;
 
 use super::{Site, access, dashboard, health, metrics};
@@ -76,7 +77,7 @@ async fn route(
     if path == "/healthz" {
         return match health::problem(site.server.game()) {
             Some(problem) => say(StatusCode::SERVICE_UNAVAILABLE, problem),
-            None => say(StatusCode::OK, "ok"),
+            None => say(StatusCode::OK, health::all_clear(Backlog::of(site.server.engine()))),
         };
     }
     if token.is_none() && !access::is_addressed_locally(&request.headers) {

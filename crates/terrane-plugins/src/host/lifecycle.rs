@@ -183,7 +183,7 @@ impl Plugins {
         }
         version.health.forgive();
         self.set_entry(global, name, Some(entry));
-        effects.release(self, global);
+        effects.release(self);
 
         for parked in self.parked_tasks() {
             if &*parked.reason == UNKNOWN_TASK && next.find_task(&parked.task).is_some() {

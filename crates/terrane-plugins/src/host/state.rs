@@ -1,30 +1,28 @@
 //! What all threads share about plugins.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
 use terrane_access::AccessControl;
-use terrane_data::{Uuid, WorldId};
+use terrane_data::WorldId;
 use terrane_records as records;
-use terrane_regions::TaskTable;
+use terrane_regions::{Frozen, TaskTable};
 use terrane_store::{Heap, Store};
 use terrane_sync::{Epoch, GlobalOwner, GlobalToken, Swmr};
 use terrane_world::{Attached, Calendar, Shard, World};
 
 use super::generation::Generation;
+use crate::accounts::Accounts;
 use crate::code::BuiltIn;
 use crate::labels::Labels;
-use crate::refusal::{Refusal, RefusalKind};
-use crate::request::Request;
+use crate::lines::Lines;
+use crate::owners::Owners;
+use crate::request::{Request, Waiting};
 use crate::saved_task::{from_record, to_record};
 use crate::task::Task;
-use crate::turns::{Line, TurnCounts};
-
-/// How many requests can be on their way to the global tick. Beyond it a call is refused.
-pub(crate) const QUEUE_REQUESTS: usize = 65_536;
 
 pub struct Plugins {
     pub shard: Arc<Shard>,
@@ -32,7 +30,7 @@ pub struct Plugins {
     /// The hosts that plugins may send requests to, each as `HOST` or `HOST:PORT`.
     pub http_hosts: Vec<String>,
     pub labels: Labels,
-    pub tasks: TaskTable<Task>,
+    pub tasks: Arc<TaskTable<Task>>,
     /// Each has the label of its entities and systems.
     pub(crate) built_in: Vec<(Arc<dyn BuiltIn>, u32)>,
     pub(crate) generation: Swmr<Generation>,
@@ -43,9 +41,16 @@ pub struct Plugins {
     pub(crate) stores: Swmr<Attached>,
     /// The keys of the global stores that the next save must write, each with its plugin.
     pub(crate) unsaved_keys: Mutex<BTreeSet<(Arc<str>, Arc<str>)>>,
-    pub(crate) turns: TurnCounts,
+    /// While it is set, no task starts.
+    pub(crate) are_tasks_held: AtomicBool,
+    /// The tasks that the last cut has set aside, until they are captured.
+    frozen_tasks: Mutex<Option<Frozen<Task>>>,
+    owners: OnceLock<Box<dyn Owners>>,
+    pub(crate) accounts: Accounts,
+    pub(crate) lines: Arc<Lines<Waiting>>,
+    /// The accounts bound it.
     pub(crate) requests: (flume::Sender<Request>, flume::Receiver<Request>),
-    /// It is rung when a task may be ready.
+    /// It is rung when a task that no cell has may be due.
     bell: (flume::Sender<()>, flume::Receiver<()>),
     /// The epoch that changes belong to now. It changes only while the gate is shut.
     epoch: AtomicU64,
@@ -70,20 +75,26 @@ impl Plugins {
         let label = |plugin: &Arc<dyn BuiltIn>| {
             (plugin.clone(), labels.add(plugin.manifest(), "entities and systems"))
         };
+        let requests = flume::unbounded();
+        let to_global = requests.0.clone();
         Ok(Self {
             built_in: built_in.iter().map(label).collect(),
             shard,
             access,
             http_hosts,
             labels,
-            tasks: TaskTable::new(age_ticks as u64, day_ticks, saved),
+            tasks: Arc::new(TaskTable::new(age_ticks as u64, day_ticks, saved)),
             generation: Swmr::new(owner, Generation::default()),
             listened: AtomicU32::new(0),
             have_stopped: AtomicBool::new(false),
             stores: Swmr::new(owner, records::load_plugin_values(store)?),
             unsaved_keys: Mutex::default(),
-            turns: TurnCounts::default(),
-            requests: flume::bounded(QUEUE_REQUESTS),
+            are_tasks_held: AtomicBool::new(false),
+            frozen_tasks: Mutex::default(),
+            owners: OnceLock::new(),
+            accounts: Accounts::default(),
+            lines: Lines::new(move |line| _ = to_global.send(Request::Serve(line))),
+            requests,
             bell: flume::bounded(1),
             epoch: AtomicU64::new(1),
         })
@@ -94,28 +105,22 @@ impl Plugins {
         self.generation.share()
     }
 
-    /// What callbacks have asked of the global tick.
-    pub fn requests(&self) -> flume::Receiver<Request> {
-        self.requests.1.clone()
+    /// Call once, before any callback runs.
+    pub fn connect(&self, owners: Box<dyn Owners>) {
+        assert!(self.owners.set(owners).is_ok(), "plugins are connected once");
     }
 
-    /// It gives a value whenever a task may be ready.
+    pub fn owners(&self) -> &dyn Owners {
+        &**self.owners.get().expect("the server has connected")
+    }
+
+    /// It gives a value whenever a task that no cell has may be due.
     pub fn bell(&self) -> flume::Receiver<()> {
         self.bell.1.clone()
     }
 
     pub fn ring(&self) {
         let _ = self.bell.0.try_send(());
-    }
-
-    /// Whether some request has been accepted and has not ended.
-    pub fn has_requests(&self) -> bool {
-        !self.turns.is_empty() || !self.requests.0.is_empty()
-    }
-
-    /// The same for the requests about one entity.
-    pub fn has_requests_for(&self, entity: Uuid) -> bool {
-        self.turns.has_any(&Line::Entity(entity))
     }
 
     /// The first keys with a prefix in a plugin's global store.
@@ -149,10 +154,17 @@ impl Plugins {
         if wants_everything {
             self.tasks.mark_all_unsaved();
         }
-        self.tasks.freeze();
+        *self.frozen_tasks.lock() = Some(self.tasks.freeze());
     }
 
-    /// Writes the stores and tasks that had changed by the last [`freeze`](Self::freeze).
+    /// Writes the tasks that had changed by the last [`freeze`](Self::freeze). Any thread can.
+    pub fn capture_tasks(&self, heap: &mut Heap) {
+        for (id, task) in self.frozen_tasks.lock().take().into_iter().flatten() {
+            records::save_task(heap, id, task.map(to_record));
+        }
+    }
+
+    /// Writes what has changed in the global stores.
     pub fn capture(&self, heap: &mut Heap) {
         let stores = self.stores.read();
         let mut changed = std::mem::take(&mut *self.unsaved_keys.lock());
@@ -163,20 +175,9 @@ impl Plugins {
             let value = stores.get(&plugin, &key);
             records::save_plugin_value(heap, plugin, key, value);
         }
-        for (id, task) in self.tasks.take_frozen() {
-            records::save_task(heap, id, task.map(to_record));
-        }
     }
 
     pub(crate) fn epoch(&self) -> Epoch {
         Epoch(self.epoch.load(Ordering::Relaxed))
     }
-
-    pub(crate) fn ask(&self, request: Request) -> Result<(), Refusal> {
-        self.requests.0.try_send(request).map_err(|_| too_many_requests())
-    }
-}
-
-pub(crate) fn too_many_requests() -> Refusal {
-    RefusalKind::Busy.because("too many messages and teleports wait for the global tick")
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use terrane_data::{Uuid, WorldId};
-use terrane_regions::{JobId, Outcome};
+use terrane_data::WorldId;
+use terrane_regions::{Alert, Claim, Hold, JobId, Outcome};
 use terrane_world::{WorldError, note_work_at};
 
 use super::calls::Site;
@@ -12,7 +12,7 @@ use super::generation::Generation;
 use super::state::Plugins;
 use crate::manifest::Callback;
 use crate::scope::{Scope, TaskChange};
-use crate::task::{Run, Subject, Target, Task};
+use crate::task::{Home, Run, Target, Task};
 
 /// Why a task is parked whose plugin is missing, off, or has no task of that name. It runs by itself
 /// once that has changed.
@@ -26,19 +26,31 @@ pub struct AsyncRun {
 }
 
 impl Plugins {
-    /// Claims, runs and ends a task, all in the caller's step.
-    pub fn perform(&self, id: JobId, site: Site<'_>) {
-        let Some(task) = self.claim(id) else { return };
-        if let Target::Block(at) = task.on {
-            note_work_at(at);
-        }
-        let run = self.with_scope(site, |generation, scope| generation.run_task(&task, scope));
-        self.conclude(id, &task, run);
+    /// While tasks are held, none starts.
+    pub fn hold_tasks(&self, are_held: bool) {
+        self.are_tasks_held.store(are_held, Ordering::Release);
+        self.ring();
     }
 
-    /// Takes the right to run a task. None starts after `stop`, not even one that was on its way.
-    pub fn claim(&self, id: JobId) -> Option<Arc<Task>> {
-        if self.have_stopped.load(Ordering::Acquire) { None } else { self.tasks.claim(id) }
+    /// None starts after `stop` either.
+    #[inline]
+    pub fn may_start_tasks(&self) -> bool {
+        !self.are_tasks_held.load(Ordering::Acquire) && !self.have_stopped.load(Ordering::Acquire)
+    }
+
+    /// Takes the right to run the first task of a list, if that is due at `tick`.
+    pub fn claim(&self, tasks: &Hold<Task>, tick: u64) -> Option<Claim<Task>> {
+        if self.may_start_tasks() { self.tasks.claim(tasks, tick) } else { None }
+    }
+
+    /// Runs and ends a task that was claimed at `tick`, all in the caller's step.
+    pub fn perform(&self, claim: Claim<Task>, tick: u64, site: Site<'_>) {
+        if let Target::Block(at) = claim.job.on {
+            note_work_at(at);
+        }
+        let run = self.with_scope(site, |generation, scope| generation.run_task(&claim.job, scope));
+        // A region's tick can straddle a global one. That alone must not make a period longer.
+        self.conclude_at(claim, run, tick.max(self.tasks.tick().saturating_sub(1)));
     }
 
     /// Runs a task that has been claimed, on a thread that owns nothing.
@@ -50,34 +62,28 @@ impl Plugins {
     }
 
     /// Call on the global tick.
-    pub fn finish_async(&self, id: JobId, task: &Task, AsyncRun { run, changes }: AsyncRun) {
+    pub fn finish_async(&self, claim: Claim<Task>, AsyncRun { run, changes }: AsyncRun) {
         if let Run::Done = run {
             for change in changes {
                 change.apply(self);
             }
         }
-        self.conclude(id, task, run);
-    }
-
-    /// Ends a task that is due and cannot run.
-    pub fn give_up(&self, id: JobId, why: Run) {
-        if let Some(task) = self.tasks.claim(id) {
-            self.conclude(id, &task, why);
-        }
+        self.conclude(claim, run);
     }
 
     /// Call when a mob has died or a player has left, so that its tasks need not wait for their time.
-    pub fn retire_tasks(&self, entity: Uuid) {
-        let ends = |task: &Task| task.ends_offline || matches!(task.on, Target::Mob(_));
-        for id in self.tasks.hasten(Subject::Entity(entity), ends) {
-            self.give_up(id, Run::Gone);
+    pub fn retire_tasks(&self, home: Home) {
+        let ends = |task: &Task| task.ends_offline || !matches!(home, Home::Player(_));
+        for claim in self.tasks.claim_early(home, ends) {
+            self.conclude(claim, Run::Gone);
         }
     }
 
     /// The same for the tasks on the blocks of a world that has been removed.
     pub fn retire_tasks_in(&self, world: WorldId) {
-        for id in self.tasks.hasten(Subject::World(world), |_| true) {
-            self.give_up(id, Run::Gone);
+        let is_inside = |home: &Home| matches!(home, Home::Cell(cell) if cell.world == world.0);
+        for home in self.tasks.targets(is_inside) {
+            self.retire_tasks(home);
         }
     }
 
@@ -100,25 +106,52 @@ impl Plugins {
     }
 
     /// Ends the run of a task that has been claimed.
-    pub fn conclude(&self, id: JobId, task: &Task, run: Run) {
-        let outcome = self.outcome(task, run);
-        // A plugin that is off or gone can leave any number behind, so only the first is logged.
-        if matches!(outcome, Outcome::Parked(_)) && self.tasks.tally(&task.owner).parked == 0 {
-            tracing::warn!("The task {} is parked; see \"plugins parked\"", task.name);
-        }
-        let is_unknown = matches!(&outcome, Outcome::Parked(why) if **why == *UNKNOWN_TASK);
-        self.tasks.finish(id, outcome);
-        // A plugin that has been installed since the run began did not find it parked.
-        if is_unknown && self.generation().find_task(&task.name).is_some() {
-            self.unpark_task(id, true);
-        }
+    pub fn conclude(&self, claim: Claim<Task>, run: Run) {
+        self.conclude_at(claim, run, self.tasks.tick());
     }
 
     /// Lets a parked task run again, or else drops it. Says whether it was parked.
     pub fn unpark_task(&self, id: JobId, runs_again: bool) -> bool {
-        let was_parked = self.tasks.unpark(id, runs_again);
-        self.ring();
+        let (was_parked, alert) = self.tasks.unpark(id, runs_again);
+        self.pass_on(alert);
         was_parked
+    }
+
+    /// Tells whoever must hear of a change to the tasks.
+    pub fn pass_on(&self, alerts: impl IntoIterator<Item = Alert<Task>>) {
+        for alert in alerts {
+            match alert {
+                Alert::Offer(tasks) => {
+                    let is_due = tasks.first_tick().is_some_and(|due| due <= self.tasks.tick());
+                    if !self.owners().offer_tasks(tasks) && is_due {
+                        self.ring();
+                    }
+                }
+                Alert::Knock(cell) => self.owners().knock(cell),
+                Alert::Unheld => self.ring(),
+            }
+        }
+    }
+
+    pub(crate) fn add_task(&self, task: Task, delay: Option<u64>, runs: u64) {
+        let (_, alert) = self.tasks.add(task, delay, runs);
+        self.pass_on(alert);
+    }
+
+    fn conclude_at(&self, claim: Claim<Task>, run: Run, tick: u64) {
+        let outcome = self.outcome(&claim.job, run);
+        let Outcome::Parked(why) = &outcome else { return self.tasks.finish(claim, outcome, tick) };
+        let (id, task) = (claim.id, claim.job.clone());
+        // A plugin that is off or gone can leave any number behind, so only the first is logged.
+        if self.tasks.tally(&task.owner).parked == 0 {
+            tracing::warn!("The task {} is parked; see \"plugins parked\"", task.name);
+        }
+        let is_unknown = **why == *UNKNOWN_TASK;
+        self.tasks.finish(claim, outcome, tick);
+        // A plugin that has been installed since the run began did not find it parked.
+        if is_unknown && self.generation().find_task(&task.name).is_some() {
+            self.unpark_task(id, true);
+        }
     }
 
     fn outcome(&self, task: &Task, run: Run) -> Outcome {
@@ -169,8 +202,7 @@ impl Plugins {
     }
 
     fn start_at_once(&self, task: Task) {
-        self.tasks.add(task, Some(0), 1);
-        self.ring();
+        self.add_task(task, Some(0), 1);
     }
 }
 

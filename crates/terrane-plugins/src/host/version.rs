@@ -10,7 +10,7 @@ use crate::code::Plugin;
 use crate::health::{Consequence, Health};
 use crate::labels::CallbackLabels;
 use crate::manifest::{Callback, Fault, Manifest};
-use crate::request::Request;
+use crate::request::{Asked, Request};
 use crate::scope::Scope;
 use crate::task::Origin;
 
@@ -76,9 +76,9 @@ impl Version {
                     "[{name}] A callback keeps running out of time or memory, so for a minute it does not run for {caller}"
                 );
             }
-            // If the queue is full, the next failure asks again.
             Consequence::SwitchOff => {
-                _ = plugins.ask(Request::SwitchOff { plugin: name.clone(), version: self.number })
+                let request = Request::SwitchOff { plugin: name.clone(), version: self.number };
+                plugins.ask(Asked::OfGlobal(request));
             }
         }
     }

@@ -3,15 +3,12 @@
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
-use terrane_data::{BlockPos, BlockState, Uuid, WorldId};
+use terrane_data::{BlockPos, BlockState, WorldId};
 use terrane_regions::AccessError;
 use terrane_rules::Cause;
 use terrane_rules::operations::set_block;
 use terrane_scoreboard::Scoreboard;
-use terrane_world::{
-    BlockLocation, EntityMut, EntityPlace, PlaceError, Region, Shard, World, WorldError,
-};
+use terrane_world::{BlockLocation, EntityMut, PlaceError, Region, Shard, World, WorldError};
 
 use super::Result;
 use super::atomic::Transaction;
@@ -37,8 +34,6 @@ pub struct Scope<'s> {
     pub(super) transaction: Option<Box<Transaction>>,
     /// This is `Some` for `start` handlers, whose effects count only if all of them succeed.
     pub(super) start: Option<Box<RefCell<StartEffects>>>,
-    /// Where each mob of this region is, once a call has named one that is not in the directory.
-    pub(super) mob_places: Option<FxHashMap<Uuid, EntityPlace>>,
 }
 
 pub(super) enum Place<'s> {
@@ -271,7 +266,6 @@ impl<'s> Scope<'s> {
             hops: 0,
             transaction: None,
             start: None,
-            mob_places: None,
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Finding, making and changing the entities of this region.
 
-use rustc_hash::FxHashMap;
 use terrane_data::{CollisionBox, EntityType, GameMode, ItemStack, Rotation, Uuid, Vec3, WorldId};
 use terrane_regions::CellPos;
 use terrane_rules::operations::{EntityOperation, ExperienceChange, OperationError, max_health};
@@ -189,7 +188,7 @@ impl<'s> Scope<'s> {
         }
         let place = match entity {
             Target::Player(uuid) => find_player(region, uuid),
-            Target::Mob(uuid) => find_mob(region, uuid, &mut self.mob_places),
+            Target::Mob(uuid) => find_mob(region, uuid),
             _ => None,
         };
         place.and_then(|place| lend(region, place, act)).ok_or_else(|| not_owned(shard, entity))
@@ -219,27 +218,16 @@ fn lend<'s, R>(
 }
 
 fn find_player(region: &Region<'_>, uuid: Uuid) -> Option<EntityPlace> {
-    let cell = region.cell(region.shard.player_by_id(uuid)?.cell()?).ok()?;
-    let (key, _) = cell.players.iter().find(|(_, player)| player.handle.uuid == uuid)?;
-    Some(EntityPlace { cell: cell.pos, is_player: true, key })
+    region.cell(region.shard.player_by_id(uuid)?.cell()?).ok()?.find(uuid)
 }
 
-fn find_mob(
-    region: &Region<'_>,
-    uuid: Uuid,
-    all: &mut Option<FxHashMap<Uuid, EntityPlace>>,
-) -> Option<EntityPlace> {
-    let mobs_of = |cell: CellPos| {
-        let mobs = region.cell(cell).into_iter().flat_map(|cell| cell.entities.iter());
-        mobs.map(move |(key, mob)| (mob.uuid, EntityPlace { cell, is_player: false, key }))
-    };
-    if let Some(listed) = region.shard.directory.find(uuid) {
-        return mobs_of(listed.address.cell()?).find(|it| it.0 == uuid).map(|it| it.1);
+fn find_mob(region: &Region<'_>, uuid: Uuid) -> Option<EntityPlace> {
+    let find_in = |cell: CellPos| region.cell(cell).ok()?.find(uuid).filter(|it| !it.is_player);
+    match region.shard.directory.find(uuid) {
+        Some(listed) => find_in(listed.address.cell()?),
+        // The plugin may have kept the id from before the mob was last loaded.
+        None => region.cell_positions().into_iter().find_map(find_in),
     }
-    // The plugin may have kept the id from before the mob was last loaded.
-    let all =
-        all.get_or_insert_with(|| region.cell_positions().into_iter().flat_map(mobs_of).collect());
-    all.get(&uuid).copied()
 }
 
 fn not_owned(shard: &Shard, entity: Target) -> Refusal {

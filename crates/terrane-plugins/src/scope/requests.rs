@@ -1,4 +1,4 @@
-//! What any tick thread can ask for, and the global tick does soon after, in the order of asking.
+//! What any tick thread can ask for, and a client, an entity's owner or the global tick does soon after.
 
 use serde_json::Value;
 use terrane_data::{Rotation, Sound, Text, Uuid};
@@ -8,31 +8,34 @@ use terrane_world::{BlockLocation, EntityMut, Location, Sidebar, WorldError, Wor
 use super::Result;
 use super::context::{Place, Scope};
 use super::text::check_text;
-use crate::host::{QUEUE_REQUESTS, too_many_requests};
+use crate::accounts::{Account, Ticket, TicketKind};
+use crate::lines::Line;
 use crate::refusal::RefusalKind;
 use crate::request::{
-    AccessCheck, EntityRequest, LongRequest, PlayerRequest, Request, WorldChange,
+    AccessCheck, Asked, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
+    WorldChange,
 };
 use crate::task::{Target, Task};
-use crate::turns::Line;
 
 impl Scope<'_> {
     /// A line of chat for one player.
     pub fn tell(&self, player: Target, text: Text) -> Result<()> {
         check_text(&text)?;
-        self.ask_for_player(player, PlayerRequest::Chat(text))
+        self.show(player, PlayerMessage::Chat(text))
     }
 
     /// A line of chat for everybody, and the log.
     pub fn broadcast(&self, text: Text) -> Result<()> {
         check_text(&text)?;
-        self.ask(Request::Broadcast(text))
+        let ticket = self.ticket(TicketKind::Shown)?;
+        self.ask(Asked::OfGlobal(Request::Broadcast(text, ticket)));
+        Ok(())
     }
 
     /// A line above a player's hotbar.
     pub fn action_bar(&self, player: Target, text: Text) -> Result<()> {
         check_text(&text)?;
-        self.ask_for_player(player, PlayerRequest::ActionBar(text))
+        self.show(player, PlayerMessage::ActionBar(text))
     }
 
     /// Large text in the middle of a player's screen, with the ticks to fade in, stay and fade out.
@@ -45,16 +48,13 @@ impl Scope<'_> {
     ) -> Result<()> {
         check_text(&title)?;
         check_text(&subtitle)?;
-        self.ask_for_player(player, PlayerRequest::Title { title, subtitle, times })
+        self.show(player, PlayerMessage::Title { title, subtitle, times })
     }
 
     /// One of the game's sounds, for one player.
     pub fn play_sound(&self, player: Target, name: &str) -> Result<()> {
         let unknown = || RefusalKind::Invalid.because(format!("there is no sound {name:?}"));
-        self.ask_for_player(
-            player,
-            PlayerRequest::Sound(Sound::from_name(name).ok_or_else(unknown)?),
-        )
+        self.show(player, PlayerMessage::Sound(Sound::from_name(name).ok_or_else(unknown)?))
     }
 
     /// A sidebar for one player, or with `None` the scoreboard's own.
@@ -83,7 +83,12 @@ impl Scope<'_> {
         self.check_world(to.world)?;
         self.ask_for_entity(
             entity,
-            EntityRequest::Teleport { to, rotation, has_quit: self.holds_quitter(entity) },
+            EntityRequest::Teleport {
+                to,
+                rotation,
+                has_quit: self.holds_quitter(entity),
+                is_allowed: false,
+            },
         )
     }
 
@@ -125,14 +130,14 @@ impl Scope<'_> {
     /// Runs a command as the console, and logs it and its errors. One plugin's commands run in order.
     pub fn run_command(&self, line: &str) -> Result<()> {
         self.check_may_act()?;
-        let players_turn = match self.subject {
-            Target::Player(uuid) => Some(self.plugins.turns.take(Line::Entity(uuid))?),
+        let players_place = match self.subject {
+            Target::Player(uuid) => Some(self.plugins.lines.reserve(Line::Entity(uuid))?),
             _ => None,
         };
         let line = line.trim_start_matches('/').to_owned();
-        self.ask_in_turn(
+        self.ask_in_line(
             Line::Commands(self.plugin().clone()),
-            LongRequest::Command { line, players_turn },
+            LongRequest::Command { line, players_place },
         )
     }
 
@@ -155,7 +160,7 @@ impl Scope<'_> {
                 self.origin,
             )));
         }
-        self.ask_in_turn(Line::Worlds, LongRequest::World { change, done: task })
+        self.ask_in_line(Line::Worlds, LongRequest::World { change, done: task })
     }
 
     fn holds_quitter(&self, entity: Target) -> bool {
@@ -166,32 +171,53 @@ impl Scope<'_> {
         })
     }
 
+    /// A region sends it itself, unless that would overtake what it has left to the global tick.
+    fn show(&self, player: Target, message: PlayerMessage) -> Result<()> {
+        let uuid = player_id(player)?;
+        self.check_may_act()?;
+        let plugins = self.plugins;
+        if matches!(self.place, Place::Region(..))
+            && !plugins.accounts.has(&Account::here(self.plugin()), TicketKind::Shown)
+            && plugins.owners().show(uuid, &message)
+        {
+            return Ok(());
+        }
+        let ticket = self.ticket(TicketKind::Shown)?;
+        self.ask(Asked::OfGlobal(Request::Player(uuid, PlayerRequest::Show(message), ticket)));
+        Ok(())
+    }
+
     fn ask_for_player(&self, player: Target, request: PlayerRequest) -> Result<()> {
-        self.ask(Request::Player(player_id(player)?, request))
+        let uuid = player_id(player)?;
+        let ticket = self.ticket(TicketKind::OtherMessage)?;
+        self.ask(Asked::OfGlobal(Request::Player(uuid, request, ticket)));
+        Ok(())
     }
 
     /// One entity's requests come one after another, so the last teleport is the one that counts.
     fn ask_for_entity(&self, entity: Target, request: EntityRequest) -> Result<()> {
         let uuid =
             entity.uuid().ok_or_else(|| RefusalKind::Invalid.because("that is not an entity"))?;
-        self.ask_in_turn(Line::Entity(uuid), LongRequest::Entity(entity, request))
+        self.ask_in_line(Line::Entity(uuid), LongRequest::Entity(entity, request))
     }
 
-    fn ask_in_turn(&self, line: Line, request: LongRequest) -> Result<()> {
-        self.check_may_act()?;
-        let turn = self.plugins.turns.take(line)?;
-        self.ask(Request::InTurn { plugin: self.plugin().clone(), turn, request })
-    }
-
-    fn ask(&self, request: Request) -> Result<()> {
-        self.check_may_act()?;
-        let Some(start) = &self.start else { return self.plugins.ask(request) };
-        let held = &mut start.borrow_mut().requests;
-        if held.len() >= QUEUE_REQUESTS {
-            return Err(too_many_requests());
-        }
-        held.push(request);
+    fn ask_in_line(&self, line: Line, request: LongRequest) -> Result<()> {
+        let ticket = self.ticket(TicketKind::Long)?;
+        let place = self.plugins.lines.reserve(line)?;
+        self.ask(Asked::InLine(Waiting { request, ticket, place }));
         Ok(())
+    }
+
+    fn ticket(&self, kind: TicketKind) -> Result<Ticket> {
+        self.check_may_act()?;
+        self.plugins.accounts.take(Account::here(self.plugin()), kind)
+    }
+
+    fn ask(&self, asked: Asked) {
+        match &self.start {
+            Some(start) => start.borrow_mut().requests.push(asked),
+            None => self.plugins.ask(asked),
+        }
     }
 }
 

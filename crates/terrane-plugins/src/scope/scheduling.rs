@@ -84,7 +84,7 @@ impl Scope<'_> {
     pub fn cancel(&mut self, key: &str, on: Option<Target>) -> Result<bool> {
         let key = self.task_key(key, on);
         if self.start.is_none() && self.held_changes().is_none() {
-            return Ok(self.plugins.tasks.cancel(&key));
+            return Ok(self.plugins.tasks.cancel(key.1.home(), &key));
         }
         self.check_room()?;
         let is_pending = self.ticks_until(&key).is_some();
@@ -112,7 +112,7 @@ impl Scope<'_> {
 
     fn ticks_until(&self, key: &<Task as Job>::Key) -> Option<u64> {
         let held = self.start.as_ref().and_then(|start| start.borrow().keys.get(key).copied());
-        held.unwrap_or_else(|| self.plugins.tasks.remaining(key))
+        held.unwrap_or_else(|| self.plugins.tasks.remaining(key.1.home(), key))
     }
 
     fn held_changes(&mut self) -> Option<&mut HeldChanges> {
@@ -124,14 +124,19 @@ impl Scope<'_> {
     }
 
     fn check_room(&self) -> Result<()> {
-        let tally = self.plugins.tasks.tally(self.plugin());
-        let mut waiting = tally.pending + tally.parked;
-        let mut waiting_bytes = tally.bytes;
-        if let Some(start) = &self.start {
-            waiting += start.borrow().tasks.list.len() as u64;
-            waiting_bytes += start.borrow().tasks.bytes;
-        }
-        if waiting >= MAX_TASKS || waiting_bytes >= MAX_TASK_BYTES {
+        let (starting, starting_bytes) = self.start.as_ref().map_or((0, 0), |start| {
+            let tasks = &start.borrow().tasks;
+            (tasks.list.len() as u64, tasks.bytes)
+        });
+        let is_over = |(tasks, bytes): (u64, usize)| {
+            tasks + starting >= MAX_TASKS || bytes + starting_bytes >= MAX_TASK_BYTES
+        };
+        // The exact count takes many locks, so it is made only near the limit.
+        let exact = || {
+            let tally = self.plugins.tasks.tally(self.plugin());
+            (tally.pending + tally.parked, tally.bytes)
+        };
+        if is_over(self.plugins.tasks.at_most()) && is_over(exact()) {
             return Err(RefusalKind::Limit.because(format!(
                 "a plugin can have {MAX_TASKS} tasks waiting, of {} MiB in all",
                 MAX_TASK_BYTES >> 20
@@ -180,16 +185,10 @@ impl TaskChange {
     /// Call in a step.
     pub(crate) fn apply(self, plugins: &Plugins) {
         match self {
-            Self::Cancel(key) => _ = plugins.tasks.cancel(&key),
+            Self::Cancel(key) => _ = plugins.tasks.cancel(key.1.home(), &key),
             Self::Add { task, delay, runs, after_save } => {
-                plugins.tasks.add(
-                    Task { after_save: after_save.then(|| plugins.epoch()), ..*task },
-                    delay,
-                    runs,
-                );
-                if delay == Some(0) {
-                    plugins.ring();
-                }
+                let task = Task { after_save: after_save.then(|| plugins.epoch()), ..*task };
+                plugins.add_task(task, delay, runs);
             }
         }
     }

@@ -16,14 +16,14 @@ use super::context::Scope;
 use super::scheduling::HeldChanges;
 use crate::global_access::GlobalAccess;
 use crate::host::Plugins;
-use crate::request::Request;
+use crate::request::Asked;
 use crate::task::Task;
 
 pub(crate) struct StartEffects {
     pub(crate) tasks: HeldChanges,
     /// For each key among `tasks`, the ticks until its task is due, or `None` if it is cancelled.
     pub(crate) keys: FxHashMap<<Task as Job>::Key, Option<u64>>,
-    pub(crate) requests: Vec<Request>,
+    pub(crate) requests: Vec<Asked>,
     store_before: Entries,
     scores: Vec<ScoreChange>,
 }
@@ -91,11 +91,9 @@ impl<'s> Scope<'s> {
 
 impl StartEffects {
     /// Call once the plugin's new code is in force.
-    pub(crate) fn release(self, plugins: &Plugins, global: &dyn GlobalAccess) {
-        for request in self.requests {
-            if let Err(refused) = plugins.requests.0.try_send(request) {
-                global.handle(refused.into_inner());
-            }
+    pub(crate) fn release(self, plugins: &Plugins) {
+        for asked in self.requests {
+            plugins.ask(asked);
         }
         for change in self.tasks.list {
             change.apply(plugins);

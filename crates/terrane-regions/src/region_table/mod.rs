@@ -1,193 +1,124 @@
-//! Everything that the engine's threads share, behind one short lock.
+//! Everything that the engine's threads share.
 //!
-//! A region's state is a value. It rests in its [`Berth`] here, or one thread has checked it out
-//! for a turn; so ticks of one region cannot overlap, and the lock orders each turn after the last.
-//! Nobody else touches a region: they leave [`News`] for its next turn.
+//! A region's state is a value. It rests in its [`Berth`], or one thread has checked it out for a turn;
+//! so ticks of one region cannot overlap, and the berth's lock orders each turn after the last. Nobody
+//! else touches a region: they leave [`News`] for its next turn.
 //!
-//! Nothing of the game's is dropped under this lock, since it may hold [`Tickets`](crate::Tickets).
-//! A cut takes the gate's lock before this one, so nothing here calls the gate.
+//! | Lock | Guards | Is taken by |
+//! |---|---|---|
+//! | the [`Map`] | which region has which cell, and the tempo | loads, unloads, merges, splits, cuts, surveys |
+//! | a part of the directory | some cells' owners, mailboxes and tickets | whoever sends to those cells |
+//! | a berth | one region | its turns, and whoever wakes it |
+//! | a worker | one queue | its turns, and thieves |
+//!
+//! They are taken in this order, after the gate's. Only the holder of the map locks two berths.
+//! Invariant: a turn takes the map only to unload, merge or split.
+//!
+//! Nothing of the game's is dropped under these locks, since it may hold [`Tickets`](crate::Tickets).
 
+mod berth;
 mod directory;
 mod hand_over;
 mod reshape;
 mod rounds;
 
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use terrane_sync::Epoch;
+use rustc_hash::FxHashMap;
+use terrane_sync::shim::ArcSwap;
+use terrane_sync::shim::atomic::AtomicUsize;
+use terrane_sync::{Epoch, Sharded, SharedLock};
 
-pub(crate) use self::hand_over::{Next, Outcome, Runner, Turn};
+pub(crate) use self::berth::{Berth, Call, News};
+pub(crate) use self::directory::Wanted;
+pub(crate) use self::hand_over::{Outcome, Turn};
+
 use crate::doorbell::Doorbell;
-use crate::region::{Cell, Region};
-use crate::schedule::Schedule;
-use crate::stats::TickLog;
-use crate::tempo::Cadence;
-use crate::{
-    Bounds, CellPos, Lane, RegionId, RegionReport, Regionizer, Simulation, Survey, Tempo, Tick,
-};
+use crate::region::Cell;
+use crate::scheduler::Scheduler;
+use crate::{CellPos, RegionId, Regionizer, Simulation, Survey, Tempo};
 
 pub(crate) struct RegionTable<S: Simulation> {
-    directory: FxHashMap<CellPos, directory::Listing<S>>,
-    /// Every cell whose mailbox holds a message, and some whose mailbox has been emptied since.
-    with_mail: FxHashSet<CellPos>,
+    pub(crate) map: SharedLock<Map<S>>,
+    directory: Sharded<directory::Part<S>>,
+    /// It is written under the map's lock.
+    open_surveys: ArcSwap<Vec<Weak<dyn Survey<S>>>>,
+    pub(crate) scheduler: Arc<Scheduler<Call<S>>>,
+    /// Listed cells that have no owner yet and, while play goes in rounds, regions that are awaited.
+    unsettled: AtomicUsize,
+    /// How many participants have yet to capture the last cut.
+    pub(crate) uncaptured: AtomicUsize,
+    pub(crate) global_bell: Arc<Doorbell>,
+}
+
+pub(crate) struct Map<S: Simulation> {
     regionizer: Regionizer,
-    berths: FxHashMap<RegionId, Berth<S>>,
-    open_surveys: Vec<Weak<dyn Survey<S>>>,
-    /// What each tick worker is running.
-    running: Vec<Option<RegionId>>,
-    slow_regions: usize,
-    tempo: Tempo,
-    /// Regions that are awaited, and listed cells that have no owner yet.
-    unsettled: usize,
-    global_bell: Arc<Doorbell>,
-    pub(crate) schedule: Schedule,
+    berths: FxHashMap<RegionId, Arc<Berth<S>>>,
+    /// The cells that have loaded and that no region has got yet.
+    unowned: FxHashMap<CellPos, Cell<S>>,
+    pub(crate) tempo: Tempo,
     /// The gate's epoch, for regions founded by threads that hold no pass.
     pub(crate) epoch: Epoch,
-    /// How many [`Region`] values and global ticks exist. Each captures once after a cut.
+    /// How many [`Region`](crate::region::Region) values and global ticks exist. Each captures once
+    /// after a cut.
     pub(crate) participants: usize,
-    /// How many of them have yet to capture the last cut.
-    pub(crate) uncaptured: usize,
-    /// The longest that one region has spent capturing the last cut.
-    pub(crate) longest_capture: Duration,
-    pub(crate) halted: bool,
-}
-
-struct Berth<S: Simulation> {
-    /// `None` during a turn.
-    region: Option<Box<Region<S>>>,
-    news: News<S>,
-    /// Whether a turn has been asked for since the last one began.
-    woken: bool,
-    /// From a wake-up until the end of the turn that answers it.
-    is_awaited: bool,
-    /// Whether a round has begun whose play has not.
-    owes_play: bool,
-    cadence: Cadence,
-    /// What the turn under way does.
-    tick: Tick,
-    turn_started: Duration,
-    home: usize,
-    slow: Option<SlowLane>,
-    bounds: Bounds,
-    census: S::Census,
-    log: TickLog,
-}
-
-struct SlowLane {
-    bell: Arc<Doorbell>,
-    healthy_ticks: u32,
-}
-
-/// What happened to a region since its last turn began.
-pub(crate) struct News<S: Simulation> {
-    /// Regions that merged into it.
-    #[allow(clippy::vec_box, reason = "regions are handed over boxed")]
-    pub(crate) absorbed: Vec<Box<Region<S>>>,
-    /// Cells that loaded beside it.
-    pub(crate) granted: Vec<Cell<S>>,
-    /// Cells with messages, or with an inbox that was sent to.
-    pub(crate) knocked: Vec<CellPos>,
-    pub(crate) surveys: Vec<Arc<dyn Survey<S>>>,
 }
 
 impl<S: Simulation> RegionTable<S> {
-    pub(crate) fn new(workers: usize, global_bell: Arc<Doorbell>) -> Self {
-        Self {
-            directory: FxHashMap::default(),
-            with_mail: FxHashSet::default(),
+    pub(crate) fn new(scheduler: Arc<Scheduler<Call<S>>>) -> Self {
+        let map = Map {
             regionizer: Regionizer::default(),
             berths: FxHashMap::default(),
-            open_surveys: Vec::new(),
-            running: vec![None; workers],
-            slow_regions: 0,
+            unowned: FxHashMap::default(),
             tempo: Tempo::NORMAL,
-            unsettled: 0,
-            global_bell,
-            schedule: Schedule::new(workers),
             epoch: Epoch(1),
             participants: 0,
-            uncaptured: 0,
-            longest_capture: Duration::ZERO,
-            halted: false,
+        };
+        Self {
+            map: SharedLock::new(map),
+            directory: Sharded::default(),
+            open_surveys: ArcSwap::from_pointee(Vec::new()),
+            scheduler,
+            unsettled: AtomicUsize::new(0),
+            uncaptured: AtomicUsize::new(0),
+            global_bell: Doorbell::new(),
         }
     }
 
-    pub(crate) fn report(&self, id: RegionId, now: Duration) -> Option<RegionReport<S::Census>> {
-        self.berths.get(&id).map(|berth| RegionReport {
-            id,
-            lane: if berth.slow.is_some() { Lane::Slow(id) } else { Lane::Worker(berth.home) },
-            bounds: berth.bounds.grown(1),
-            census: berth.census.clone(),
-            rate: berth.log.rate(now, self.tempo),
-        })
+    /// Every region, by id.
+    pub(crate) fn berths(&self) -> Vec<Arc<Berth<S>>> {
+        let mut berths = Vec::from_iter(self.map.lock().berths.values().cloned());
+        berths.sort_unstable_by_key(|berth| berth.id);
+        berths
     }
 
-    pub(crate) fn cells(&self) -> usize {
-        self.directory.len()
-    }
-
-    pub(crate) fn cells_of(&self, id: RegionId) -> Vec<CellPos> {
-        self.regionizer.cells(id).collect()
-    }
-
-    pub(crate) fn logs(&self) -> impl Iterator<Item = &TickLog> {
-        self.berths.values().map(|berth| &berth.log)
-    }
-
-    pub(crate) fn begin_survey(&mut self, survey: &Arc<dyn Survey<S>>) {
+    /// A message that is delivered from now on is shown to the survey. One that was delivered before is
+    /// still in its mailbox, or else with a region that has yet to be asked.
+    pub(crate) fn begin_survey(&self, survey: &Arc<dyn Survey<S>>) {
+        let map = self.map.lock();
+        let mut open = Vec::clone(&self.open_surveys.load());
+        open.retain(|open| open.strong_count() > 0);
+        open.push(Arc::downgrade(survey));
+        self.open_surveys.store(Arc::new(open));
         self.for_each_message(|cell, message| survey.message(cell, message));
-        self.open_surveys.retain(|open| open.strong_count() > 0);
-        self.open_surveys.push(Arc::downgrade(survey));
-        for id in self.region_ids() {
-            let berth = self.berth(id);
-            if survey.concerns(berth.bounds) {
-                berth.news.surveys.push(survey.clone());
-                self.wake(id);
+        for berth in map.berths.values() {
+            let mut state = berth.state.lock();
+            if survey.concerns(state.bounds) {
+                state.news.surveys.push(survey.clone());
+                self.wake(berth, &mut state);
             }
         }
     }
 
-    pub(crate) fn news(&mut self, id: RegionId) -> &mut News<S> {
-        &mut self.berth(id).news
-    }
-
-    pub(crate) fn wake_all(&mut self) {
-        self.region_ids().into_iter().for_each(|id| self.wake(id));
-    }
-
-    pub(crate) fn halt(&mut self) {
-        self.halted = true;
-        self.schedule.rouse_all();
-        self.berths.values().flat_map(|berth| &berth.slow).for_each(|lane| lane.bell.ring());
-    }
-
-    /// Asks for a turn before the next tick.
-    fn wake(&mut self, id: RegionId) {
-        let berth = self.berths.get_mut(&id).expect("a region has a berth");
-        self.unsettled += usize::from(!std::mem::replace(&mut berth.is_awaited, true));
-        if std::mem::replace(&mut berth.woken, true) || berth.region.is_none() {
-            return;
+    pub(crate) fn wake_all(&self) {
+        for berth in self.map.lock().berths.values() {
+            self.wake(berth, &mut berth.state.lock());
         }
-        match &berth.slow {
-            Some(lane) => lane.bell.ring(),
-            None => self.schedule.wake(id, berth.home),
-        }
-    }
-
-    fn berth(&mut self, id: RegionId) -> &mut Berth<S> {
-        self.berths.get_mut(&id).expect("a region has a berth")
-    }
-
-    pub(crate) fn region_ids(&self) -> Vec<RegionId> {
-        self.berths.keys().copied().collect()
     }
 }
 
-impl<S: Simulation> Default for News<S> {
-    fn default() -> Self {
-        let (absorbed, granted, knocked, surveys) = Default::default();
-        Self { absorbed, granted, knocked, surveys }
+impl<S: Simulation> Map<S> {
+    pub(crate) fn cells_of(&self, id: RegionId) -> Vec<CellPos> {
+        self.regionizer.cells(id).collect()
     }
 }

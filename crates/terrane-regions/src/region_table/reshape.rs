@@ -1,155 +1,166 @@
-//! Founding, merging and splitting regions.
+//! Founding, merging and splitting regions, all under the map's lock.
 //!
 //! A merge here is only bookkeeping: the absorbed region, which is at rest, goes into the
 //! survivor's news, and the survivor moves the cells over in its next turn. So a merge never waits
 //! for a tick and takes no cell from a thread that is using it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Berth, News, RegionTable};
-use crate::region::Region;
-use crate::stats::TickLog;
-use crate::tempo::Cadence;
-use crate::{Bounds, CellPos, Placement, RegionId, Simulation, Tick};
+use terrane_sync::shim::atomic::Ordering;
 
-/// First deadlines are rounded down to this, so that many small regions share a worker's wake-up.
-const DEADLINE_GRID_MS: u64 = 5;
+use super::berth::{Berth, BerthState};
+use super::{Map, RegionTable};
+use crate::clock::round_down_to_grid;
+use crate::region::{Cell, Region};
+use crate::tempo::Cadence;
+use crate::{CellPos, Placement, RegionId, Simulation};
 
 impl<S: Simulation> RegionTable<S> {
     /// Finds an owner for a cell that has just loaded.
-    pub(super) fn place(&mut self, cell: CellPos, now: Duration) {
-        let placement = self.regionizer.insert(cell);
-        self.hand_to_owner(cell, placement, now);
-        self.merge_rivals(now);
+    pub(crate) fn finish_load(&self, pos: CellPos, state: S::Cell, now: Duration) {
+        let map = &mut *self.map.lock();
+        let link = self.mark_loaded(pos);
+        map.unowned.insert(pos, Cell { state, pos, link, idle_sweeps: 0 });
+        let placement = map.regionizer.insert(pos);
+        self.hand_to_owner(map, pos, placement, now);
+        self.merge_rivals(map, now);
     }
 
-    /// Places the contested cells that a change of the map has freed.
-    pub(crate) fn settle(&mut self, now: Duration) {
-        for (cell, placement) in self.regionizer.settle() {
-            self.hand_to_owner(cell, placement, now);
+    /// Takes a cell off the map, unless it has been wanted since its owner last looked.
+    pub(crate) fn try_unload(&self, cell: CellPos, now: Duration) -> bool {
+        let map = &mut *self.map.lock();
+        let is_unlisted = self.try_unlist(cell);
+        if is_unlisted {
+            map.regionizer.remove(cell);
+            self.settle(map, now);
+            self.merge_rivals(map, now);
         }
-    }
-
-    pub(super) fn merge_rivals(&mut self, now: Duration) {
-        while let Some((survivor, absorbed)) =
-            self.regionizer.rivals().iter().find_map(|&(a, b)| self.merge_order(a, b, now))
-        {
-            self.merge(survivor, absorbed);
-            self.settle(now);
-        }
+        is_unlisted
     }
 
     /// Moves `part` out of `region`, which is checked out and has captured, into a new region.
     pub(crate) fn split(
-        &mut self,
-        id: RegionId,
+        &self,
+        parent: &Berth<S>,
         region: &mut Region<S>,
         part: &[CellPos],
         now: Duration,
     ) -> bool {
-        let Some(new_id) = self.regionizer.split(id, part) else { return false };
+        let map = &mut *self.map.lock();
+        let Some(id) = map.regionizer.split(parent.id, part) else { return false };
         let mut new = Region::new(region.epoch);
-        part.iter().for_each(|&cell| new.add(region.take(cell)));
-        let parent = self.berths.get_mut(&id).expect("a region has a berth");
-        let left = |cell: &mut CellPos| new.index.get(*cell).is_some();
-        let knocked = parent.news.knocked.extract_if(.., left).collect();
-        let news = News { knocked, surveys: parent.news.surveys.clone(), ..News::default() };
-        let (cadence, owes_play, log) = (parent.cadence, parent.owes_play, parent.log.at_rest());
-        self.open_berth(new_id, new, cadence);
-        let berth = self.berth(new_id);
-        (berth.news, berth.owes_play, berth.log) = (news, owes_play, log);
-        self.wake(new_id);
-        self.settle(now);
+        for &cell in part {
+            new.add(region.take(cell));
+        }
+        let parent = parent.state.lock();
+        let berth = Berth::new(id, new, map.tempo, parent.cadence, self.scheduler.lightest());
+        let mut state = berth.state.lock();
+        state.news.surveys = parent.news.surveys.clone();
+        state.owes_play = parent.owes_play;
+        state.usage = parent.usage;
+        state.log = parent.log.at_rest();
+        drop(parent);
+        self.open_berth(map, &berth, &mut state);
+        self.wake(&berth, &mut state);
+        drop(state);
+        for &cell in part {
+            self.set_owner(cell, &berth);
+        }
+        self.settle(map, now);
+        self.merge_rivals(map, now);
         true
     }
 
-    /// Which of two rivals absorbs the other, if they can merge now.
-    fn merge_order(&self, a: RegionId, b: RegionId, now: Duration) -> Option<(RegionId, RegionId)> {
-        let (first, second) = (&self.berths[&a], &self.berths[&b]);
+    pub(super) fn merge_rivals(&self, map: &mut Map<S>, now: Duration) {
+        while map.regionizer.rivals().to_vec().into_iter().any(|it| self.try_merge(map, it, now)) {
+            self.settle(map, now);
+        }
+    }
+
+    pub(super) fn close_berth(&self, map: &mut Map<S>, id: RegionId, state: &mut BerthState<S>) {
+        map.berths.remove(&id);
+        state.is_closed = true;
+        if std::mem::take(&mut state.is_awaited) {
+            self.count_settled();
+        }
+    }
+
+    /// Places the contested cells that a change of the map has freed.
+    fn settle(&self, map: &mut Map<S>, now: Duration) {
+        for (cell, placement) in map.regionizer.settle() {
+            self.hand_to_owner(map, cell, placement, now);
+        }
+    }
+
+    /// If two rivals cannot merge now, each tries again at the end of its next turn.
+    fn try_merge(&self, map: &mut Map<S>, (a, b): (RegionId, RegionId), now: Duration) -> bool {
+        let (larger, smaller) =
+            if map.regionizer.size(a) >= map.regionizer.size(b) { (a, b) } else { (b, a) };
+        let (larger, smaller) = (map.berths[&larger].clone(), map.berths[&smaller].clone());
+        let mut survivor = (&larger, larger.state.lock());
+        let mut absorbed = (&smaller, smaller.state.lock());
+        if absorbed.1.region.is_none() {
+            std::mem::swap(&mut survivor, &mut absorbed);
+        }
+        let ((survivor, mut kept), (absorbed, mut gone)) = (survivor, absorbed);
+        if !self.can_absorb(&kept, &gone, now) {
+            kept.has_rival = true;
+            gone.has_rival = true;
+            return false;
+        }
+
+        let moved = map.cells_of(absorbed.id);
+        map.regionizer.merge(survivor.id, absorbed.id);
+        kept.bounds = kept.bounds.including(gone.bounds.min).including(gone.bounds.max);
+        kept.news.absorbed.extend(gone.region.take());
+        kept.news.absorbed.append(&mut gone.news.absorbed);
+        kept.news.granted.append(&mut gone.news.granted);
+        kept.news.surveys.append(&mut gone.news.surveys);
+        self.wake(survivor, &mut kept);
+        self.close_berth(map, absorbed.id, &mut gone);
+        drop((kept, gone));
+        for cell in moved {
+            self.set_owner(cell, survivor);
+        }
+        true
+    }
+
+    fn can_absorb(&self, survivor: &BerthState<S>, other: &BerthState<S>, now: Duration) -> bool {
         // One that has played this round would play it again with one that has not.
-        if first.owes_play != second.owes_play {
-            return None;
+        if other.region.is_none() || survivor.owes_play != other.owes_play {
+            return false;
         }
         // A region at rest that joins one in mid-turn stops ticking until that turn ends. Only the
         // slower of the two does so: the faster keeps ticking, without the contested cells.
         // Nor does it while a cut is being captured, or the save too would wait for that turn.
-        let can_wait_for = |resting: &Berth<S>, busy: &Berth<S>| {
-            let busy_for = now.saturating_sub(busy.turn_started);
-            self.uncaptured == 0 && resting.log.last_took() >= busy.log.last_took().max(busy_for)
-        };
-        match (first.region.is_some(), second.region.is_some()) {
-            (true, true) if self.regionizer.size(a) >= self.regionizer.size(b) => Some((a, b)),
-            (true, true) => Some((b, a)),
-            (true, false) => can_wait_for(first, second).then_some((b, a)),
-            (false, true) => can_wait_for(second, first).then_some((a, b)),
-            (false, false) => None,
-        }
+        let busy_for = now.saturating_sub(survivor.turn_started);
+        survivor.region.is_some()
+            || (self.uncaptured.load(Ordering::Acquire) == 0
+                && other.log.last_took() >= survivor.log.last_took().max(busy_for))
     }
 
-    fn merge(&mut self, survivor: RegionId, absorbed: RegionId) {
-        self.regionizer.merge(survivor, absorbed);
-        let Berth { region, news, bounds, .. } = self.close_berth(absorbed);
-        let berth = self.berth(survivor);
-        berth.bounds = berth.bounds.including(bounds.min).including(bounds.max);
-        berth.news.absorbed.push(region.expect("only a region at rest is absorbed"));
-        berth.news.absorbed.extend(news.absorbed);
-        berth.news.granted.extend(news.granted);
-        berth.news.knocked.extend(news.knocked);
-        berth.news.surveys.extend(news.surveys);
-        self.wake(survivor);
-    }
-
-    fn hand_to_owner(&mut self, pos: CellPos, placement: Placement, now: Duration) {
+    fn hand_to_owner(&self, map: &mut Map<S>, pos: CellPos, placement: Placement, now: Duration) {
         let (Placement::Founded(id) | Placement::Granted(id)) = placement else { return };
-        let cell = *self.listing(pos).unowned.take().expect("a cell is placed once");
-        if let Some(berth) = self.berths.get_mut(&id) {
-            berth.bounds = berth.bounds.including(pos);
-            berth.news.granted.push(cell);
+        let cell = map.unowned.remove(&pos).expect("a cell is placed once");
+        if let Some(berth) = map.berths.get(&id) {
+            let mut state = berth.state.lock();
+            state.bounds = state.bounds.including(pos);
+            state.news.granted.push(cell);
         } else {
-            let mut region = Region::new(self.epoch);
+            let mut region = Region::new(map.epoch);
             region.add(cell);
-            let now_ms = now.as_millis() as u64;
-            let first = Duration::from_millis(now_ms - now_ms % DEADLINE_GRID_MS);
-            self.open_berth(id, region, Cadence::new(first, self.tempo.region_period()));
+            let cadence = Cadence::new(round_down_to_grid(now), map.tempo.region_period());
+            let berth = Berth::new(id, region, map.tempo, cadence, self.scheduler.lightest());
+            self.open_berth(map, &berth, &mut berth.state.lock());
         }
-        self.knock_if_mail_waits(pos);
+        self.set_owner(pos, &map.berths[&id]);
         self.count_settled();
     }
 
-    fn open_berth(&mut self, id: RegionId, region: Box<Region<S>>, cadence: Cadence) {
-        let deadline = cadence.deadline();
-        let bounds: Bounds = region.bounds().expect("a new region has a cell");
-        let preferred = id.0 as usize % self.running.len();
-        let berth = Berth {
-            region: Some(region),
-            news: News::default(),
-            woken: false,
-            is_awaited: false,
-            owes_play: false,
-            cadence,
-            tick: Tick::default(),
-            turn_started: deadline,
-            home: self.schedule.insert(id, deadline, preferred),
-            slow: None,
-            bounds,
-            census: S::Census::default(),
-            log: TickLog::new(deadline),
-        };
-        self.berths.insert(id, berth);
-        self.participants += 1;
-        self.schedule.keep_a_lookout();
-    }
-
-    pub(super) fn close_berth(&mut self, id: RegionId) -> Berth<S> {
-        let berth = self.berths.remove(&id).expect("a region has a berth");
-        self.schedule.remove(id, berth.cadence.deadline(), berth.home);
-        if berth.is_awaited {
-            self.count_settled();
-        }
-        if let Some(lane) = &berth.slow {
-            self.slow_regions -= 1;
-            lane.bell.ring();
-        }
-        berth
+    fn open_berth(&self, map: &mut Map<S>, berth: &Arc<Berth<S>>, state: &mut BerthState<S>) {
+        map.berths.insert(berth.id, berth.clone());
+        map.participants += 1;
+        self.queue_for_deadline(berth, state);
     }
 }

@@ -5,58 +5,67 @@
 
 use std::time::Duration;
 
-use super::RegionTable;
+use terrane_sync::shim::atomic::Ordering;
+
+use super::{Map, RegionTable};
 use crate::{Simulation, Tempo};
 
 impl<S: Simulation> RegionTable<S> {
-    pub(crate) fn tempo(&self) -> Tempo {
-        self.tempo
-    }
-
-    pub(crate) fn set_tempo(&mut self, tempo: Tempo, now: Duration) {
-        self.tempo = tempo;
-        for (&id, berth) in &mut self.berths {
-            let before = berth.cadence.deadline();
-            berth.cadence.retime(tempo.region_period(), now);
-            if let Some(lane) = &berth.slow {
-                lane.bell.ring();
-            } else if berth.region.is_some() {
-                self.schedule.remove(id, before, berth.home);
-                berth.home = self.schedule.insert(id, berth.cadence.deadline(), berth.home);
+    pub(crate) fn set_tempo(&self, map: &mut Map<S>, tempo: Tempo, now: Duration) {
+        let begins_rounds = tempo.is_in_rounds() && !map.tempo.is_in_rounds();
+        map.tempo = tempo;
+        for berth in map.berths.values() {
+            let mut state = berth.state.lock();
+            state.tempo = tempo;
+            state.cadence.retime(tempo.region_period(), now);
+            if state.region.is_some() {
+                self.queue_for_deadline(berth, &mut state);
+            }
+            // Wake-ups were not counted until now, and one may be under way.
+            if begins_rounds {
+                self.wake(berth, &mut state);
             }
         }
-        self.schedule.keep_a_lookout();
         self.global_bell.ring();
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.unsettled == 0
+        // In the middle of a merge or a split, a knock may not have reached the new owner.
+        let _map = self.map.lock();
+        self.unsettled.load(Ordering::Acquire) == 0
     }
 
-    /// Has every region play once, if a sprint or a step has a round left. Says whether it had.
-    pub(crate) fn begin_round(&mut self) -> bool {
-        let Tempo { sprint_left, steps_left, .. } = &mut self.tempo;
+    /// Counts off a round, if a sprint or a step has one left, and says whether it had.
+    pub(crate) fn take_round(&self) -> bool {
+        let Tempo { sprint_left, steps_left, .. } = &mut self.map.lock().tempo;
         let left = sprint_left.as_mut().unwrap_or(steps_left);
         let Some(fewer) = left.checked_sub(1) else { return false };
         *left = fewer;
-        self.berths.values_mut().for_each(|berth| berth.owes_play = true);
-        self.wake_all();
         true
     }
 
+    /// Has every region play once.
+    pub(crate) fn play_round(&self) {
+        for berth in self.map.lock().berths.values() {
+            let mut state = berth.state.lock();
+            state.owes_play = true;
+            self.wake(berth, &mut state);
+        }
+    }
+
     /// Ends a sprint that has no round left, and says whether there was one.
-    pub(crate) fn finish_sprint(&mut self, now: Duration) -> bool {
-        let is_over = self.tempo.sprint_left == Some(0);
+    pub(crate) fn finish_sprint(&self, now: Duration) -> bool {
+        let map = &mut *self.map.lock();
+        let is_over = map.tempo.sprint_left == Some(0);
         if is_over {
-            self.set_tempo(Tempo { sprint_left: None, ..self.tempo }, now);
+            self.set_tempo(map, Tempo { sprint_left: None, ..map.tempo }, now);
         }
         is_over
     }
 
     /// Call when a region or a cell that was counted in `unsettled` no longer is.
-    pub(super) fn count_settled(&mut self) {
-        self.unsettled -= 1;
-        if self.is_settled() && (self.tempo.sprint_left.is_some() || self.tempo.steps_left > 0) {
+    pub(super) fn count_settled(&self) {
+        if self.unsettled.fetch_sub(1, Ordering::AcqRel) == 1 {
             self.global_bell.ring();
         }
     }

@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use terrane_regions::{Due, Job, JobId, Outcome, ScheduledJob, Tally, TaskTable};
+use terrane_regions::{Claim, Due, Job, JobId, Outcome, ScheduledJob, Tally, TaskQueue, TaskTable};
+
+use crate::toy::at;
 
 const KEYS: u8 = 12;
+/// A job with a key has the target of its remainder.
+const TARGETS: u8 = 6;
 const DIAL_CYCLE: i64 = 50;
-/// At and around the edges of the wheel's levels, and of its clock.
+/// Short ones, long ones and those at the end of the clock.
 const DELAYS: [u64; 14] = [0, 0, 1, 1, 2, 3, 5, 63, 64, 65, 4095, 4096, u64::MAX - 1, u64::MAX];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Chore {
     key: Option<u8>,
-    subject: u8,
+    target: u8,
     is_durable: bool,
     /// With none, it is due whenever the dial has come round.
     period: Option<u64>,
@@ -37,6 +41,8 @@ struct Line {
 /// The task table, the list and the disk, to which each operation is done alike.
 struct Pair {
     tasks: TaskTable<Chore>,
+    /// They stand for loaded cells, among which the targets move.
+    queues: [TaskQueue<Chore>; 2],
     list: BTreeMap<JobId, Line>,
     tally: Tally,
     disk: BTreeMap<JobId, ScheduledJob<Chore>>,
@@ -52,7 +58,16 @@ fn jobs_run_end_and_are_saved_as_in_a_sorted_list() {
         let tick = [0, 4000, (1 << 18) - 70, (1 << 60) - 9][seed % 4];
         let (list, tally, disk) = Default::default();
         let (tasks, random) = (TaskTable::new(tick, 0, Vec::new()), Rng::with_seed(seed as u64));
-        let mut pair = Pair { tasks, list, tally, disk, tick, dial: 0, random };
+        let mut pair = Pair {
+            tasks,
+            queues: [new_queue(), new_queue()],
+            list,
+            tally,
+            disk,
+            tick,
+            dial: 0,
+            random,
+        };
         for _ in 0..1500 {
             match pair.random.u8(..100) {
                 0..45 => pair.meddle(),
@@ -70,52 +85,78 @@ fn jobs_run_end_and_are_saved_as_in_a_sorted_list() {
 }
 
 #[test]
-fn a_delay_at_an_edge_of_the_wheel_ends_on_its_tick() {
+fn a_delay_ends_on_its_tick() {
     for start in [0, 1, 63, 4095, (1 << 18) - 1] {
         let tasks = TaskTable::new(start, 0, Vec::new());
-        let chore = Chore { key: None, subject: 0, is_durable: false, period: Some(1) };
+        let chore = Chore { key: None, target: 0, is_durable: false, period: Some(1) };
         let delays = [1, 63, 64, 65, 4095, 4096, 4097];
-        let ids = delays.map(|delay| tasks.add(chore, Some(delay), 1));
+        let ids = delays.map(|delay| tasks.add(chore, Some(delay), 1).0);
         tasks.add(chore, Some(u64::MAX), 1);
-        let fired = (1..=5000).flat_map(|tick| {
+        let fired = (1..=5000).filter_map(|tick| {
             tasks.advance(0);
-            tasks.take_ready().into_iter().map(move |(id, _)| (tick, id))
+            Some((tick, tasks.claim(&tasks.pop_unheld()?, tasks.tick())?.id))
         });
         assert_eq!(Vec::from_iter(fired), Vec::from_iter(delays.into_iter().zip(ids)));
     }
 }
 
+#[test]
+fn jobs_that_await_their_target_rest_until_it_is_taken_and_then_run_in_order() {
+    let tasks = TaskTable::new(0, 0, Vec::new());
+    let chore = |is_durable| Chore { key: None, target: 0, is_durable, period: Some(1) };
+    let ids = [true, false, true].map(|waits| tasks.add(chore(waits), Some(0), 1).0);
+    tasks.pop_unheld().unwrap().await_target(0, |_| true);
+    tasks.advance(0);
+    assert!(tasks.pop_unheld().is_none());
+
+    let taken = tasks.take(0).unwrap();
+    let claimed = std::iter::from_fn(|| Some(tasks.claim(&taken, 1)?.id));
+    assert_eq!(Vec::from_iter(claimed), ids);
+}
+
+fn new_queue() -> TaskQueue<Chore> {
+    TaskQueue::new(at(0, 0))
+}
+
 impl Pair {
     /// What any thread can do at any time, also from inside a callback.
     fn meddle(&mut self) {
-        match self.random.u8(..20) {
+        match self.random.u8(..25) {
             0..11 => self.add(),
             11..16 => {
                 let key = self.random.u8(..KEYS);
-                assert_eq!(self.tasks.cancel(&key), self.cancel(key));
+                assert_eq!(self.tasks.cancel(key % TARGETS, &key), self.cancel(key));
             }
             16 => {
                 let dial = self.dial + self.random.i64(-120..120);
                 self.tasks.set_dial(dial);
                 self.set_dial(dial);
             }
-            17 => self.hasten(),
-            _ => self.unpark(),
+            17 => self.retire(),
+            18 | 19 => self.unpark(),
+            20 => self.queues[self.random.usize(..2)] = new_queue(),
+            _ => {
+                let taken = self.tasks.take(self.random.u8(..TARGETS));
+                if let Some((taken, queue)) = taken.zip(self.queues.get(self.random.usize(..3))) {
+                    queue.push(taken);
+                }
+            }
         }
     }
 
     fn add(&mut self) {
         let random = &mut self.random;
         let delay = |random: &mut Rng| DELAYS[random.usize(..DELAYS.len())];
+        let key = random.u8(..KEYS);
         let chore = Chore {
-            key: (random.u8(..8) > 0).then(|| random.u8(..KEYS)),
-            subject: random.u8(..6),
+            key: (random.u8(..8) > 0).then_some(key),
+            target: key % TARGETS,
             is_durable: random.bool(),
             period: (random.u8(..4) > 0).then(|| delay(random).max(1)),
         };
         let runs_left = [1, 1, 2, 3, u64::MAX][random.usize(..5)];
         let delay = chore.period.map(|_| delay(random));
-        let id = self.tasks.add(chore, delay, runs_left);
+        let (id, _) = self.tasks.add(chore, delay, runs_left);
         chore.key.inspect(|&key| _ = self.cancel(key));
         let due = delay.map(|it| Due::Tick(self.tick.saturating_add(it)));
         let due = due.unwrap_or(chore.next_due(self.tick, self.dial));
@@ -149,24 +190,26 @@ impl Pair {
         self.dial = dial;
     }
 
-    fn hasten(&mut self) {
-        let subject = self.random.u8(..6);
-        let mut chosen = Vec::new();
-        for (&id, line) in self.list.iter_mut().filter(|it| it.1.chore.subject == subject) {
-            chosen.push(id);
-            if line.stage == Stage::Waiting {
-                (line.stage, line.due) = (Stage::Ready, Due::Tick(0));
-            }
+    fn retire(&mut self) {
+        let target = self.random.u8(..TARGETS);
+        let is_idle = |line: &Line| matches!(line.stage, Stage::Waiting | Stage::Ready);
+        let chosen =
+            self.list.extract_if(.., |_, line| line.chore.target == target && is_idle(line));
+        let chosen = Vec::from_iter(chosen.map(|(id, _)| id));
+        let claims = self.tasks.claim_early(target, |_| true);
+        assert_eq!(Vec::from_iter(claims.iter().map(|claim| claim.id)), chosen);
+        for claim in claims {
+            self.tasks.finish(claim, Outcome::Retired, self.tick);
+            self.tally.retired += 1;
         }
-        assert_eq!(self.tasks.hasten(subject, |_| true), chosen);
     }
 
     fn unpark(&mut self) {
         let Some(&id) = self.random.choice(self.list.keys()) else { return };
         let (line, runs_again) = (self.list.get_mut(&id).unwrap(), self.random.bool());
-        assert_eq!(self.tasks.unpark(id, runs_again), line.stage == Stage::Parked);
+        assert_eq!(self.tasks.unpark(id, runs_again).0, line.stage == Stage::Parked);
         if line.stage == Stage::Parked && runs_again {
-            (line.stage, line.due) = (Stage::Ready, Due::Tick(0));
+            (line.stage, line.due) = (Stage::Ready, Due::Tick(self.tick));
         } else if line.stage == Stage::Parked {
             self.list.remove(&id);
             self.tally.dropped += 1;
@@ -189,16 +232,14 @@ impl Pair {
 
     /// Callbacks cancel and replace themselves and their neighbours, and some outlast ticks and saves.
     fn run_ready(&mut self) {
-        let taken = Vec::from_iter(self.tasks.take_ready().into_iter().map(|(id, _)| id));
-        let mut sorted = taken.clone();
-        sorted.sort_unstable();
-        assert_eq!(sorted, self.ids_in(Stage::Ready));
-        for id in taken {
-            let line = self.list.get_mut(&id);
-            assert_eq!(self.tasks.claim(id).is_some(), line.is_some());
-            let Some(line) = line else { continue };
-            line.stage = Stage::Running;
-            assert!(self.tasks.claim(id).is_none());
+        for _ in 0..100 {
+            let held = self.queues.iter().find_map(|queue| queue.pop_due(self.tick));
+            let Some(due) = held.or_else(|| self.tasks.pop_unheld()) else {
+                return assert_eq!(self.ids_in(Stage::Ready), []);
+            };
+            let claim = self.tasks.claim(&due, self.tick).unwrap();
+            self.assert_is_first(claim.id);
+            self.list.get_mut(&claim.id).unwrap().stage = Stage::Running;
             for _ in 0..self.random.u8(..3) {
                 match self.random.u8(..10) {
                     0 => self.advance(),
@@ -207,14 +248,30 @@ impl Pair {
                 }
                 self.compare();
             }
-            self.finish(id);
+            self.finish(claim);
+            if let Some(queue) = self.queues.get(self.random.usize(..3)) {
+                queue.push(due);
+            }
         }
     }
 
-    fn finish(&mut self, id: JobId) {
+    /// No job of the same target has been due for longer.
+    fn assert_is_first(&self, id: JobId) {
+        let line = &self.list[&id];
+        assert_eq!(line.stage, Stage::Ready);
+        let Due::Tick(own) = line.due else { return };
+        for (&other_id, other) in self.list.iter().filter(|it| it.1.stage == Stage::Ready) {
+            if let (Due::Tick(due), true) = (other.due, other.chore.target == line.chore.target) {
+                assert!((own, id) <= (due, other_id));
+            }
+        }
+    }
+
+    fn finish(&mut self, claim: Claim<Chore>) {
+        let id = claim.id;
         let others = [Outcome::Retired, Outcome::Dropped, Outcome::Parked("why".into())];
         let outcome = others.get(self.random.usize(..12)).cloned().unwrap_or(Outcome::Ran);
-        self.tasks.finish(id, outcome.clone());
+        self.tasks.finish(claim, outcome.clone(), self.tick);
         let (line, tally) = (self.list.get_mut(&id).unwrap(), &mut self.tally);
         let fate = match outcome {
             Outcome::Ran if line.runs_left > 1 => {
@@ -233,18 +290,13 @@ impl Pair {
     }
 
     fn save(&mut self) {
-        self.tasks.freeze();
-        if self.random.u8(..4) == 0 {
-            // Two cuts can come before one capture.
-            self.meddle();
-            self.tasks.freeze();
-        }
+        let frozen = self.tasks.freeze();
         let kept = self.list.iter().filter(|(_, it)| it.chore.is_durable && it.runs_left > 0);
         let at_cut = Vec::from_iter(
             kept.map(|(&id, it)| (id, it.chore, it.due, it.runs_left, it.stage == Stage::Parked)),
         );
         self.meddle();
-        for (id, change) in self.tasks.take_frozen() {
+        for (id, change) in frozen {
             self.disk.remove(&id);
             self.disk.extend(change.map(|it| (id, it)));
         }
@@ -254,6 +306,7 @@ impl Pair {
     }
 
     fn restart(&mut self) {
+        self.queues = [new_queue(), new_queue()];
         self.tasks = TaskTable::new(self.tick, self.dial, self.disk.clone().into_iter().collect());
         let line = |it: &ScheduledJob<Chore>| {
             let stage = match it.due {
@@ -277,6 +330,7 @@ impl Pair {
         let (parked, bytes) = (parked.len() as u64, self.list.len());
         let tally = self.tasks.tally(&());
         assert_eq!(tally, Tally { pending: bytes as u64 - parked, parked, bytes, ..self.tally });
+        assert!(self.tasks.at_most().0 >= bytes as u64 && self.tasks.at_most().1 >= bytes);
         let ended = tally.ran + tally.retired + tally.cancelled + tally.dropped;
         assert_eq!(tally.accepted, tally.pending + tally.parked + ended);
         for key in 0..KEYS {
@@ -290,7 +344,7 @@ impl Pair {
                 Due::Tick(due) => due - self.tick,
                 Due::Dial(due) => (due - self.dial).max(0) as u64,
             });
-            assert_eq!(self.tasks.remaining(&key), remaining);
+            assert_eq!(self.tasks.remaining(key % TARGETS, &key), remaining);
         }
     }
 }
@@ -298,7 +352,7 @@ impl Pair {
 impl Job for Chore {
     type Owner = ();
     type Key = u8;
-    type Subject = u8;
+    type Target = u8;
 
     fn owner(&self) -> &() {
         &()
@@ -308,8 +362,8 @@ impl Job for Chore {
         self.key
     }
 
-    fn subject(&self) -> Option<u8> {
-        Some(self.subject)
+    fn target(&self) -> u8 {
+        self.target
     }
 
     fn is_durable(&self) -> bool {

@@ -2,17 +2,20 @@
 //! region for good and waits for the others to make progress.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use terrane_regions::scheduler::give_way;
 use terrane_regions::{
     CellPos, Engine, Lane, RegionReport, SendError, SystemClock, Threads, Tickets,
 };
 use terrane_sync::{Patience, Who};
 
-use crate::toy::{self, RollCall, Toy, at, each_tick, ferry, field, task, token, wait_until};
+use crate::toy::{
+    self, Context, RollCall, Toy, at, each_tick, ferry, field, task, token, wait_until,
+};
 
 const PATIENT: Patience =
     Patience { shut: Duration::from_millis(10), total: Duration::from_secs(60) };
@@ -84,6 +87,60 @@ fn hung_regions_that_outnumber_the_workers_stop_only_themselves_and_recover() {
     assert!(engine.cut(PATIENT).unwrap().wait());
 }
 
+/// Keeps the region of `cell` in one tick until the flag is set. It calls `pause` all the time.
+fn spin(engine: &Arc<Engine<Toy>>, cell: CellPos, pause: fn(&mut Context<'_>)) -> Arc<Spinner> {
+    let spinner = Arc::new(Spinner::default());
+    let own = spinner.clone();
+    each_tick(engine, cell, move |region, _| {
+        while !own.is_released.load(Relaxed) {
+            own.rounds.fetch_add(1, Relaxed);
+            pause(region);
+        }
+    });
+    spinner
+}
+
+#[derive(Default)]
+struct Spinner {
+    rounds: AtomicU64,
+    is_released: AtomicBool,
+}
+
+fn wait_for_each_to_run_again(spinners: &[Arc<Spinner>]) {
+    for spinner in spinners.iter().cycle().take(3 * spinners.len()) {
+        let before = spinner.rounds.load(Relaxed);
+        wait_until("it runs again", || spinner.rounds.load(Relaxed) > before);
+    }
+}
+
+#[test]
+fn ticks_that_never_end_take_turns_at_safepoints_and_hold_up_neither_others_nor_saves() {
+    let cells = [0, 10, 20, 30, 40].map(|x| at(x, 0));
+    let (engine, _running) = start(1, &cells);
+    put_tokens(&engine, cells[1], 10);
+    let spinners =
+        Vec::from_iter(cells[1..].iter().map(|&it| spin(&engine, it, |it| it.safepoint())));
+    wait_for_each_to_run_again(&spinners);
+    wait_for_more_ticks(&engine, cells[0]);
+    assert_eq!(saved_ids(&engine), Vec::from_iter(0..10));
+    for spinner in spinners {
+        spinner.is_released.store(true, Relaxed);
+    }
+}
+
+#[test]
+fn steps_that_never_end_take_turns_where_they_give_way() {
+    let cells = [0, 10, 20].map(|x| at(x, 0));
+    let (engine, _running) = start(1, &cells);
+    let spinners = Vec::from_iter(cells[1..].iter().map(|&it| spin(&engine, it, |_| give_way())));
+    wait_for_each_to_run_again(&spinners);
+    wait_for_more_ticks(&engine, cells[0]);
+    for spinner in spinners {
+        spinner.is_released.store(true, Relaxed);
+    }
+    assert!(engine.cut(PATIENT).unwrap().wait());
+}
+
 #[test]
 fn a_region_that_approaches_one_in_mid_tick_keeps_ticking_and_merges_afterwards() {
     let (engine, _running) = start(2, &[at(-2, 0), at(2, 0)]);
@@ -97,8 +154,14 @@ fn a_region_that_approaches_one_in_mid_tick_keeps_ticking_and_merges_afterwards(
 
 #[test]
 fn a_thousand_entities_ferried_to_and_fro_exist_once_in_every_save_and_survey() {
+    for workers in [1, 2, 32] {
+        ferry_to_and_fro(workers);
+    }
+}
+
+fn ferry_to_and_fro(workers: usize) {
     let ports = [at(0, 0), at(10, 0), at(20, 0)];
-    let (engine, _running) = start(2, &ports);
+    let (engine, _running) = start(workers, &ports);
     put_tokens(&engine, ports[0], 1000);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         each_tick(&engine, ports[from], move |region, here| {

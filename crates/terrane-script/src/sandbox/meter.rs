@@ -83,6 +83,9 @@ impl Meter {
             );
             self.stopped = Some(ScriptError::overrun(&place(), &text));
         }
+        if is_new_beat {
+            terrane_plugins::give_way();
+        }
         let is_calm = self.stopped.is_none() && self.watched.is_none();
         LAST_BEAT.set(if is_calm { beat } else { NO_BEAT });
     }

@@ -1,10 +1,15 @@
 //! A loaded cell, with what each layer keeps about it.
 
+use std::sync::Arc;
+
+use terrane_plugins::{Home, Task};
 use terrane_records::CellRecords;
+use terrane_regions::TaskTable;
 use terrane_view::CellView;
 use terrane_world::{Cell, EntityPlace, OwnedEntity, WorldName};
 
 use super::connection::Connection;
+use super::entity_messages::EntityMessage;
 
 pub(crate) struct LoadedCell {
     pub(crate) cell: Cell,
@@ -13,8 +18,7 @@ pub(crate) struct LoadedCell {
     /// The connection of each of the cell's players, in their order. A step that has a player in hand
     /// has the connection too.
     pub(super) connections: Vec<Option<Box<Connection>>>,
-    /// Whether mail for its mobs may have come before a region had the cell, and so knocked in vain.
-    pub(super) may_have_early_mail: bool,
+    pub(super) all_tasks: Arc<TaskTable<Task>>,
 }
 
 /// An entity that is between cells.
@@ -35,7 +39,7 @@ impl LoadedCell {
         let (is_player, key) = match entity {
             OwnedEntity::Player(player) => {
                 self.connections.push(connection);
-                (true, self.cell.players.insert(player))
+                (true, self.cell.add_player(player))
             }
             OwnedEntity::Other(mut entity) => {
                 // A save may hold it as a traveller, and must now hold it as part of this cell.
@@ -60,11 +64,12 @@ impl LoadedCell {
 
     /// Gives up the place of an entity that a step has in hand.
     pub(super) fn release(&mut self, place: EntityPlace, entity: &mut OwnedEntity) {
+        self.send_tasks_along(entity);
         match entity {
-            OwnedEntity::Player(_) => {
+            OwnedEntity::Player(player) => {
                 self.connections
                     .swap_remove(self.cell.players.index_of(place.key).expect("it is lent out"));
-                self.cell.players.release(place.key);
+                self.cell.release_player(place.key, player);
             }
             OwnedEntity::Other(entity) => {
                 self.records.note_leaving(entity);
@@ -81,7 +86,6 @@ impl LoadedCell {
             && cell.loose_things() == 0
             && !cell.has_block_work()
             && cell.terrain.history.is_empty()
-            && !self.may_have_early_mail
             && self.view.is_idle(cell)
     }
 
@@ -98,19 +102,15 @@ impl LoadedCell {
         custom.chain(players)
     }
 
-    pub(super) fn entities_with_mail(&self) -> Vec<EntityPlace> {
-        let cell = self.cell.pos;
-        let mut found = Vec::new();
-        for (key, entity) in self.cell.entities.iter() {
-            if entity.inbox.as_ref().is_some_and(|inbox| inbox.waiting() > 0) {
-                found.push(EntityPlace { cell, is_player: false, key });
-            }
+    /// An entity whose tasks this cell has also has an inbox.
+    fn send_tasks_along(&self, entity: &OwnedEntity) {
+        let Some(inbox) = entity.inbox() else { return };
+        let home = match entity {
+            OwnedEntity::Player(player) => Home::Player(player.handle.uuid),
+            OwnedEntity::Other(other) => Home::Mob(other.uuid),
+        };
+        if let Some(tasks) = self.all_tasks.take(home) {
+            let _ = inbox.take_along(Box::new(EntityMessage::TakeTasks(tasks)));
         }
-        for (key, player) in self.cell.players.iter() {
-            if player.inbox.waiting() > 0 {
-                found.push(EntityPlace { cell, is_player: true, key });
-            }
-        }
-        found
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use futures::channel::oneshot;
 use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3};
-use terrane_plugins::Site;
-use terrane_regions::{Crash, JobId};
+use terrane_plugins::Task;
+use terrane_regions::{CellPos, Crash, Hold};
 use terrane_rules::Cause;
 use terrane_rules::operations::{BlockOperation, OperationError, summon};
 use terrane_rules::players::find_landing;
@@ -14,6 +14,7 @@ use terrane_world::{EntityRef, MobSpec, OwnedEntity, SpawnPoint};
 
 use super::cell::Traveller;
 use super::region_step::RegionStep;
+use super::tasks;
 use crate::error::TaskError;
 
 /// Where the result of a message goes. If its caller has given up, the message does nothing.
@@ -38,7 +39,7 @@ pub(crate) enum CellMessage {
     Summon(Box<MobSpec>, Answer<EntityRef>),
     /// The answer is `None` if the point cannot be used: its bed is gone, or its chunk is quarantined.
     FindLanding(SpawnPoint, Answer<Option<Vec3>>),
-    RunTasks(Vec<JobId>, Answer<()>),
+    TakeTasks(CellPos, Hold<Task>),
     /// Code of this process, which no other machine and no save ever gets.
     Call(Box<dyn FnOnce(&mut RegionStep<'_, '_>) + Send>),
 }
@@ -80,13 +81,7 @@ impl CellMessage {
                     .ok()
                     .and_then(|()| find_landing(&region, point)))
             }),
-            Self::RunTasks(ids, to) => answer(to, || {
-                for id in ids {
-                    step.game().plugins.perform(id, Site::Region(step.region()));
-                    step.context.safepoint();
-                }
-                Ok(())
-            }),
+            Self::TakeTasks(cell, offered) => tasks::take(step, cell, offered.target()),
             Self::Call(call) => call(step),
         }
     }
@@ -97,10 +92,13 @@ pub(crate) fn answer<R>(to: Answer<R>, work: impl FnOnce() -> Result<R, TaskErro
     if to.is_canceled() {
         return;
     }
-    let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+    let _ = to.send(keep_panic_from_region(work).flatten());
+}
+
+pub(super) fn keep_panic_from_region<R>(work: impl FnOnce() -> R) -> Result<R, TaskError> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let Crash { message, .. } = Crash::from_panic(&*panic);
         tracing::error!("A task panicked, and its region goes on: {message}");
-        Err(TaskError::Panicked(message))
-    });
-    let _ = to.send(result);
+        TaskError::Panicked(message)
+    })
 }

@@ -1,18 +1,20 @@
 //! What the owner of an entity can be sent. The messages follow the entity wherever it goes.
 
-use terrane_data::{Rotation, Text, WorldId};
-use terrane_plugins::{AccessCheck, CommandSpec, Fault, Invocation, Origin, Run, Target};
-use terrane_regions::{CellPos, Inbox, JobId};
+use terrane_data::{Rotation, Text, Uuid, WorldId};
+use terrane_plugins::{
+    AccessCheck, CommandSpec, Fault, Invocation, Origin, Serving, Target, Task, Waiting,
+};
+use terrane_regions::{CellPos, Hold, Inbox, InboxId};
 use terrane_rules::Cause;
 use terrane_rules::operations::EntityOperation;
 use terrane_rules::players::revive;
-use terrane_world::{
-    Detail, EntityMut, Event, EventKind, Location, Notice, SpawnPoint, note_work_at,
-};
+use terrane_world::{Detail, EntityMut, Event, EventKind, Location, Notice, SpawnPoint};
 
-use super::cell_messages::{Answer, answer};
+use super::cell_messages::{Answer, answer, keep_panic_from_region};
 use super::entity_context::EntityContext;
+use super::plugin_requests::RequestQuota;
 use super::region_step::RegionStep;
+use super::tasks;
 use crate::error::TaskError;
 
 pub(crate) enum EntityMessage {
@@ -25,8 +27,9 @@ pub(crate) enum EntityMessage {
     Move(Move, Answer<bool>),
     /// The answer is `None` unless the entity is a player who is dead.
     ReadSpawnPoint(Answer<Option<Option<SpawnPoint>>>),
-    /// The answer is false if the entity is a player who has quit.
-    RunTask(JobId, Answer<bool>),
+    TakeTasks(Hold<Task>),
+    /// Plugins have requests about the entity.
+    Serve(Serving<Waiting>),
     RunCommand(Box<PluginCommand>, Answer<Result<Vec<Text>, Fault>>),
     CheckAccess(AccessCheck, Answer<()>),
     /// Code of this process, which no other machine and no save ever gets.
@@ -57,35 +60,56 @@ pub(crate) struct PluginCommand {
     pub(crate) call: Invocation,
 }
 
-/// Handles the messages that wait for the entities of a cell, one entity a step.
-pub(super) fn read_mail(step: &mut RegionStep<'_, '_>, cell: CellPos) {
-    for place in step.loaded(cell).entities_with_mail() {
+/// What an entity's mail needs of its cell, which is out of reach during the entity's step.
+struct CellShare {
+    quota: Option<Box<RequestQuota>>,
+    offered_tasks: Option<Hold<Task>>,
+}
+
+/// Handles the messages that wait for these entities of a cell, one entity a step.
+pub(super) fn read_mail(step: &mut RegionStep<'_, '_>, cell: CellPos, inboxes: &[InboxId]) {
+    for uuid in inboxes.iter().map(|&id| Uuid::from_u128(id)) {
+        let Some(place) = step.loaded(cell).cell.find(uuid) else { continue };
+        let quota = tasks::slot(step, cell).request_quota.take();
+        let mut share = CellShare { quota, offered_tasks: None };
+        let mut location = None;
         step.step_entity(place, |context| {
             // Later messages have knocked again.
             for _ in 0..context.inbox().map_or(0, Inbox::waiting) {
                 let Some(mail) = context.inbox().and_then(Inbox::pop) else { break };
-                mail.downcast::<EntityMessage>()
-                    .expect("entities get no other mail")
-                    .handle(context);
+                let message = mail.downcast::<EntityMessage>().expect("entities get no other mail");
+                message.handle(context, &mut share);
             }
-            if let EntityContext {
-                region,
-                entity: EntityMut::Player(player),
-                connection: Some(connection),
-                ..
-            } = context
-            {
-                terrane_rules::menus::close_menu_out_of_reach(region, player);
-                connection.viewer.end_step(region, player);
-                connection.viewer.send_now(player);
+            tell_client(context);
+            if share.offered_tasks.is_some() && context.inbox().is_some() {
+                location = Some(context.info().location());
             }
         });
+        tasks::slot(step, cell).request_quota = share.quota;
+        if let (Some(offered), Some(location)) = (share.offered_tasks, location) {
+            tasks::take(step, location.cell(), offered.target());
+        }
         step.context.safepoint();
     }
 }
 
+/// Sends a player what a step outside its own has done, without waiting for the beat.
+pub(super) fn tell_client(context: &mut EntityContext<'_, '_>) {
+    if let EntityContext {
+        region,
+        entity: EntityMut::Player(player),
+        connection: Some(connection),
+        ..
+    } = context
+    {
+        terrane_rules::menus::close_menu_out_of_reach(region, player);
+        connection.viewer.end_step(region, player);
+        connection.viewer.send_now(player);
+    }
+}
+
 impl EntityMessage {
-    fn handle(self, context: &mut EntityContext<'_, '_>) {
+    fn handle(self, context: &mut EntityContext<'_, '_>, cell: &mut CellShare) {
         match self {
             Self::Ping(to) => answer(to, || Ok(())),
             Self::Operate(operation, cause, to) => {
@@ -97,7 +121,11 @@ impl EntityMessage {
                 EntityMut::Player(player) if player.is_dead() => Ok(Some(player.state.spawn_point)),
                 _ => Ok(None),
             }),
-            Self::RunTask(id, to) => answer(to, || Ok(run_task(context, id))),
+            Self::TakeTasks(offered) => cell.offered_tasks = Some(offered),
+            Self::Serve(line) => {
+                keep_panic_from_region(|| cell.quota.get_or_insert_default().serve(context, line))
+                    .unwrap_or_default()
+            }
             Self::RunCommand(command, to) => answer(to, || Ok(command.run(context))),
             Self::CheckAccess(check, to) => answer(to, || {
                 let plugins = &context.game().plugins;
@@ -142,25 +170,4 @@ impl PluginCommand {
         let call = Invocation { sender: Some(context.info()), ..self.call };
         context.game().plugins.run_command(&self.plugin, &self.spec, context.site(), origin, call)
     }
-}
-
-fn run_task(context: &mut EntityContext<'_, '_>, id: JobId) -> bool {
-    if context.has_quit() {
-        return false;
-    }
-    let game = context.game();
-    match &mut context.entity {
-        EntityMut::Player(player) => note_work_at(player.location().block()),
-        // Its world is gone, and running the task would keep its cell from unloading.
-        EntityMut::Other(_) if context.region.world.is_removed() => {
-            game.plugins.give_up(id, Run::Gone);
-            return true;
-        }
-        EntityMut::Other(mob) => {
-            note_work_at(mob.location().block());
-            mob.make_findable(&game.shard.directory);
-        }
-    }
-    game.plugins.perform(id, context.site());
-    true
 }

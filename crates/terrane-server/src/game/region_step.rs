@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use terrane_plugins::Home;
 use terrane_records as records;
 use terrane_regions::{AccessError, CellPos, RegionContext};
 use terrane_world::{Cell, Cells, Detail, EntityPlace, EventKind, OwnedEntity, Region, World};
@@ -161,7 +162,7 @@ impl<'e> RegionStep<'_, 'e> {
                 game.shard.scoreboard.forget(&entity.uuid.to_string());
                 // A task can wait for a creature that no plugin has seen since it loaded.
                 if entity.is_listed() || entity.state.creature().is_some() {
-                    game.plugins.retire_tasks(entity.uuid);
+                    game.plugins.retire_tasks(Home::Mob(entity.uuid));
                 }
             }
         }

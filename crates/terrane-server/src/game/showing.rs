@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use terrane_regions::{PhasePool, activity};
+use terrane_regions::{PhasePool, Urgency, activity};
 use terrane_view::{Beat, RegionView, VisibleCells, WorldNow};
 use terrane_world::{cell_of, note_work_at};
 
@@ -67,7 +67,7 @@ fn start_repacks(step: &mut RegionStep<'_, '_>) {
         let Some(repack) = stale.snapshot(loaded) else { continue };
         let engine = Arc::downgrade(engine);
         let world = step.world.clone();
-        let job = game.background.run(move || {
+        let job = game.background.run(Urgency::Command, move || {
             let Some(engine) = engine.upgrade() else { return Vec::new() };
             let game = engine.simulation();
             let Some(storage) = game.storages.get(world.id) else { return Vec::new() };

@@ -8,15 +8,24 @@
 
 use std::sync::Arc;
 
+use terrane_plugins::Task;
+use terrane_regions::TaskQueue;
 use terrane_world::World;
 
 use super::cell::LoadedCell;
+use super::plugin_requests::RequestQuota;
 
 pub struct CellSlot {
     /// While the cell rests, this is how many mobs it has.
     resting_mobs: Option<usize>,
     /// A turn takes this out of its first cell, so that regions do not share a count of references.
     pub(super) world: Option<Arc<World>>,
+    /// It is made for the first task.
+    pub(super) tasks: Option<TaskQueue<Task>>,
+    /// It is made for the first request of a beat.
+    pub(super) request_quota: Option<Box<RequestQuota>>,
+    /// Whether it has yet to take its tasks.
+    pub(super) is_new: bool,
     pub(crate) loaded: Box<LoadedCell>,
 }
 
@@ -25,6 +34,9 @@ impl CellSlot {
         Self {
             resting_mobs: None,
             world: Some(loaded.cell.world.clone()),
+            tasks: None,
+            request_quota: None,
+            is_new: true,
             loaded: Box::new(loaded),
         }
     }

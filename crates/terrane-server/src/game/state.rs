@@ -4,21 +4,19 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
 use terrane_access::AccessControl;
 use terrane_data::{Text, Uuid};
 use terrane_plugins::Plugins;
 use terrane_records::{CellStore, Storages};
-use terrane_regions::CellPos;
 use terrane_store::{Saves, Store};
 use terrane_sync::Epoch;
 use terrane_terrain::ColumnCache;
 use terrane_view::{EditedCells, ViewSettings};
 use terrane_world::Shard;
 
-use super::loading::CellLoad;
+use super::loading::Loads;
 use crate::background::Background;
+use crate::backlog::LateTasks;
 use crate::extension::BehaviourTable;
 use crate::profile::Profiler;
 use crate::settings::ServerSettings;
@@ -44,10 +42,8 @@ pub struct Game {
     pub(crate) background: Background,
     /// The number of cuts so far. It changes only while the gate is shut.
     pub(crate) cuts: AtomicU64,
-    /// The loads that wait for saving to catch up. A cell is here at most once.
-    pub(crate) held_loads: Mutex<Vec<CellLoad>>,
-    /// The cells that have loaded since the global tick last looked.
-    pub(crate) newly_loaded: Mutex<FxHashSet<CellPos>>,
+    pub(crate) loads: Loads,
+    pub(crate) late_tasks: LateTasks,
 }
 
 impl Game {

@@ -17,7 +17,6 @@ use terrane_world::{
 
 use super::cell::LoadedCell;
 use super::connection::step_player;
-use super::entity_messages::read_mail;
 use super::region_step::RegionStep;
 use super::showing::show_changes;
 use crate::profile;
@@ -88,16 +87,6 @@ fn count(step: &RegionStep<'_, '_>) -> Census {
 }
 
 fn step_actors(step: &mut RegionStep<'_, '_>, tick: Tick) {
-    let mut with_early_mail = Vec::new();
-    for loaded in step.awake_cells() {
-        if std::mem::take(&mut loaded.may_have_early_mail) {
-            with_early_mail.push(loaded.cell.pos);
-        }
-    }
-    for cell in with_early_mail {
-        read_mail(step, cell);
-    }
-
     // They are listed first, so that one who moves to a later cell does not act twice.
     let mut actors = Vec::new();
     for loaded in step.awake_cells() {

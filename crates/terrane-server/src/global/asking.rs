@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::channel::oneshot;
 use futures::future::try_join_all;
 use terrane_data::{BlockState, Uuid, WorldId};
-use terrane_regions::{CellPos, SendError, Tickets};
+use terrane_regions::{CellPos, SendError, Tickets, Urgency};
 use terrane_rules::Cause;
 use terrane_rules::operations::{BlockOperation, EntityOperation};
 use terrane_sync::Refused;
@@ -34,7 +34,7 @@ pub struct Loaded {
 impl Global {
     /// Loads `chunk`, and ends once a region has it.
     pub async fn load(&self, chunk: ChunkLocation) -> Result<Loaded, TaskError> {
-        self.load_around(chunk, 0).await
+        self.load_around(chunk, 0, Urgency::Command).await
     }
 
     /// A block, which must be loaded.
@@ -155,10 +155,13 @@ impl Global {
         &self,
         chunk: ChunkLocation,
         radius: i32,
+        urgency: Urgency,
     ) -> Result<Loaded, TaskError> {
         self.shard().world(chunk.world).ok_or(TaskError::WorldRemoved)?;
         let cells = nearest_first(chunk.cells_around(radius), chunk.cell());
-        let loaded = Loaded { _tickets: Tickets::new(self.engine(), cells.iter().copied()) };
+        let loaded = Loaded {
+            _tickets: Tickets::with_urgency(self.engine(), cells.iter().copied(), urgency),
+        };
         self.in_time(LOAD_BEATS, try_join_all(cells.into_iter().map(|cell| self.reach(cell))))
             .await?;
         Ok(loaded)
@@ -197,7 +200,9 @@ impl Global {
         let (to, result) = oneshot::channel();
         let mut mail: Mail = Box::new(message(to));
         self.in_time(ANSWER_BEATS, async {
-            while let Err((Refused::Busy, refused)) = entity.address.send(self.engine(), mail) {
+            while let Err((Refused::Busy, refused)) =
+                entity.address.send(self.engine().mailer(), mail)
+            {
                 mail = refused;
                 self.sleep(1).await;
             }

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use terrane_plugins::{GlobalAccess, Plugins, Request};
-use terrane_regions::Engine;
+use terrane_plugins::{GlobalAccess, Plugins};
+use terrane_regions::{Engine, Urgency};
 use terrane_sync::GlobalToken;
 use terrane_view::Outbox;
 use terrane_world::Shard;
@@ -17,7 +17,7 @@ use super::executor::Spawner;
 use super::forced::ForcedChunks;
 use super::mob_search::MobSearches;
 use super::plugin_host::PluginSource;
-use super::plugin_requests::Lines;
+use super::plugin_requests::ThisBeat;
 use super::session::Sessions;
 use super::tempo::TickControl;
 use crate::game::Game;
@@ -39,7 +39,7 @@ pub(super) struct GlobalParts {
     pub(super) sessions: Sessions,
     pub(super) forced: RefCell<ForcedChunks>,
     pub(super) dispatcher: Dispatcher,
-    pub(super) lines: Lines,
+    pub(super) requests: RefCell<ThisBeat>,
     pub(super) mob_searches: MobSearches,
     pub(super) plugin_source: RefCell<Option<Rc<dyn PluginSource>>>,
     pub(super) tick_control: TickControl,
@@ -98,8 +98,8 @@ impl Global {
             outbox: RefCell::new(Outbox::new(settings.framing)),
             sessions: Sessions::default(),
             forced: RefCell::default(),
-            dispatcher: Dispatcher::new(settings.hold_tasks),
-            lines: Lines::default(),
+            dispatcher: Dispatcher::default(),
+            requests: RefCell::default(),
             mob_searches: MobSearches::default(),
             plugin_source: RefCell::default(),
             tick_control: TickControl::default(),
@@ -115,20 +115,17 @@ impl Global {
     /// Runs `work` on the background pool. The result is `None` if the server is halting.
     pub(super) async fn in_background<R: Send + 'static>(
         &self,
+        urgency: Urgency,
         work: impl FnOnce(&Game) -> R + Send + 'static,
     ) -> Option<R> {
         let engine = self.engine().clone();
-        self.game().background.run(move || work(engine.simulation())).await.ok()
+        self.game().background.run(urgency, move || work(engine.simulation())).await.ok()
     }
 }
 
 impl GlobalAccess for Global {
     fn token(&self) -> &GlobalToken {
         &self.0.token
-    }
-
-    fn handle(&self, request: Request) {
-        self.handle_request(request);
     }
 
     fn plugins_changed(&self) {

@@ -1,271 +1,182 @@
-//! Taking plugins' due tasks to where they run.
+//! The due tasks that no cell has: the global tick's own, async ones, and those whose target is not loaded.
 //!
-//! Each destination has a queue of ids, which an `async` function on the global tick serves with one
-//! message under way. So a destination gets its tasks in order and is never flooded, and one that is
-//! slow delays only its own.
+//! For the last kind the global tick only finds the target, and loads it if a task asks for that. The
+//! target's cell then takes all its tasks, and keeps them for as long as it is loaded.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::VecDeque;
+use std::cell::OnceCell;
 use std::io;
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use terrane_data::{Uuid, WorldId};
-use terrane_plugins::{Run, Site, Target, Task};
-use terrane_regions::{CellPos, JobId};
-use terrane_sync::Epoch;
-use terrane_world::{ChunkLocation, EntityRef, chunks_of};
+use terrane_plugins::{Home, Run, Site, Task};
+use terrane_regions::{CellPos, Claim, Hold, SendError, Urgency};
+use terrane_world::{ChunkLocation, chunks_of};
 
+use super::asking::Loaded;
 use super::context::Global;
 use super::mob_search::Whereabouts;
+use super::slots::Slots;
 use crate::background::Background;
 use crate::error::TaskError;
-use crate::game::{CellMessage, EntityMessage};
+use crate::game::EntityMessage;
 
 /// How many async tasks run at once.
 const ASYNC_THREADS: usize = 8;
-/// How many tasks for one cell travel together.
-const BATCH: usize = 64;
+/// How many cells load for tasks at once. More would only lengthen the way for players and commands.
+const LOADS_AT_ONCE: usize = 32;
+/// How many lists are looked at in one step.
+const BATCH: usize = 256;
 
-#[derive(Default)]
 pub(super) struct Dispatcher {
-    queues: RefCell<FxHashMap<Destination, Queue>>,
-    /// The due tasks that wait for a player to join or a cell to load.
-    asleep: RefCell<FxHashMap<Destination, Vec<JobId>>>,
-    /// The due tasks that wait for a save.
-    awaiting_save: RefCell<Vec<(Epoch, JobId)>>,
-    is_held: Cell<bool>,
+    loads: Rc<Slots>,
+    async_runs: Rc<Slots>,
     async_pool: OnceCell<io::Result<Background>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Destination {
-    Global,
-    Async,
-    Cell(CellPos),
-    Player(Uuid),
-    Mob(Uuid),
-}
-
-#[derive(Default)]
-struct Queue {
-    ids: VecDeque<JobId>,
-    /// How many functions serve it.
-    servers: usize,
-}
-
-impl Dispatcher {
-    pub(super) fn new(is_held: bool) -> Self {
-        Self { is_held: Cell::new(is_held), ..Self::default() }
+impl Default for Dispatcher {
+    fn default() -> Self {
+        Self {
+            loads: Slots::new(LOADS_AT_ONCE),
+            async_runs: Slots::new(ASYNC_THREADS),
+            async_pool: OnceCell::new(),
+        }
     }
 }
 
 impl Global {
     /// Lets tasks run, in a server that was opened with them held.
     pub fn release_tasks(&self) {
-        self.0.dispatcher.is_held.set(false);
-        self.plugins().ring();
-    }
-
-    /// No further task starts. The durable ones are in the next save.
-    pub(super) fn hold_tasks(&self) {
-        self.0.dispatcher.is_held.set(true);
+        self.plugins().hold_tasks(false);
     }
 
     pub(super) async fn dispatch_tasks(self) {
-        let bell = self.plugins().bell();
+        let plugins = self.plugins();
+        let bell = plugins.bell();
         while bell.recv_async().await.is_ok() {
-            self.route_due_tasks();
+            if !plugins.may_start_tasks() {
+                continue;
+            }
+            plugins.pass_on(plugins.tasks.note_saved(self.game().saves.durable_epoch()));
+            // All are taken first, since one that cannot go anywhere now comes straight back.
+            let due = Vec::from_iter(std::iter::from_fn(|| plugins.tasks.pop_unheld()));
+            for (number, tasks) in due.into_iter().enumerate() {
+                self.route(tasks);
+                if number % BATCH == BATCH - 1 {
+                    self.breathe().await;
+                }
+            }
         }
     }
 
+    /// Call once a player's body is on its way to a cell.
     pub(super) fn wake_tasks_of(&self, player: Uuid) {
-        self.wake(Destination::Player(player));
-    }
-
-    pub(super) fn route_due_tasks(&self) {
-        let dispatcher = &self.0.dispatcher;
-        let loaded = std::mem::take(&mut *self.game().newly_loaded.lock());
-        for cell in loaded {
-            self.wake(Destination::Cell(cell));
-        }
-        if dispatcher.is_held.get() {
-            return;
-        }
-        let durable = self.game().saves.durable_epoch();
-        let saved: Vec<_> =
-            dispatcher.awaiting_save.borrow_mut().extract_if(.., |it| it.0 <= durable).collect();
-        for (_, id) in saved {
-            self.route_again(id);
-        }
-        for (id, task) in self.plugins().tasks.take_ready() {
-            match task.after_save.filter(|&epoch| epoch > durable) {
-                Some(epoch) => self.push_pruning(
-                    &mut dispatcher.awaiting_save.borrow_mut(),
-                    (epoch, id),
-                    |it| it.1,
-                ),
-                None => self.route(id, &task),
-            }
+        if let Some(tasks) = self.plugins().tasks.take(Home::Player(player)) {
+            self.plugins().owners().offer_tasks(tasks);
         }
     }
 
-    fn route(&self, id: JobId, task: &Task) {
-        let destination = match task.on {
-            Target::Global => Destination::Global,
-            Target::Async => Destination::Async,
-            Target::Block(at) => Destination::Cell(at.chunk().cell()),
-            Target::Player(uuid) => Destination::Player(uuid),
-            Target::Mob(uuid) => Destination::Mob(uuid),
-        };
-        let mut queues = self.0.dispatcher.queues.borrow_mut();
-        let queue = queues.entry(destination).or_default();
-        if queue.ids.len() == queue.ids.capacity() {
-            queue.ids.retain(|&id| self.is_pending(id));
-            queue.ids.reserve(queue.ids.len());
-        }
-        queue.ids.push_back(id);
-        let most_servers = if destination == Destination::Async { ASYNC_THREADS } else { 1 };
-        if queue.servers < most_servers {
-            queue.servers += 1;
-            self.spawn(self.clone().serve_queue(destination));
+    /// Loads a chunk that nobody waits for, behind the others of its kind.
+    pub(super) async fn load_for_task(&self, chunk: ChunkLocation) -> Result<Loaded, TaskError> {
+        let since = self.plugins().tasks.tick();
+        let _slot = self.0.dispatcher.loads.take().await;
+        self.note_lateness(since);
+        self.load_around(chunk, 0, Urgency::Idle).await
+    }
+
+    fn route(&self, tasks: Hold<Task>) {
+        let global = self.clone();
+        match tasks.target() {
+            Home::Global => self.spawn(global.run_own(tasks)),
+            Home::Async => self.spawn(global.start_async(tasks)),
+            Home::Cell(cell) => self.route_to_cell(cell, tasks),
+            Home::Player(uuid) => self.route_to_player(uuid, tasks),
+            Home::Mob(uuid) => self.spawn(global.route_to_mob(uuid, tasks)),
         }
     }
 
-    fn route_again(&self, id: JobId) {
-        if let Some(task) = self.plugins().tasks.get(id) {
-            self.route(id, &task);
-        }
-    }
-
-    fn is_pending(&self, id: JobId) -> bool {
-        self.plugins().tasks.get(id).is_some()
-    }
-
-    fn wake(&self, destination: Destination) {
-        let ids = self.0.dispatcher.asleep.borrow_mut().remove(&destination);
-        for id in ids.unwrap_or_default() {
-            self.route_again(id);
-        }
-    }
-
-    fn put_to_sleep(&self, until: Destination, id: JobId) {
-        let asleep = &mut *self.0.dispatcher.asleep.borrow_mut();
-        // A place may never wake, so it goes when all its tasks have been cancelled.
-        if asleep.len() == asleep.capacity() {
-            asleep.retain(|_, ids| ids.iter().any(|&id| self.is_pending(id)));
-            asleep.reserve(asleep.len() + 1);
-        }
-        self.push_pruning(asleep.entry(until).or_default(), id, |&id| id);
-    }
-
-    /// Tasks that were cancelled go before the list grows, so it is bounded as the table of tasks is.
-    fn push_pruning<T>(&self, list: &mut Vec<T>, new: T, id: impl Fn(&T) -> JobId) {
-        if list.len() == list.capacity() {
-            list.retain(|it| self.is_pending(id(it)));
-            list.reserve(list.len());
-        }
-        list.push(new);
-    }
-
-    async fn serve_queue(self, destination: Destination) {
-        while let Some(ids) = self.next_batch(destination) {
-            match destination {
-                Destination::Global => self.plugins().perform(ids[0], Site::Global(&self)),
-                Destination::Async => self.run_async(ids[0]).await,
-                Destination::Cell(cell) => self.run_in_cell(cell, ids).await,
-                Destination::Player(uuid) => self.run_on_player(uuid, ids[0]).await,
-                Destination::Mob(uuid) => self.run_on_mob(uuid, ids[0]).await,
-            }
+    async fn run_own(self, tasks: Hold<Task>) {
+        while let Some(claim) = self.claim_in_turn(&tasks) {
+            self.plugins().perform(claim, self.plugins().tasks.tick(), Site::Global(&self));
             self.breathe().await;
         }
     }
 
-    /// With `None`, the caller no longer serves the queue.
-    fn next_batch(&self, destination: Destination) -> Option<Vec<JobId>> {
-        let mut queues = self.0.dispatcher.queues.borrow_mut();
-        let queue = queues.get_mut(&destination)?;
-        let size =
-            queue.ids.len().min(if let Destination::Cell(_) = destination { BATCH } else { 1 });
-        if size > 0 && !self.0.dispatcher.is_held.get() {
-            return Some(queue.ids.drain(..size).collect());
+    async fn start_async(self, tasks: Hold<Task>) {
+        loop {
+            let slot = self.0.dispatcher.async_runs.take().await;
+            let Some(claim) = self.claim_in_turn(&tasks) else { return };
+            let global = self.clone();
+            self.spawn(async move {
+                global.run_async(claim).await;
+                drop(slot);
+            });
         }
-        queue.servers -= 1;
-        if queue.servers == 0 {
-            queues.remove(&destination);
-        }
-        None
     }
 
-    async fn run_in_cell(&self, cell: CellPos, mut ids: Vec<JobId>) {
+    fn route_to_cell(&self, cell: CellPos, tasks: Hold<Task>) {
+        let plugins = self.plugins();
         let world = WorldId(cell.world);
-        let mut _loaded = None;
-        while !ids.is_empty() {
-            if self.shard().world(world).is_none() {
-                for id in ids {
-                    self.plugins().give_up(id, Run::Gone);
-                }
-                return;
+        let now = plugins.tasks.tick();
+        if self.shard().world(world).is_none() {
+            plugins.retire_tasks(Home::Cell(cell));
+        } else if self.engine().reserve(cell).err() != Some(SendError::NotLoaded) {
+            plugins.owners().offer_tasks(tasks);
+        } else if tasks.has_due(now, |task| !task.waits_for_load) {
+            let global = self.clone();
+            // The cell takes its tasks as it loads. After a failure they are due again.
+            self.spawn(async move {
+                let _ = global.load_for_task(ChunkLocation::new(world, chunks_of(cell)[0])).await;
+                drop(tasks);
+            });
+        } else {
+            tasks.await_target(now, |task| task.waits_for_load);
+        }
+    }
+
+    fn route_to_player(&self, uuid: Uuid, tasks: Hold<Task>) {
+        let plugins = self.plugins();
+        if self.shard().player_by_id(uuid).is_some() {
+            plugins.owners().offer_tasks(tasks);
+        } else {
+            plugins.retire_tasks(Home::Player(uuid));
+            tasks.await_target(plugins.tasks.tick(), |task| !task.ends_offline);
+        }
+    }
+
+    async fn route_to_mob(self, uuid: Uuid, tasks: Hold<Task>) {
+        let plugins = self.plugins();
+        let now = plugins.tasks.tick();
+        let load = tasks.has_due(now, |task| !task.waits_for_load).then_some(Urgency::Idle);
+        match self.find_mob(uuid, load).await {
+            Ok(Whereabouts::Here(mob, _loaded)) => {
+                let offer = Box::new(EntityMessage::TakeTasks(tasks));
+                let _ = mob.address.send(self.engine().mailer(), offer);
             }
-            match self.ask_cell(cell, |to| CellMessage::RunTasks(ids.clone(), to)).await {
-                Ok(()) => return,
-                Err(TaskError::NotLoaded) => {
-                    for id in std::mem::take(&mut ids) {
-                        match self.plugins().tasks.get(id) {
-                            Some(task) if task.waits_for_load => {
-                                self.put_to_sleep(Destination::Cell(cell), id)
-                            }
-                            Some(_) => ids.push(id),
-                            None => {}
-                        }
-                    }
-                    if !ids.is_empty() {
-                        _loaded =
-                            self.load(ChunkLocation::new(world, chunks_of(cell)[0])).await.ok();
-                    }
+            Ok(Whereabouts::Unloaded) => tasks.await_target(now, |task| task.waits_for_load),
+            Ok(Whereabouts::Gone) => plugins.retire_tasks(Home::Mob(uuid)),
+            Err(error) => {
+                let due = Vec::from_iter(std::iter::from_fn(|| plugins.claim(&tasks, now)));
+                for claim in due {
+                    plugins.conclude(claim, Run::Failed(error.clone().into()));
                 }
-                // Whatever has run meanwhile cannot be claimed again, unless it is due again.
-                Err(_) => self.sleep(1).await,
             }
         }
     }
 
-    async fn run_on_player(&self, uuid: Uuid, id: JobId) {
-        while let Some(task) = self.plugins().tasks.get(id) {
-            match self.shard().player_by_id(uuid) {
-                Some(player) if self.deliver(&player.entity(), id).await => return,
-                Some(_) => self.sleep(1).await,
-                None if task.ends_offline => return self.plugins().give_up(id, Run::Gone),
-                None => return self.put_to_sleep(Destination::Player(uuid), id),
-            }
-        }
+    fn claim_in_turn(&self, tasks: &Hold<Task>) -> Option<Claim<Task>> {
+        let due = tasks.first_tick()?;
+        let claim = self.plugins().claim(tasks, self.plugins().tasks.tick())?;
+        self.note_lateness(due);
+        Some(claim)
     }
 
-    async fn run_on_mob(&self, uuid: Uuid, id: JobId) {
-        while let Some(task) = self.plugins().tasks.get(id) {
-            match self.find_mob(uuid, !task.waits_for_load).await {
-                Ok(Whereabouts::Here(mob, _loaded)) => {
-                    if self.deliver(&mob, id).await {
-                        return;
-                    }
-                    self.sleep(1).await;
-                }
-                Ok(Whereabouts::Unloaded(chunk)) => {
-                    return self.put_to_sleep(Destination::Cell(chunk.cell()), id);
-                }
-                Ok(Whereabouts::Gone) => return self.plugins().give_up(id, Run::Gone),
-                Err(error) => return self.plugins().give_up(id, Run::Failed(error.into())),
-            }
-        }
+    fn note_lateness(&self, due: u64) {
+        let late_ticks = self.plugins().tasks.tick().saturating_sub(due);
+        self.game().late_tasks.note(late_ticks, self.engine().now());
     }
 
-    /// Says whether the task got to the entity.
-    async fn deliver(&self, entity: &EntityRef, id: JobId) -> bool {
-        self.ask_entity(entity, |to| EntityMessage::RunTask(id, to)).await.unwrap_or(false)
-    }
-
-    async fn run_async(&self, id: JobId) {
+    async fn run_async(&self, claim: Claim<Task>) {
         let game = self.game();
-        let Some(task) = game.plugins.claim(id) else { return };
         let start = || Background::new("async", ASYNC_THREADS, game.settings.on_crash.clone());
         let pool = if game.background.is_diverted() {
             Ok(&game.background)
@@ -275,18 +186,15 @@ impl Global {
         let pool = match pool {
             Ok(pool) => pool,
             Err(error) => {
-                return game.plugins.conclude(
-                    id,
-                    &task,
-                    Run::Failed(format!("cannot start a thread: {error}").into()),
-                );
+                let failure = Run::Failed(format!("cannot start a thread: {error}").into());
+                return game.plugins.conclude(claim, failure);
             }
         };
         let engine = self.engine().clone();
-        let own = task.clone();
-        match pool.run(move || engine.simulation().plugins.run_async(&own)).await {
-            Ok(run) => game.plugins.finish_async(id, &task, run),
-            Err(_) => game.plugins.conclude(id, &task, Run::Unknown),
+        let task = claim.job.clone();
+        match pool.run(Urgency::Idle, move || engine.simulation().plugins.run_async(&task)).await {
+            Ok(run) => game.plugins.finish_async(claim, run),
+            Err(_) => game.plugins.conclude(claim, Run::Unknown),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::future::join_all;
 use terrane_data::{ChunkPos, WorldId};
 use terrane_records as records;
-use terrane_regions::Tickets;
+use terrane_regions::{Tickets, Urgency};
 use terrane_store::Heap;
 use terrane_world::ChunkLocation;
 
@@ -29,7 +29,7 @@ impl Global {
             return false;
         }
         if is_forced {
-            forced.held.insert(chunk, Tickets::new(self.engine(), [chunk.cell()]));
+            forced.held.insert(chunk, self.hold_forced(chunk));
         } else {
             forced.held.remove(&chunk);
         }
@@ -60,11 +60,15 @@ impl Global {
         let mut forced = self.0.forced.borrow_mut();
         for &chunk in saved {
             if self.shard().world(chunk.world).is_some() {
-                forced.held.insert(chunk, Tickets::new(self.engine(), [chunk.cell()]));
+                forced.held.insert(chunk, self.hold_forced(chunk));
             } else {
                 forced.unsaved.insert(chunk);
             }
         }
+    }
+
+    fn hold_forced(&self, chunk: ChunkLocation) -> Tickets<Game> {
+        Tickets::with_urgency(self.engine(), [chunk.cell()], Urgency::Idle)
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use terrane_access::{Access, AccessError, Account, Change, JsonFile, List, ListEditor, Operator};
 use terrane_data::{Text, Uuid};
+use terrane_regions::Urgency;
 
 use super::context::Global;
 
@@ -52,7 +53,7 @@ impl Global {
             self.sleep(NAMES_INTERVAL_BEATS).await;
             // While saving is off an archiver is at work, and would see the draft come and go.
             if self.game().saves.status().off_since.is_none() {
-                self.in_background(|game| game.access.write_names()).await;
+                self.in_background(Urgency::Command, |game| game.access.write_names()).await;
             }
         }
     }
@@ -64,7 +65,7 @@ impl Global {
         work: impl FnOnce(&mut ListEditor<'_>) -> R + Send + 'static,
     ) -> Option<R> {
         let mut is_retrying = self.0.list_turn.lock().await;
-        let edit = self.in_background(move |game| {
+        let edit = self.in_background(Urgency::Command, move |game| {
             let mut editor = game.access.editor(&game.store);
             (work(&mut editor), editor.finish())
         });

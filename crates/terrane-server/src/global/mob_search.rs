@@ -11,7 +11,7 @@ use futures::channel::oneshot;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrane_data::Uuid;
 use terrane_records as records;
-use terrane_regions::SendError;
+use terrane_regions::{SendError, Urgency};
 use terrane_world::{ChunkLocation, EntityRef};
 
 use super::asking::Loaded;
@@ -27,8 +27,8 @@ const STOPPING: &str = "the server is stopping";
 pub(super) enum Whereabouts {
     /// It is in memory, and stays there while the second field lives.
     Here(EntityRef, Option<Loaded>),
-    /// It is saved in this chunk, which was not to be loaded.
-    Unloaded(ChunkLocation),
+    /// It is saved in a chunk that was not to be loaded.
+    Unloaded,
     Gone,
 }
 
@@ -49,11 +49,17 @@ enum Trace {
 }
 
 impl Global {
-    /// The error says why the save or the mob's chunk cannot be read.
-    pub(super) async fn find_mob(&self, uuid: Uuid, may_load: bool) -> Result<Whereabouts, String> {
+    /// With no urgency to `load` with, the mob's chunk is not loaded for this. The error says why
+    /// the save or the mob's chunk cannot be read.
+    pub(super) async fn find_mob(
+        &self,
+        uuid: Uuid,
+        load: Option<Urgency>,
+    ) -> Result<Whereabouts, String> {
+        let urgency = load.unwrap_or(Urgency::Idle);
         let mut searched: Option<(ChunkLocation, Loaded)> = None;
         loop {
-            let chunk = match self.trace_mob(uuid).await? {
+            let chunk = match self.trace_mob(uuid, urgency).await? {
                 Trace::InMemory(mob) => return Ok(Whereabouts::Here(mob, searched.map(|it| it.1))),
                 Trace::Saved(chunk) if self.shard().world(chunk.world).is_none() => {
                     return Ok(Whereabouts::Gone);
@@ -62,11 +68,16 @@ impl Global {
                 // If it is not in memory with its chunk loaded, it has died since it was saved.
                 Trace::Saved(_) | Trace::None => return Ok(Whereabouts::Gone),
             };
-            if !may_load && matches!(self.engine().reserve(chunk.cell()), Err(SendError::NotLoaded))
+            if load.is_none()
+                && matches!(self.engine().reserve(chunk.cell()), Err(SendError::NotLoaded))
             {
-                return Ok(Whereabouts::Unloaded(chunk));
+                return Ok(Whereabouts::Unloaded);
             }
-            let Ok(loaded) = self.load(chunk).await else { continue };
+            let loaded = match urgency {
+                Urgency::Idle => self.load_for_task(chunk).await,
+                _ => self.load_around(chunk, 0, urgency).await,
+            };
+            let Ok(loaded) = loaded else { continue };
             if let Err(TaskError::Refused(error)) =
                 self.ask_cell(chunk.cell(), |to| CellMessage::CheckChunk(chunk.pos, to)).await
             {
@@ -76,7 +87,7 @@ impl Global {
         }
     }
 
-    async fn trace_mob(&self, uuid: Uuid) -> Result<Trace, String> {
+    async fn trace_mob(&self, uuid: Uuid, urgency: Urgency) -> Result<Trace, String> {
         let directory = &self.shard().directory;
         if let Some(mob) = directory.find(uuid) {
             return Ok(Trace::InMemory(mob));
@@ -84,7 +95,7 @@ impl Global {
             return Ok(Trace::None);
         }
         let locator = self
-            .in_background(move |game| records::locate_entity(&game.store, uuid))
+            .in_background(urgency, move |game| records::locate_entity(&game.store, uuid))
             .await
             .ok_or(STOPPING)?;
         if let Some(mob) = directory.find(uuid) {
@@ -139,7 +150,9 @@ impl Global {
         let wanted = Arc::new(wanted);
         let in_save = wanted.clone();
         let saved = self
-            .in_background(move |game| records::search_entities(game.cell_store(), &in_save))
+            .in_background(Urgency::Idle, move |game| {
+                records::search_entities(game.cell_store(), &in_save)
+            })
             .await
             .ok_or(STOPPING)?;
         let saved = saved.map_err(|error| error.to_string())?;

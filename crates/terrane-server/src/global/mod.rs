@@ -19,6 +19,7 @@ mod plugin_requests;
 mod screens;
 mod sending;
 mod session;
+mod slots;
 mod survey;
 mod sweeping;
 mod tempo;

@@ -4,6 +4,7 @@
 //! the mailbox of the other, so a save holds it in exactly one world.
 
 use terrane_data::{Rotation, WorldId};
+use terrane_regions::Urgency;
 use terrane_world::{
     BlockLocation, Detail, EntityRef, Event, EventKind, Listener, Location, PlayerHandle, Spawn,
     SpawnPoint, is_in_world,
@@ -92,9 +93,11 @@ impl Global {
             return Err(TaskError::NotLoaded);
         }
         let chunk = wanted.to.chunk();
-        let view =
-            if entity.info.player.is_some() { self.game().settings.view_distance } else { 0 };
-        let _destination = self.load_around(chunk, view.into()).await?;
+        let (view, urgency) = match entity.info.player {
+            Some(_) => (self.game().settings.view_distance, Urgency::Player),
+            None => (0, Urgency::Command),
+        };
+        let _destination = self.load_around(chunk, view.into(), urgency).await?;
         // A mob saved in a quarantined chunk would not load again until that is repaired.
         match self.ask_cell(chunk.cell(), |to| CellMessage::CheckChunk(chunk.pos, to)).await {
             Err(TaskError::Refused(_)) => return Err(TaskError::NotLoaded),
@@ -120,7 +123,7 @@ impl Global {
     /// The result is `None` if the point cannot be used: its bed or its world is gone, or its chunk is
     /// quarantined.
     async fn landing(&self, point: SpawnPoint) -> Result<Option<Location>, TaskError> {
-        let _loaded = match self.load(point.at.chunk()).await {
+        let _loaded = match self.load_around(point.at.chunk(), 0, Urgency::Player).await {
             Err(TaskError::WorldRemoved) => return Ok(None),
             loaded => loaded?,
         };

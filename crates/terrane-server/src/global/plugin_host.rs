@@ -76,7 +76,7 @@ impl Global {
 
     /// No task starts after this, and no plugin starts or stops.
     pub(super) async fn stop_plugins(&self) {
-        self.hold_tasks();
+        self.plugins().hold_tasks(true);
         self.plugins().stop(self);
         for _ in 0..STOP_BEATS {
             if !self.plugins().has_requests() {

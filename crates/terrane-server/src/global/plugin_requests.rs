@@ -1,37 +1,30 @@
 //! Doing what plugins' callbacks have asked of the global tick.
 
-use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use terrane_data::{SoundCategory, Uuid};
-use terrane_plugins::{EntityRequest, Line, LongRequest, PlayerRequest, Request, Target, Turn};
-use terrane_protocol::clientbound::{ActionBar, Subtitle, SystemChat, Title, TitleTimes};
+use terrane_data::Uuid;
+use terrane_plugins::{
+    Account, EntityRequest, Line, LongRequest, PlayerRequest, Request, Target, Ticket, Waiting,
+};
+use terrane_regions::Urgency;
 use terrane_rules::Cause;
 use terrane_scoreboard::DisplaySlot;
-use terrane_view::sound_packet;
-use terrane_world::{PlayerHandle, SoundAt};
+use terrane_world::PlayerHandle;
 
 use super::commands::Sender;
 use super::context::Global;
 use super::mob_search::Whereabouts;
 use crate::error::TaskError;
-use crate::game::EntityMessage;
+use crate::game::{EntityMessage, REQUESTS_PER_BEAT, write_message};
 
-/// A request can raise an event whose handler asks for the next, and that must not go on for ever
-/// with no tick between.
-const TURNS_PER_BEAT: u32 = 1024;
-
-/// The requests that take a while, each behind the earlier ones of its line.
+/// What has been handled since the last beat.
 #[derive(Default)]
-pub(super) struct Lines {
-    waiting: RefCell<FxHashMap<Line, VecDeque<Waiting>>>,
-    taken_this_beat: Cell<u32>,
+pub(super) struct ThisBeat {
+    /// The messages count as under way until the beat has sent them.
+    unsent: Vec<Ticket>,
+    served: FxHashMap<Account, u32>,
 }
-
-/// A request, with the name of its plugin.
-type Waiting = (Arc<str>, Turn, LongRequest);
 
 impl Global {
     pub(super) async fn serve_plugin_requests(self) {
@@ -42,22 +35,19 @@ impl Global {
         }
     }
 
-    pub(super) fn handle_request(&self, request: Request) {
+    fn handle_request(&self, request: Request) {
         match request {
-            Request::Player(uuid, request) => {
+            Request::Player(uuid, request, ticket) => {
                 if let Some(player) = self.shard().player_by_id(uuid) {
                     self.do_for_player(&player, request);
                 }
+                self.0.requests.borrow_mut().unsent.push(ticket);
             }
-            Request::Broadcast(text) => self.announce(&text),
-            Request::InTurn { plugin, turn, request } => {
-                let line = turn.line().clone();
-                let mut waiting = self.0.lines.waiting.borrow_mut();
-                if !waiting.contains_key(&line) {
-                    self.spawn(self.clone().serve_line(line.clone()));
-                }
-                waiting.entry(line).or_default().push_back((plugin, turn, request));
+            Request::Broadcast(text, ticket) => {
+                self.announce(&text);
+                self.0.requests.borrow_mut().unsent.push(ticket);
             }
+            Request::Serve(line) => self.spawn(self.clone().serve_line(line)),
             Request::SwitchOff { plugin, version } => {
                 self.plugins().switch_off(self, &plugin, version)
             }
@@ -66,23 +56,10 @@ impl Global {
 
     fn do_for_player(&self, player: &PlayerHandle, request: PlayerRequest) {
         match request {
-            PlayerRequest::Chat(text) => self.send(player, &SystemChat(&text)),
-            PlayerRequest::ActionBar(text) => self.send(player, &ActionBar(&text)),
-            PlayerRequest::Title {
-                title,
-                subtitle,
-                times: [fade_in_ticks, stay_ticks, fade_out_ticks],
-            } => {
-                self.send(player, &TitleTimes { fade_in_ticks, stay_ticks, fade_out_ticks });
-                self.send(player, &Subtitle(&subtitle));
-                self.send(player, &Title(&title));
-            }
-            PlayerRequest::Sound(sound) => {
-                let position = player.entity().info.pose.position;
-                self.send(
-                    player,
-                    &sound_packet(SoundAt { sound, category: SoundCategory::Master, position }),
-                );
+            PlayerRequest::Show(message) => {
+                let mut outbox = self.0.outbox.borrow_mut();
+                outbox
+                    .write(player.id, |framing, out| write_message(player, &message, framing, out));
             }
             PlayerRequest::Sidebar(Some(sidebar)) => {
                 self.0.outbox.borrow_mut().set_sidebar(player.id, sidebar)
@@ -99,15 +76,13 @@ impl Global {
     }
 
     async fn serve_line(self, line: Line) {
-        let waiting = &self.0.lines.waiting;
-        let next = || waiting.borrow_mut().get_mut(&line)?.pop_front();
-        while let Some((plugin, turn, request)) = next() {
-            self.wait_for_room_in_beat().await;
-            self.do_in_turn(plugin, request).await;
-            drop(turn);
+        let mut line = self.plugins().resume_line(line);
+        while let Some(Waiting { request, ticket, place }) = line.pop() {
+            self.wait_for_room_in_beat(&ticket.account).await;
+            self.do_in_turn(ticket.account.plugin.clone(), request).await;
+            drop((ticket, place));
             self.breathe().await;
         }
-        waiting.borrow_mut().remove(&line);
     }
 
     async fn do_in_turn(&self, plugin: Arc<str>, request: LongRequest) {
@@ -119,10 +94,10 @@ impl Global {
                     self.plugins().warn(&plugin, &format!("Cannot {verb} {uuid}: {why}"));
                 }
             }
-            LongRequest::Command { line, players_turn } => {
+            LongRequest::Command { line, players_place } => {
                 tracing::info!("[{plugin}] issued server command: /{}", one_line(&line));
                 self.run_command(Sender::Plugin(plugin), line).await;
-                drop(players_turn);
+                drop(players_place);
             }
             LongRequest::World { change, done } => {
                 let outcome = self.change_worlds(change).await;
@@ -142,17 +117,21 @@ impl Global {
         let (mut entity, _loaded) = match self.shard().player_by_id(uuid) {
             Some(player) => (player.entity(), None),
             None if is_player => return Err("that player is offline".into()),
-            None => match self.find_mob(uuid, true).await? {
+            None => match self.find_mob(uuid, Some(Urgency::Command)).await? {
                 Whereabouts::Here(mob, loaded) => (mob, loaded),
-                Whereabouts::Unloaded(_) | Whereabouts::Gone => return Ok(()),
+                Whereabouts::Unloaded | Whereabouts::Gone => return Ok(()),
             },
         };
         let outcome = match request {
-            EntityRequest::Teleport { to, rotation, has_quit } => {
+            EntityRequest::Teleport { to, rotation, has_quit, is_allowed } => {
                 if has_quit {
                     entity.info.player = None;
                 }
-                self.teleport(&entity, to, rotation).await
+                if is_allowed {
+                    self.relocate(&entity, to, rotation).await
+                } else {
+                    self.teleport(&entity, to, rotation).await
+                }
             }
             EntityRequest::Operate(operation) => {
                 self.operate(&entity, operation, Cause::Plugin).await.map(drop)
@@ -168,18 +147,20 @@ impl Global {
         }
     }
 
-    async fn wait_for_room_in_beat(&self) {
-        let taken = &self.0.lines.taken_this_beat;
-        while taken.get() >= TURNS_PER_BEAT {
+    async fn wait_for_room_in_beat(&self, account: &Account) {
+        while !self.0.requests.borrow_mut().count(account) {
             self.sleep(1).await;
         }
-        if taken.replace(taken.get() + 1) == 0 {
-            let global = self.clone();
-            self.spawn(async move {
-                global.sleep(1).await;
-                global.0.lines.taken_this_beat.set(0);
-            });
-        }
+    }
+}
+
+impl ThisBeat {
+    /// Says whether the account had room for one more request.
+    fn count(&mut self, account: &Account) -> bool {
+        let served = self.served.entry(account.clone()).or_default();
+        let has_room = *served < REQUESTS_PER_BEAT;
+        *served += u32::from(has_room);
+        has_room
     }
 }
 

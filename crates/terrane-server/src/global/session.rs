@@ -8,8 +8,10 @@ use futures::lock::Mutex;
 use rustc_hash::FxHashMap;
 use terrane_access::Account;
 use terrane_data::{NamedColor, Text, Uuid};
+use terrane_plugins::Home;
 use terrane_protocol::clientbound::{Login, PlayerInfoUpdate, SystemChat};
 use terrane_records as records;
+use terrane_regions::Urgency;
 use terrane_rules::hears_of_death;
 use terrane_scoreboard::Visibility;
 use terrane_view::{ClientSink, Viewer, respawn_packet};
@@ -119,13 +121,15 @@ impl Global {
         player.movement.never_falls = !client.sink.can_fall();
         let handle = player.handle.clone();
         self.list(&handle, &client, &world);
-        let viewer = Viewer::new(client.sink, client.settings, game.view_settings(), world.rules());
+        let viewer =
+            Viewer::new(client.sink.clone(), client.settings, game.view_settings(), world.rules());
         let mut connection = Connection::new(viewer, client.actions);
         connection.hold_view(self.engine(), &player);
         self.spawn(self.clone().serve_player_requests(handle.clone(), client.requests));
 
         // The tick sends everybody the new row of the player list, which must precede the body.
         self.sleep(1).await;
+        let _ = handle.client.set(Box::new(client.sink));
         let traveller = Traveller {
             entity: OwnedEntity::Player(player),
             connection: Some(connection),
@@ -144,7 +148,7 @@ impl Global {
 
     async fn load_player(&self, client: &Client) -> Result<Option<PlayerState>, Text> {
         let uuid = client.uuid;
-        let load = self.in_background(move |game| {
+        let load = self.in_background(Urgency::Player, move |game| {
             records::load_player(&game.store, uuid, game.settings.game_mode)
         });
         load.await.ok_or_else(server_closed)?.map_err(|error| {
@@ -161,7 +165,7 @@ impl Global {
         is_first: bool,
     ) -> Result<(Arc<World>, Loaded), TaskError> {
         if !is_first {
-            match self.load_around(state.location().chunk(), JOIN_RADIUS).await {
+            match self.load_around(state.location().chunk(), JOIN_RADIUS, Urgency::Player).await {
                 Ok(loaded) => {
                     if let Some(world) = self.shard().world(state.world) {
                         return Ok((world, loaded));
@@ -175,7 +179,10 @@ impl Global {
         state.world = spawn.world;
         state.pose = Pose { rotation, ..Pose::at(spawn.position) };
         state.vitals.fall_distance = 0.0;
-        Ok((self.shard().first_world(), self.load_around(spawn.chunk(), JOIN_RADIUS).await?))
+        Ok((
+            self.shard().first_world(),
+            self.load_around(spawn.chunk(), JOIN_RADIUS, Urgency::Player).await?,
+        ))
     }
 
     fn list(&self, player: &Arc<PlayerHandle>, client: &Client, world: &World) {
@@ -211,7 +218,7 @@ impl Global {
         self.shard().scoreboard.note_offline(self.token(), &player.name);
         self.0.outbox.borrow_mut().remove(player);
         self.shard().remove_player(self.token(), player);
-        self.plugins().retire_tasks(player.uuid);
+        self.plugins().retire_tasks(Home::Player(player.uuid));
         self.announce_about(player, "multiplayer.player.left");
     }
 

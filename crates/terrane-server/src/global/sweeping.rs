@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use terrane_plugins::Home;
 use terrane_records as records;
 use terrane_records::{DueSweep, Garbage};
+use terrane_regions::Urgency;
 
 use super::context::Global;
 
@@ -39,8 +41,9 @@ impl Global {
     async fn sweep(&self, due: Arc<DueSweep>) -> Result<(), records::LoadError> {
         let game = self.game();
         let searched = due.clone();
-        let Some(garbage) =
-            self.in_background(move |game| records::find_garbage(&game.store, &searched)).await
+        let Some(garbage) = self
+            .in_background(Urgency::Idle, move |game| records::find_garbage(&game.store, &searched))
+            .await
         else {
             return Ok(());
         };
@@ -49,7 +52,7 @@ impl Global {
         for lost in lost_entities.chunks(BATCH) {
             for (uuid, locator) in lost {
                 game.shard.scoreboard.forget(&uuid.to_string());
-                game.plugins.retire_tasks(*uuid);
+                game.plugins.retire_tasks(Home::Mob(*uuid));
                 if let Some(locator) = locator {
                     game.store.depart(game.epoch(), |heap| locator.apply(heap, &game.behaviours));
                 }

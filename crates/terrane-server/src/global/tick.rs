@@ -68,8 +68,8 @@ impl GlobalState {
                 }
             }
         }
-        global.plugins().tasks.advance(shard.first_world().calendar().day_ticks);
-        global.route_due_tasks();
+        let plugins = global.plugins();
+        plugins.pass_on(plugins.tasks.advance(shard.first_world().calendar().day_ticks));
         for system in &mut self.systems {
             system.tick(global);
         }
@@ -84,6 +84,7 @@ impl GlobalState {
         outbox.show_boss_bar_changes(global.shard());
         outbox.broadcast_pings(global.shard());
         outbox.flush_all();
+        global.0.requests.take();
         global.0.spawner.tick();
     }
 }
@@ -96,6 +97,7 @@ impl GlobalTick<Game> for GlobalState {
         if tick.is_beat {
             self.beat();
         }
+        self.global.plugins().ring();
     }
 
     fn sprint_finished(&mut self) {

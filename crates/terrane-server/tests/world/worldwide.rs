@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use terrane_data::{BlockPos, Rotation, Text, Uuid, Vec3};
-use terrane_protocol::clientbound::{BarColor, BarStyle};
+use terrane_protocol::clientbound::{BarColor, BarStyle, GameEvent};
 use terrane_server::Game;
 use terrane_world::{Border, BorderError, BossBar, BossBarError, GameRules, Spawn, Weather, World};
 
@@ -161,6 +161,21 @@ fn weather_keeps_its_remaining_ticks_through_pauses_and_restarts() {
     assert_eq!(first_world(&kit).weather(), Weather::Thunder);
     kit.tick(2);
     assert_eq!(first_world(&kit).weather(), Weather::Clear);
+}
+
+#[test]
+fn a_client_sees_rain_fade_by_a_hundredth_in_each_tick() {
+    const RAIN_LEVEL: u8 = 7;
+    let mut kit = Kit::arena();
+    let ann = kit.join("ann");
+    kit.run(async |global| {
+        global.shard().first_world().set_weather(global.token(), Weather::Rain, Some(31)).unwrap()
+    });
+    kit.pass(70);
+    let events = kit.seen(ann).all::<GameEvent>().filter(|fields| fields[0] == RAIN_LEVEL);
+    let levels = events.map(|fields| f32::from_be_bytes(fields[1..].try_into().unwrap()));
+    let hundredths = Vec::from_iter(levels.map(|level| (100.0 * level).round() as u8));
+    assert_eq!(hundredths, Vec::from_iter((1..=30).chain((0..30).rev())));
 }
 
 #[test]

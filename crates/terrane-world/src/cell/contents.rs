@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use terrane_data::{Block, BlockPos, BlockState, ChunkPos};
+use terrane_data::{Block, BlockPos, BlockState, ChunkPos, Uuid};
 use terrane_regions::CellPos;
 
 use super::block_entities::BlockEntities;
@@ -30,6 +30,8 @@ pub struct Cell {
     pub random: Rng,
     /// The clock of its waiting block ticks. It may stand still while none waits.
     pub age_ticks: u64,
+    /// Each entity's key, and whether it is a player.
+    pub(crate) by_uuid: FxHashMap<Uuid, (EntityKey, bool)>,
     /// How many of the entities are dropped items or projectiles.
     loose_things: usize,
     custom_entities: usize,
@@ -79,6 +81,7 @@ impl Cell {
             changes: Changes::default(),
             random: Rng::with_seed(place ^ seed as u64),
             age_ticks: 0,
+            by_uuid: FxHashMap::default(),
             loose_things: 0,
             custom_entities: 0,
         }
@@ -88,13 +91,30 @@ impl Cell {
         debug_assert_eq!(entity.location().cell(), self.pos);
         self.custom_entities += usize::from(entity.custom.is_some());
         self.loose_things += usize::from(entity.state.creature().is_none());
-        self.entities.insert(entity)
+        let uuid = entity.uuid;
+        let key = self.entities.insert(entity);
+        self.by_uuid.insert(uuid, (key, false));
+        key
+    }
+
+    pub fn add_player(&mut self, player: Box<Player>) -> EntityKey {
+        let uuid = player.handle.uuid;
+        let key = self.players.insert(player);
+        self.by_uuid.insert(uuid, (key, true));
+        key
+    }
+
+    /// Gives up the place of a player who is lent out.
+    pub fn release_player(&mut self, key: EntityKey, player: &Player) {
+        self.by_uuid.remove(&player.handle.uuid);
+        self.players.release(key);
     }
 
     /// Gives up the place of an entity that is lent out.
     pub fn release_entity(&mut self, key: EntityKey, entity: &Entity) {
         self.custom_entities -= usize::from(entity.custom.is_some());
         self.loose_things -= usize::from(entity.state.creature().is_none());
+        self.by_uuid.remove(&entity.uuid);
         self.entities.release(key);
     }
 

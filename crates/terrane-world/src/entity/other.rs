@@ -174,7 +174,8 @@ impl Entity {
     /// A way for other threads to reach the entity.
     pub fn refer(&mut self) -> EntityRef {
         let cell = self.location().cell();
-        let address = self.inbox.get_or_insert_with(|| Inbox::new(cell)).address();
+        let id = self.uuid.as_u128();
+        let address = self.inbox.get_or_insert_with(|| Inbox::new(id, cell)).address();
         EntityRef { info: self.info(), address }
     }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use terrane_data::{EntityId, Uuid};
+use terrane_sync::Sharded;
 
 use super::info::EntityRef;
 
 /// The loaded entities that somebody has asked to be able to find.
 #[derive(Clone, Default)]
-pub struct Directory(Arc<Mutex<FxHashMap<Uuid, (EntityId, EntityRef)>>>);
+pub struct Directory(Arc<Sharded<FxHashMap<Uuid, (EntityId, EntityRef)>>>);
 
 /// Keeps one entity in the [`Directory`] for as long as it is in memory.
 pub struct Listing {
@@ -21,12 +21,12 @@ pub struct Listing {
 
 impl Directory {
     pub fn find(&self, uuid: Uuid) -> Option<EntityRef> {
-        self.0.lock().get(&uuid).map(|(_, entity)| entity.clone())
+        self.0.lock(&uuid).get(&uuid).map(|(_, entity)| entity.clone())
     }
 
     pub fn list(&self, id: EntityId, entity: EntityRef) -> Listing {
         let uuid = entity.info.uuid;
-        self.0.lock().insert(uuid, (id, entity));
+        self.0.lock(&uuid).insert(uuid, (id, entity));
         Listing { directory: self.clone(), uuid, id }
     }
 }
@@ -34,7 +34,7 @@ impl Directory {
 impl Drop for Listing {
     fn drop(&mut self) {
         // A cell can load again before the copy that unloaded has been dropped.
-        let mut entries = self.directory.0.lock();
+        let mut entries = self.directory.0.lock(&self.uuid);
         if entries.get(&self.uuid).is_some_and(|(id, _)| *id == self.id) {
             entries.remove(&self.uuid);
         }

@@ -1,7 +1,8 @@
 //! A player as any thread can hold it.
 
+use std::any::Any;
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use terrane_data::{EntityId, EntityType, GameMode, Uuid, WorldId};
@@ -19,6 +20,8 @@ pub struct PlayerHandle {
     pub ip_address: IpAddr,
     /// Whether the status ping may name the player.
     pub allows_listing: bool,
+    /// The server's way to the client, once that is ready for messages. The world never opens it.
+    pub client: OnceLock<Box<dyn Any + Send + Sync>>,
     pub(crate) address: Address<Mail>,
     /// The player as of its last step, so that a selector need not wait for a slow region.
     pub(crate) published: Mutex<Published>,

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use terrane_data::{CollisionBox, EntityId, Vec3};
+use terrane_data::{CollisionBox, EntityId, Uuid, Vec3};
 use terrane_regions::{Bounds, CellPos};
 
 use super::context::Region;
@@ -106,6 +106,13 @@ impl Region<'_> {
 }
 
 impl Cell {
+    /// Where this cell holds an entity, even one that is in hand.
+    #[inline]
+    pub fn find(&self, uuid: Uuid) -> Option<EntityPlace> {
+        let &(key, is_player) = self.by_uuid.get(&uuid)?;
+        Some(EntityPlace { cell: self.pos, is_player, key })
+    }
+
     /// Takes an entity out for a step, and keeps its place.
     #[inline]
     pub fn lend(&mut self, place: EntityPlace) -> Option<OwnedEntity> {

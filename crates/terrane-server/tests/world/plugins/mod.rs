@@ -8,6 +8,7 @@ mod failures;
 mod following;
 mod guards;
 mod leaving;
+mod owners;
 mod queries;
 mod refusals;
 mod schedules;

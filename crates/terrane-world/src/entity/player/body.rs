@@ -164,7 +164,7 @@ impl Player {
         is_first: bool,
     ) -> (Box<Self>, flume::Receiver<News>) {
         let (news, heard) = flume::bounded(QUEUE_NEWS);
-        let inbox = Inbox::new(state.location().cell());
+        let inbox = Inbox::new(profile.uuid.as_u128(), state.location().cell());
         let Profile { uuid, name, ip_address, allows_listing } = profile;
         let published = Mutex::new(state.published());
         let handle = PlayerHandle {
@@ -173,6 +173,7 @@ impl Player {
             name,
             ip_address,
             allows_listing,
+            client: Default::default(),
             address: inbox.address(),
             published,
         };
