@@ -227,6 +227,19 @@ impl Gate {
     }
 }
 
+/// Runs `work` as a part of another thread's step, so that [`Gate::permit`] takes no pass for it. That
+/// thread must wait for all that `work` writes before it reaches its next safepoint.
+pub fn within_step_of_another<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HOLDS_PASS.with(|holds| holds.set(self.0));
+        }
+    }
+    let _restore = Restore(HOLDS_PASS.with(|holds| holds.replace(true)));
+    work()
+}
+
 impl Pass<'_> {
     /// The epoch that the holder's writes belong to.
     pub fn epoch(&self) -> Epoch {

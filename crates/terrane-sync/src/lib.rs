@@ -10,7 +10,9 @@ mod owner;
 pub mod shim;
 mod swmr;
 
-pub use gate::{CutReport, Epoch, Gate, Pace, Pass, Patience, Stalled, Who};
+pub use gate::{
+    CutReport, Epoch, Gate, Pace, Pass, Patience, Stalled, Who, within_step_of_another,
+};
 pub use mailbox::{Mailbox, Refused, Slot};
 pub use outlet::{Outlet, Turn};
 pub use owner::{GlobalOwner, GlobalToken, WrongThread};
