@@ -7,6 +7,9 @@
 //! A helper may start after the phase is over, so it cannot hold a borrow. It holds a raw pointer,
 //! which it follows only for an item that it has claimed and not yet reported; [`share_out`] does
 //! not return, or unwind, before every item is reported.
+//!
+//! For the same reason a helper needs no pass of the save gate: an item lies within the tick thread's
+//! step. A pass of its own would wait for a cut, which waits for the tick thread, which waits for it.
 #![allow(unsafe_code)]
 
 use std::any::Any;
@@ -14,6 +17,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use terrane_sync::shim::atomic::{AtomicUsize, Ordering};
 use terrane_sync::shim::{Arc, Condvar, Mutex};
+use terrane_sync::within_step_of_another;
+
+/// How many calls can wait for each helper. A tick has many short phases, and a helper that wakes too
+/// late for one must find a call for the phase that runs by then.
+const CALLS_PER_HELPER: usize = 32;
 
 /// A pool of threads that lend hands to regions.
 pub struct PhasePool {
@@ -61,14 +69,20 @@ impl PhasePool {
         Ok(Self { pool, unanswered: Arc::new(AtomicUsize::new(0)) })
     }
 
+    /// How many threads can work on a phase, with the one that starts it.
+    pub fn threads(&self) -> usize {
+        1 + self.pool.as_ref().map_or(0, |pool| pool.current_num_threads())
+    }
+
     /// Runs `work` on every item, in no fixed order. `work` must not start a phase of its own.
     pub fn for_each<T: Send>(&self, items: &mut [T], work: impl Fn(&mut T) + Sync) {
         let Some(pool) = self.pool.as_ref().filter(|_| items.len() > 1) else {
             return items.iter_mut().for_each(work);
         };
-        let free =
-            pool.current_num_threads().saturating_sub(self.unanswered.load(Ordering::Relaxed));
-        share_out(items, work, free.min(items.len() - 1), |helper| {
+        let helpers = pool.current_num_threads();
+        let room =
+            (helpers * CALLS_PER_HELPER).saturating_sub(self.unanswered.load(Ordering::Relaxed));
+        share_out(items, work, room.min(helpers).min(items.len() - 1), |helper| {
             let unanswered = self.unanswered.clone();
             unanswered.fetch_add(1, Ordering::Relaxed);
             pool.spawn(move || {
@@ -121,7 +135,7 @@ pub fn share_out<T: Send>(
 impl Helper {
     /// Works on the phase until no item is left to claim.
     pub fn help(self) {
-        self.0.claim_items();
+        within_step_of_another(|| self.0.claim_items());
     }
 }
 
