@@ -3,11 +3,11 @@
 use terrane_data::{
     BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick,
 };
-use terrane_world::{Click, Gesture, Notice, OFF_HAND, Player, Region, Slot};
+use terrane_world::{Click, Gesture, Location, Notice, OFF_HAND, Player, Region, Slot};
 
 use crate::blocks::finish_sign;
-use crate::building::{DigStage, dig, is_catching_up, touch_block};
-use crate::combat::attack;
+use crate::building::{DigStage, click_fits, dig, is_catching_up, touch_block};
+use crate::combat::{attack, attack_fits};
 use crate::items::{refuse, throw_held};
 use crate::menus::{click_window, create_stack, pick_block, window_closed};
 use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
@@ -67,6 +67,49 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether all that it may do lies within the extent of `region`. Ask this before anything else.
+    #[inline]
+    pub fn fits(&self, region: &Region<'_>, player: &Player) -> bool {
+        if region.is_whole() {
+            return true;
+        }
+        // A menu may ask the guards or be a plugin's, and its blocks may be anywhere after a teleport.
+        let hands_fit = || {
+            player.window.open.is_none()
+                && region.has_area_around(player.state.pose.position.block())
+        };
+        match *self {
+            Self::Move { position: Some(to), .. } => {
+                region.lets_player_enter(Location::new(region.world.id, to).cell())
+            }
+            Self::Move { position: None, .. }
+            | Self::ConfirmPosition { .. }
+            | Self::AnswerPing(_)
+            | Self::Sneak(_)
+            | Self::Sprint(_)
+            | Self::Fly(_)
+            | Self::Glide
+            | Self::Swing(_)
+            | Self::SelectSlot(_)
+            | Self::SwapHands
+            | Self::CreateBadStack(_) => true,
+            Self::Attack(target) => hands_fit() && attack_fits(region, player, target),
+            Self::Dig { at, .. } | Self::PickBlock(at) | Self::WriteSign { at, .. } => {
+                hands_fit() && click_fits(region, at)
+            }
+            Self::UseBlock { hand, at, .. } => {
+                hands_fit() && click_fits(region, at) && held_block_fits(region, player, hand)
+            }
+            Self::UseItem(_)
+            | Self::ReleaseItem
+            | Self::EditBook(_)
+            | Self::Throw(_)
+            | Self::Click(_)
+            | Self::CloseWindow(_)
+            | Self::CreateStack { .. } => hands_fit(),
+        }
+    }
+
     /// Whether it must wait for a block to break. When lag delivers the start and the end of
     /// mining together, the block stands until its time has passed, but the client has moved on.
     pub fn must_wait(&self, region: &Region<'_>, player: &Player) -> bool {
@@ -125,6 +168,12 @@ impl Action {
             Self::CreateBadStack(why) => refuse(player, why),
         }
     }
+}
+
+fn held_block_fits(region: &Region<'_>, player: &Player, hand: Hand) -> bool {
+    let Some(stack) = player.held(hand) else { return true };
+    let mut blocks = [stack.item.block(), stack.item.wall_block()].into_iter().flatten();
+    !blocks.any(|block| region.registries.blocks.of(block).needs_whole_region(region))
 }
 
 fn swap_hands(player: &mut Player) {

@@ -49,6 +49,12 @@ impl SteppedServer {
         Self::open_with(store, ServerSettings { threads: 1, ..settings }, true, commands)
     }
 
+    /// Like [`open_on_one_thread`](Self::open_on_one_thread), but the regions' parallel phases have as
+    /// many threads as `settings` says.
+    pub fn open_with_helpers(store: Store, settings: ServerSettings) -> Result<Self, OpenError> {
+        Self::open_with(store, settings, true, Rc::new(NoCommands))
+    }
+
     /// The server.
     pub fn server(&self) -> &Server {
         &self.server

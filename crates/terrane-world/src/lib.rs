@@ -49,9 +49,9 @@ pub use self::identity::{
     Directory, EntityInfo, EntityRef, Listing, Mail, PlayerHandle, Pose, Tags,
 };
 pub use self::region::{
-    Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, Cells, Click, CreatureType,
-    Detail, EntityPlace, Event, EventKind, FURTHEST_SIGHT, Goal, Intent, Listener, Nearby,
-    PlaceError, ReadBlockData, Region, Registries,
+    Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, CellTick, Cells, Click,
+    CreatureType, Detail, EntityPlace, Event, EventKind, Extent, FURTHEST_SIGHT, Goal, HOOK_REACH,
+    Intent, Leftovers, Listener, Nearby, PlaceError, ReadBlockData, Region, Registries,
 };
 pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
 pub use self::sidebar::Sidebar;

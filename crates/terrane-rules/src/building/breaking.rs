@@ -79,7 +79,8 @@ fn drop_loot(
     }
     let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
     let tool = tool.map_or(Item::AIR, |it| it.item);
-    for (item, mut count) in broken.loot(tool, silk_touch, &mut fastrand::f32) {
+    let mut random = region.cell_at_mut(at.chunk()).expect("the block was read").random.fork();
+    for (item, mut count) in broken.loot(tool, silk_touch, &mut || random.f32()) {
         if !kept.is_empty() && broken.block().item() == Some(item) {
             spill(region, ItemStack { item, count: 1, components: std::mem::take(&mut kept) }, at);
             count -= 1;

@@ -12,7 +12,7 @@ use terrane_world::{Attribute, Dig, Gesture, LONGEST_LAG, Player, Region};
 
 use super::breaking::{break_block, harvest_block};
 use super::keeping::check_breaking;
-use super::permission::may_break;
+use super::permission::{click_fits, may_break};
 use super::placing::water_source;
 use crate::attributes::attribute;
 use crate::cause::Cause;
@@ -78,6 +78,11 @@ pub(crate) fn dig(region: &mut Region<'_>, player: &mut Player, stage: DigStage,
         }
     }
     correct_block(region, player, at);
+}
+
+/// Whether a part of the region is enough for [`keep_digging`].
+pub(crate) fn can_keep_digging(region: &Region<'_>, player: &Player) -> bool {
+    player.mining.early.iter().all(|(dig, _)| click_fits(region, dig.at))
 }
 
 /// Call once a tick.

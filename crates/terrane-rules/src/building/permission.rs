@@ -10,6 +10,15 @@ use terrane_world::{EventKind, Player, Region};
 use crate::asking::{Asking, is_allowed};
 use crate::blocks::{other_half, other_half_of_chest};
 
+/// The events that a click on a block can raise.
+const CLICK_EVENTS: [EventKind; 4] =
+    [EventKind::BlockBreak, EventKind::BlockPlace, EventKind::BlockUse, EventKind::ContainerOpen];
+
+/// Whether a part of the region is enough for a click on the block at `at`, with nobody to ask.
+pub(crate) fn click_fits(region: &Region<'_>, at: BlockPos) -> bool {
+    region.can_run_hooks_at(at) && !CLICK_EVENTS.into_iter().any(|kind| region.listens_for(kind))
+}
+
 /// Whether the player may break the block at `at`, with all that this changes.
 pub(crate) fn may_break(
     region: &mut Region<'_>,

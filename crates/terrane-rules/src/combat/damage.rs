@@ -32,9 +32,25 @@ pub fn hurt(
     }
 }
 
-/// The same for a player whom nobody attacks.
+/// The same for a player whom nobody attacks. Damage can raise events and kill, so a step that has
+/// only a part of the region notes it, and must then stop for [`suffer_owed_damage`].
 pub(crate) fn suffer(region: &mut Region<'_>, player: &mut Player, kind: DamageType, amount: f32) {
-    hurt_player(region, player, &Damage::of(kind, amount), None);
+    if region.is_whole() {
+        hurt_player(region, player, &Damage::of(kind, amount), None);
+    } else {
+        player.owed_damage.push((kind, amount));
+    }
+}
+
+/// Deals the damage that has waited for the whole region, and says whether none waits any more.
+#[inline]
+pub fn suffer_owed_damage(region: &mut Region<'_>, player: &mut Player) -> bool {
+    if !player.owed_damage.is_empty() && region.is_whole() {
+        for (kind, amount) in std::mem::take(&mut player.owed_damage) {
+            suffer(region, player, kind, amount);
+        }
+    }
+    player.owed_damage.is_empty()
 }
 
 fn hurt_player(

@@ -3,7 +3,8 @@
 use terrane_data::{CollisionBox, EntityId, Hand, ItemStack, SoundCategory};
 use terrane_scoreboard::{CustomStatistic, Statistic};
 use terrane_world::{
-    Attacker, Attribute, Cooldown, Damage, DamageType, EntityMut, Gesture, Nearby, Player, Region,
+    Attacker, Attribute, Cooldown, Damage, DamageType, EntityMut, EventKind, Gesture, HOOK_REACH,
+    Nearby, Player, Region,
 };
 
 use super::damage::hurt;
@@ -17,6 +18,7 @@ use crate::statistics::tally;
 /// The attacker sees a running victim where it was a third of a second ago.
 const LAG_REACH: f64 = 2.0;
 const EXHAUSTION: f32 = 0.1;
+const CRITICAL_FACTOR: f32 = 1.5;
 
 /// Call whenever the hand may hold something else.
 pub(crate) fn note_weapon(region: &Region<'_>, player: &mut Player) {
@@ -24,6 +26,26 @@ pub(crate) fn note_weapon(region: &Region<'_>, player: &mut Player) {
     if player.cooldown.weapon != held {
         player.cooldown = Cooldown { weapon: held, since: Some(region.now()) };
     }
+}
+
+/// Whether a part of the region is enough for this blow. One that may kill a player needs the whole,
+/// since the death is announced to everybody and closes a menu that may be anywhere.
+pub(crate) fn attack_fits(region: &Region<'_>, player: &Player, target: EntityId) -> bool {
+    if region.listens_for(EventKind::Damage)
+        || region.listens_for(EventKind::Death)
+        || !region.has_area_around(player.state.pose.position.block())
+        || reach_of(player) > f64::from(HOOK_REACH)
+    {
+        return false;
+    }
+    let Some(Nearby { place, .. }) = find_in_reach(region, player, target) else { return true };
+    if !place.is_player {
+        return true;
+    }
+    let most =
+        attribute(player, Attribute::AttackDamage) * CRITICAL_FACTOR + sharpness_damage(player);
+    let victim = region.cell(place.cell).ok().and_then(|cell| cell.players.get(place.key));
+    victim.is_some_and(|victim| victim.state.vitals.health > most)
 }
 
 pub(crate) fn attack(region: &mut Region<'_>, player: &mut Player, target: EntityId) {
@@ -39,8 +61,7 @@ pub(crate) fn attack(region: &mut Region<'_>, player: &mut Player, target: Entit
     let is_critical = is_strong && player.state.vitals.fall_distance > 0.0 && !player.sprinting;
     let base = attribute(player, Attribute::AttackDamage)
         * (0.2 + 0.8 * charge * charge)
-        * if is_critical { 1.5 } else { 1.0 };
-    let sharpness = if level("sharpness") > 0.0 { 0.5 * level("sharpness") + 0.5 } else { 0.0 };
+        * if is_critical { CRITICAL_FACTOR } else { 1.0 };
     let extra = 0.5 * f64::from(level("knockback") + f32::from(is_strong && player.sprinting));
     let way = if extra > 0.0 {
         player.state.pose.rotation.direction()
@@ -49,7 +70,7 @@ pub(crate) fn attack(region: &mut Region<'_>, player: &mut Player, target: Entit
     };
     let damage = Damage {
         kind: DamageType::Player,
-        amount: base + sharpness * charge,
+        amount: base + sharpness_damage(player) * charge,
         attacker: Some(as_attacker(player, held.as_ref())),
         push: push_along(way, extra),
     };
@@ -89,10 +110,22 @@ pub(crate) fn as_attacker(player: &Player, weapon: Option<&ItemStack>) -> Attack
 }
 
 fn find_victim(region: &Region<'_>, player: &Player, target: EntityId) -> Option<Nearby> {
-    let eyes = player.eyes();
-    let reach = f64::from(attribute(player, Attribute::EntityInteractionRange)) + LAG_REACH;
-    let around = region.living_in(CollisionBox::between(eyes, eyes).grown(reach, reach));
-    let victim =
-        around.into_iter().find(|it| it.id == target && it.body.distance_to(eyes) <= reach)?;
+    let victim = find_in_reach(region, player, target)?;
     (player.can_act() && sees(region, player, victim.body)).then_some(victim)
+}
+
+fn find_in_reach(region: &Region<'_>, player: &Player, target: EntityId) -> Option<Nearby> {
+    let eyes = player.eyes();
+    let reach = reach_of(player);
+    let around = region.living_in(CollisionBox::between(eyes, eyes).grown(reach, reach));
+    around.into_iter().find(|it| it.id == target && it.body.distance_to(eyes) <= reach)
+}
+
+fn reach_of(player: &Player) -> f64 {
+    f64::from(attribute(player, Attribute::EntityInteractionRange)) + LAG_REACH
+}
+
+fn sharpness_damage(player: &Player) -> f32 {
+    let level = player.held(Hand::Main).map_or(0, |stack| stack.enchantment("sharpness"));
+    if level > 0 { 0.5 * f32::from(level) + 0.5 } else { 0.0 }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use terrane_data::{BlockPos, EntityType, ItemStack, Vec3};
-use terrane_world::{DroppedItem, Entity, EntityKind, EntityState, Pose, Region, chunks_of};
+use terrane_world::{DroppedItem, EntityKind, EntityState, Pose, Region, chunks_of};
 
 pub(crate) const SPILLED_DELAY_TICKS: u8 = 10;
 
@@ -36,6 +36,5 @@ pub(crate) fn add_loose_thing(region: &mut Region<'_>, mut state: EntityState) {
         let nearest = nearest.expect("a region has a cell");
         state.pose.position = Vec3 { y: wanted.y, ..nearest.block(8, 0, 8).center() };
     }
-    let entity = Entity::create(region.shard.new_entity_id(), region.world.id, state);
-    region.cell_mut(entity.location().cell()).expect("the region has its chunk").add_entity(entity);
+    region.add_entity(state).expect("the region has its chunk");
 }

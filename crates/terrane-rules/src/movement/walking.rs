@@ -44,7 +44,7 @@ pub(crate) fn walk(
     });
     let to = position.unwrap_or(before.position);
     let mut pose = Pose { position: to, rotation, on_ground };
-    if !is_in_world(to) || region.cell_at(to.chunk()).is_err() {
+    if !is_in_world(to) || region.terrain_at(to.chunk()).is_err() {
         return refuse_move(player);
     }
 

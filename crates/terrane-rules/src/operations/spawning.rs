@@ -25,10 +25,7 @@ pub fn summon<'r>(
     check_mob(&spec)?;
     let chunk = spec.pose.position.chunk();
     region.check_chunk(chunk)?;
-    let entity = Entity::create(region.shard.new_entity_id(), region.world.id, spec.into());
-    let cell = region.cell_at_mut(chunk).expect("the chunk has been checked");
-    let key = cell.add_entity(entity);
-    Ok(cell.entities.get_mut(key).expect("it has just been added"))
+    Ok(region.add_entity(spec.into()).expect("the chunk has been checked"))
 }
 
 /// Puts a stack on the ground in this region.

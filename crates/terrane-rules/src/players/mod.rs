@@ -7,4 +7,5 @@ mod ticking;
 pub(crate) use self::modes::{ask_to_fly, set_mode};
 pub(crate) use self::respawning::give_new_body;
 pub use self::respawning::{find_landing, revive};
-pub use self::ticking::{continue_actions, end_beat, greet, live, quit};
+pub use self::ticking::{Routine, greet, quit};
+pub use crate::combat::suffer_owed_damage;

@@ -1,12 +1,17 @@
 //! The game as the engine sees it: the state that all threads share, and all that a region does.
 
+mod block_phase;
 mod cell;
 mod cell_messages;
 mod connection;
 mod entity_context;
 mod entity_messages;
 mod loading;
+mod patches;
+mod player_phases;
+mod player_step;
 mod region_step;
+mod sharing;
 mod showing;
 mod simulation;
 mod slot;

@@ -62,9 +62,18 @@ impl<'e> RegionStep<'_, 'e> {
         place: EntityPlace,
         act: impl FnOnce(&mut EntityContext<'_, 'e>),
     ) {
+        self.step_and_follow(place, act);
+    }
+
+    /// The same, and it gives the entity's place afterwards, if that is in this region.
+    pub(super) fn step_and_follow(
+        &mut self,
+        place: EntityPlace,
+        act: impl FnOnce(&mut EntityContext<'_, 'e>),
+    ) -> Option<EntityPlace> {
         let engine = self.context.engine();
         let home = self.loaded(place.cell);
-        let Some(mut entity) = home.cell.lend(place) else { return };
+        let mut entity = home.cell.lend(place)?;
         let mut connection = home.connection(place).and_then(Option::take);
 
         let mut context =
@@ -81,14 +90,15 @@ impl<'e> RegionStep<'_, 'e> {
             if let Some(slot) = home.connection(place) {
                 *slot = connection;
             }
-            return;
+            return Some(place);
         }
         home.release(place, &mut entity);
         match fate {
-            Fate::Stays => _ = self.admit(entity, connection),
+            Fate::Stays => return Some(self.admit(entity, connection)),
             Fate::Travels(reservation) => reservation.send(self.pack(entity, connection).into()),
             Fate::Gone => self.remove(place.cell, entity),
         }
+        None
     }
 
     /// Runs `act` on every entity but the players, all within the caller's step.

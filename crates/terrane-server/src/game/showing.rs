@@ -1,5 +1,6 @@
 //! The last phases of a beat, in which a region's changes become packets.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use terrane_regions::{PhasePool, activity};
@@ -8,7 +9,7 @@ use terrane_world::{cell_of, note_work_at};
 
 use super::cell::LoadedCell;
 use super::region_step::RegionStep;
-use super::tick::for_each;
+use super::sharing::for_each;
 use crate::profile;
 
 /// How many viewers one item of the parallel phase has. They are in the order of their cells, and so
@@ -16,6 +17,8 @@ use crate::profile;
 const VIEWER_BATCH: usize = 16;
 /// With fewer than this, waking a helper costs more than it saves.
 const VIEWERS_WORTH_SHARING: usize = 32;
+/// Each thread serves about this many viewers between two safepoints.
+const VIEWERS_PER_ROUND: usize = 512;
 
 pub(super) fn show_changes(
     step: &mut RegionStep<'_, '_>,
@@ -31,7 +34,11 @@ pub(super) fn show_changes(
     step.context.safepoint();
     if beat.has_viewers {
         let pool = (players >= VIEWERS_WORTH_SHARING).then(|| step.context.phase_pool());
-        show_to_players(step, pool, beat);
+        let round = VIEWERS_PER_ROUND * pool.map_or(1, PhasePool::threads);
+        for first in (0..players).step_by(round) {
+            show_to_players(step, pool, beat, first..first + round);
+            step.context.safepoint();
+        }
     }
 }
 
@@ -97,18 +104,28 @@ fn write_feeds(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat: Be
     });
 }
 
-fn show_to_players(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>, beat: Beat) {
+/// `wanted` counts the region's players in the order of their cells.
+fn show_to_players(
+    step: &mut RegionStep<'_, '_>,
+    pool: Option<&PhasePool>,
+    beat: Beat,
+    wanted: Range<usize>,
+) {
     let world = WorldNow::new(&step.game().shard, step.world);
     let (index, cells) = step.context.cells();
     let mut views = Vec::with_capacity(cells.len());
     let mut viewers = Vec::new();
+    let mut passed = 0;
     for held in cells {
         let (players, _) = held.state.counts();
         let LoadedCell { cell, view, connections, .. } = &mut *held.state.loaded;
         views.push(&*view);
-        if players > 0 {
-            viewers.extend(cell.players.values_mut().zip(connections.iter_mut().flatten()));
+        if players > 0 && passed < wanted.end && passed + players > wanted.start {
+            let here = cell.players.values_mut().zip(connections.iter_mut().flatten());
+            viewers
+                .extend(here.take(wanted.end - passed).skip(wanted.start.saturating_sub(passed)));
         }
+        passed += players;
     }
     let region = RegionView::new(index, views);
     for_each(pool, &mut Vec::from_iter(viewers.chunks_mut(VIEWER_BATCH)), |batch| {

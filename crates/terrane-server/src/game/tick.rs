@@ -1,25 +1,29 @@
 //! One tick of a region.
 //!
-//! Players and creatures of added types act first, one step each. Then the other entities move, the
-//! blocks tick, and the view is brought up to date. A parallel phase reads what no item of that phase
-//! writes, and whatever crosses cells is applied afterwards in the order of the cells. So the result
-//! is the same on any number of threads.
+//! Players and creatures of added types act first. Then the other entities move, the blocks tick, and
+//! the view is brought up to date. An item of a parallel phase reads nothing that another item of that
+//! phase writes, and whatever reaches further is done afterwards in the order of the items. Which phases
+//! there are depends only on what the region holds. So the result is the same on any number of threads.
 //!
 //! Entities and blocks go on only if the tick plays. Clients are heard and told only on the beat, so
 //! they get what has changed twenty times a second at any tick rate.
 
-use terrane_regions::{CellPos, PhasePool, Tick, activity};
+use terrane_regions::{Cell, CellPos, PhasePool, Tick, activity};
 use terrane_rules::entities::{DeferredAction, Environment, merge_dropped_items, tick_entity};
 use terrane_world::{
-    Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityMut, EntityPlace, Moved, Surroundings,
-    note_work_at,
+    Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityMut, EntityPlace, Moved, Shard,
+    Surroundings, note_work_at,
 };
 
+use super::block_phase::tick_blocks;
 use super::cell::LoadedCell;
-use super::connection::step_player;
 use super::entity_messages::read_mail;
+use super::player_phases::{CROWD, step_crowd};
+use super::player_step::{PlayerTick, step_player};
 use super::region_step::RegionStep;
+use super::sharing::for_each;
 use super::showing::show_changes;
+use super::state::Game;
 use crate::profile;
 use crate::profile::Census;
 
@@ -42,7 +46,8 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
     step_actors(step, tick);
     activity::enter(profile::MOBS);
     let census = count(step);
-    let pool = (census.entities >= ENTITIES_WORTH_SHARING).then(|| step.context.phase_pool());
+    let is_worth_sharing = census.entities >= ENTITIES_WORTH_SHARING || census.players >= CROWD;
+    let pool = is_worth_sharing.then(|| step.context.phase_pool());
     if tick.plays {
         move_entities(step, pool);
         step.context.safepoint();
@@ -56,18 +61,6 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
         }
     }
     census
-}
-
-/// Runs `work` on every item, on the pool's threads if there is one.
-pub(super) fn for_each<T: Send>(
-    pool: Option<&PhasePool>,
-    items: &mut [T],
-    work: impl Fn(&mut T) + Sync,
-) {
-    match pool {
-        Some(pool) => pool.for_each(items, work),
-        None => items.iter_mut().for_each(work),
-    }
 }
 
 fn count(step: &RegionStep<'_, '_>) -> Census {
@@ -100,19 +93,21 @@ fn step_actors(step: &mut RegionStep<'_, '_>, tick: Tick) {
 
     // They are listed first, so that one who moves to a later cell does not act twice.
     let mut actors = Vec::new();
+    let players: usize = step.awake_cells().map(|loaded| loaded.cell.players.len()).sum();
+    let is_crowd = players >= CROWD;
     for loaded in step.awake_cells() {
-        actors.extend(loaded.actors());
+        // A cell lists its players last.
+        actors.extend(loaded.actors().take_while(|place| !(is_crowd && place.is_player)));
     }
-    if actors.is_empty() {
+    if actors.is_empty() && !is_crowd {
         return;
     }
-    let is_frozen = step.game().shard.ticking().is_frozen;
+    let player_tick = PlayerTick::new(tick, step.game().shard.ticking().is_frozen);
     for place in actors {
         step.step_entity(place, |context| match &mut context.entity {
-            EntityMut::Player(player) => {
+            EntityMut::Player(_) => {
                 activity::enter(profile::PLAYERS);
-                note_work_at(player.location().block());
-                step_player(context, tick, is_frozen);
+                step_player(context, player_tick);
             }
             EntityMut::Other(entity) => {
                 activity::enter(profile::MOBS);
@@ -124,6 +119,10 @@ fn step_actors(step: &mut RegionStep<'_, '_>, tick: Tick) {
         });
         step.context.safepoint();
     }
+    if is_crowd {
+        activity::enter(profile::PLAYERS);
+        step_crowd(step, player_tick);
+    }
 }
 
 fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
@@ -133,18 +132,12 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
     if cells.iter().all(|cell| cell.state.counts().1 == 0) {
         return;
     }
-    let with_players = cells.iter().filter(|cell| cell.state.counts().0 > 0);
-    let players = with_players.flat_map(|cell| cell.state.loaded.cell.players.values());
-    let bystanders = Bystander::list(&game.shard, players.map(|player| &**player));
+    let bystanders = prepare_cells(&game.shard, cells, pool);
     let mut terrains = Vec::with_capacity(cells.len());
     let mut batches = Vec::new();
     for held in cells {
         let pos = held.pos();
         let (_, others) = held.state.counts();
-        if let Some(loaded) = held.state.awake() {
-            activity::visit(pos, 0);
-            merge_dropped_items(&mut loaded.cell);
-        }
         let cell = &mut held.state.loaded.cell;
         terrains.push(&cell.terrain);
         if others > 0 {
@@ -170,6 +163,28 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
     finish_moves(step, unfinished);
 }
 
+/// Merges the dropped items of each cell, and lists the players for the other entities to see.
+fn prepare_cells(
+    shard: &Shard,
+    cells: &mut [Cell<Game>],
+    pool: Option<&PhasePool>,
+) -> Vec<Bystander> {
+    let mut busy = Vec::new();
+    let mut players = 0;
+    for LoadedCell { cell, .. } in cells.iter_mut().filter_map(|held| held.state.awake()) {
+        if !cell.players.is_empty() || cell.loose_things() > 0 {
+            players += cell.players.len();
+            busy.push((cell, Vec::new()));
+        }
+    }
+    for_each(pool.filter(|_| players >= CROWD), &mut busy, |(cell, bystanders)| {
+        activity::visit(cell.pos, 0);
+        merge_dropped_items(cell);
+        *bystanders = Bystander::list(shard, cell.players.values().map(|player| &**player));
+    });
+    Bystander::merge(busy.into_iter().map(|(_, bystanders)| bystanders))
+}
+
 /// Every entity gets to its new cell and square, and then does what it could not do alone.
 fn finish_moves(step: &mut RegionStep<'_, '_>, unfinished: Vec<(CellPos, Unfinished)>) {
     let mut needing_steps = Vec::new();
@@ -190,20 +205,5 @@ fn finish_moves(step: &mut RegionStep<'_, '_>, unfinished: Vec<(CellPos, Unfinis
                 action.run(&mut context.region, entity);
             }
         });
-    }
-}
-
-/// It is one step, so that a save finds every cell at the same age.
-fn tick_blocks(step: &mut RegionStep<'_, '_>) {
-    let mut with_work = Vec::new();
-    for LoadedCell { cell, .. } in step.awake_cells() {
-        cell.age_ticks += 1;
-        if cell.has_block_work() {
-            with_work.push(cell.pos);
-        }
-    }
-    for cell in with_work {
-        activity::visit(cell, 0);
-        step.region().tick_blocks(cell);
     }
 }

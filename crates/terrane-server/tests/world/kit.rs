@@ -8,7 +8,7 @@ use terrane_data::{BlockPos, BlockState, ChunkPos, EntityType, GameMode, Vec3};
 use terrane_rules::Cause;
 use terrane_rules::operations::{set_block, summon};
 use terrane_scoreboard::{Criterion, TeamOptions};
-use terrane_server::{ServerSettings, SteppedServer};
+use terrane_server::{OpenError, ServerSettings, SteppedServer};
 use terrane_store::tools::{Files, Filter, ServerFiles, Tools};
 use terrane_store::{Options, Store};
 use terrane_world::{EntityInfo, EntityRef, GameRules, MobSpec};
@@ -21,10 +21,12 @@ pub const GROUND: i32 = -60;
 /// Long enough for cells that nobody needs to unload.
 pub const UNLOAD_TICKS: u32 = 150;
 
+type Opener = fn(Store, ServerSettings) -> Result<SteppedServer, OpenError>;
+
 pub struct Kit {
     world: SteppedServer,
     folder: TempDir,
-    is_arena: bool,
+    opener: Opener,
     pub actors: Vec<Actor>,
 }
 
@@ -57,24 +59,36 @@ impl Kit {
 
     /// An arena on the save that is in `folder`.
     pub fn arena_in(folder: TempDir) -> Self {
-        Self::open(folder, true, |settings| settings.game_mode = GameMode::Survival)
+        Self::open(folder, SteppedServer::open_on_one_thread, |settings| {
+            settings.game_mode = GameMode::Survival
+        })
     }
 
     pub fn with_arena(adjust: impl FnOnce(&mut ServerSettings)) -> Self {
-        Self::open(TempDir::new().unwrap(), true, |settings| {
+        Self::open(TempDir::new().unwrap(), SteppedServer::open_on_one_thread, |settings| {
             settings.game_mode = GameMode::Survival;
             adjust(settings);
         })
     }
 
+    /// An arena whose parallel phases have this many threads.
+    pub fn arena_on(threads: usize, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
+        Self::open(TempDir::new().unwrap(), SteppedServer::open_with_helpers, |settings| {
+            settings.game_mode = GameMode::Survival;
+            settings.seed = Some(1);
+            settings.threads = threads;
+            adjust(settings);
+        })
+    }
+
     pub fn with(adjust: impl FnOnce(&mut ServerSettings)) -> Self {
-        Self::open(TempDir::new().unwrap(), false, adjust)
+        Self::open(TempDir::new().unwrap(), SteppedServer::open, adjust)
     }
 
     /// Ends the world as a crash would, and opens what was saved.
     pub fn restart(self, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
         drop(self.world);
-        Self::open(self.folder, self.is_arena, adjust)
+        Self::open(self.folder, self.opener, adjust)
     }
 
     /// Forces or frees the chunk at these block coordinates.
@@ -207,7 +221,7 @@ impl Kit {
         self.server().engine().regions().iter().map(|region| region.census.entities).sum()
     }
 
-    fn open(folder: TempDir, is_arena: bool, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
+    fn open(folder: TempDir, opener: Opener, adjust: impl FnOnce(&mut ServerSettings)) -> Self {
         let mut settings = ServerSettings::new(folder.path());
         adjust(&mut settings);
         let open = || {
@@ -220,9 +234,8 @@ impl Kit {
         // A background job of the last run may hold the folder's lock a moment longer.
         let store = std::iter::repeat_with(open)
             .find(|s| !matches!(s, Err(terrane_store::Error::Locked { .. })));
-        let open = if is_arena { SteppedServer::open_on_one_thread } else { SteppedServer::open };
-        let world = open(store.unwrap().unwrap(), settings).unwrap();
-        Self { world, folder, is_arena, actors: Vec::new() }
+        let world = opener(store.unwrap().unwrap(), settings).unwrap();
+        Self { world, folder, opener, actors: Vec::new() }
     }
 }
 

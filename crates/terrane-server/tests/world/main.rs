@@ -27,6 +27,7 @@ mod saving;
 mod screens;
 mod sight;
 mod tasks;
+mod threads;
 mod ticking;
 mod worlds;
 mod worldwide;

@@ -1,6 +1,7 @@
 //! What blocks hold beyond their state. A chest that was never filled, or a blank sign, has nothing here.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,6 +37,9 @@ pub struct BlockEntities {
     totals: FxHashMap<ChunkPos, Totals>,
     /// How many players have each container open.
     openers: FxHashMap<BlockPos, i32>,
+    /// The blocks that get a block entity's tick in the next tick. This is not saved, since loading
+    /// wakes them all.
+    pub(crate) awake: BTreeSet<BlockPos>,
     /// The blocks that have changed since the last capture.
     pub unsaved: FxHashSet<BlockPos>,
     /// The blocks whose data has changed or gone since the view last looked.
@@ -111,7 +115,10 @@ impl BlockEntities {
     fn replace(&mut self, at: BlockPos, new: Option<BlockEntity>) {
         let added = Totals::of(new.as_ref());
         let old = match new {
-            Some(new) => self.held.insert(at, new),
+            Some(new) => {
+                self.awake.insert(at);
+                self.held.insert(at, new)
+            }
             None => self.held.remove(&at),
         };
         let removed = Totals::of(old.as_ref());

@@ -38,9 +38,14 @@ impl BlockTicks {
         self.queue.iter().map(|(&(due_age, _), &(at, work))| (at, work, due_age))
     }
 
-    pub(crate) fn pop_due(&mut self, age: u64) -> Option<(BlockPos, BlockWork)> {
-        let first = self.queue.first_entry().filter(|first| first.key().0 <= age)?.remove();
-        self.waiting.remove(&first);
-        Some(first)
+    pub(crate) fn first_due(&self, age: u64) -> Option<(BlockPos, BlockWork)> {
+        let (&(due_age, _), &first) = self.queue.first_key_value()?;
+        (due_age <= age).then_some(first)
+    }
+
+    pub(crate) fn remove_first(&mut self) {
+        if let Some((_, first)) = self.queue.pop_first() {
+            self.waiting.remove(&first);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, Collision, CollisionBox, Vec3, WorldId};
-use terrane_regions::CellPos;
+use terrane_regions::{Bounds, CellPos};
 
 use super::terrain::Terrain;
 use crate::grid::{cell_of, is_in_world};
@@ -14,13 +14,25 @@ const CUBE: &[CollisionBox] = &[CollisionBox { min: [0.0; 3], max: [1.0; 3] }];
 pub struct Surroundings<'a> {
     corner: CellPos,
     cells: [Option<&'a Terrain>; 9],
+    /// The cells that may be read, if other threads have the rest.
+    owned: Option<Bounds>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(center: CellPos, terrain: impl Fn(CellPos) -> Option<&'a Terrain>) -> Self {
         let corner = center.offset(-1, -1);
         let cell = |at: usize| terrain(corner.offset(at as i32 % 3, at as i32 / 3));
-        Self { corner, cells: std::array::from_fn(cell) }
+        Self { corner, cells: std::array::from_fn(cell), owned: None }
+    }
+
+    /// The same for a step that has only the `owned` cells. Reading a block of another panics.
+    pub(crate) fn within(
+        center: CellPos,
+        owned: Bounds,
+        terrain: impl Fn(CellPos) -> Option<&'a Terrain>,
+    ) -> Self {
+        let all = Self::new(center, |pos| if owned.contains(pos) { terrain(pos) } else { None });
+        Self { owned: Some(owned), ..all }
     }
 
     /// Differs if any block does, and from that of any other surroundings.
@@ -74,7 +86,15 @@ impl<'a> Surroundings<'a> {
     fn terrain(&self, at: BlockPos) -> Option<&'a Terrain> {
         let cell = cell_of(WorldId(self.corner.world), at.chunk());
         let (x, z) = ((cell.x - self.corner.x) as usize, (cell.z - self.corner.z) as usize);
-        if x < 3 && z < 3 { self.cells[z * 3 + x] } else { None }
+        if x >= 3 || z >= 3 {
+            return None;
+        }
+        let terrain = self.cells[z * 3 + x];
+        assert!(
+            terrain.is_some() || self.owned.is_none_or(|owned| owned.contains(cell)),
+            "a step has read a block beyond its patch"
+        );
+        terrain
     }
 
     /// What is not loaded is solid, so a mob never leaves its region by walking.

@@ -135,14 +135,11 @@ impl Entity {
     }
 
     pub fn new(id: EntityId, uuid: Uuid, world: WorldId, state: Tracked<EntityState>) -> Self {
-        let position = state.pose.position;
-        // The place seeds it, so that the same summons give the same walks.
-        let seed = position.x.to_bits() ^ position.z.to_bits().rotate_left(32) ^ id.0 as u64;
         Self {
             id,
             uuid,
             world,
-            mind: Mind::new(seed),
+            mind: new_mind(id, state.pose.position),
             shown: Box::new(Shown::new(state.pose)),
             state,
             recent: None,
@@ -153,6 +150,12 @@ impl Entity {
             stored_at: None,
             listing: None,
         }
+    }
+
+    /// Gives a new entity the id that it had to wait for, before anybody has seen it.
+    pub(crate) fn set_id(&mut self, id: EntityId) {
+        self.id = id;
+        self.mind = new_mind(id, self.state.pose.position);
     }
 
     pub fn location(&self) -> Location {
@@ -242,4 +245,9 @@ impl Bodied for Entity {
     fn needs_capture(&self) -> bool {
         self.state.has_changed() | self.inbox.is_some() | self.custom.is_some()
     }
+}
+
+/// The place seeds it, so that the same summons give the same walks.
+fn new_mind(id: EntityId, position: Vec3) -> Mind {
+    Mind::new(position.x.to_bits() ^ position.z.to_bits().rotate_left(32) ^ id.0 as u64)
 }

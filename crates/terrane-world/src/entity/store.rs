@@ -8,6 +8,7 @@ use slotmap::SlotMap;
 use terrane_data::{BlockPos, CollisionBox, Vec3};
 
 use super::other::Entity;
+use super::player::Player;
 
 /// A square of the index is 8×8 blocks, so a cell has 8×8 of them.
 const SQUARE_SHIFT: i32 = 3;
@@ -272,6 +273,26 @@ impl Batch<'_, Entity> {
             let has_moved = has_changed && (to.x != from.x || to.z != from.z);
             if result.is_some() || (has_moved && Square::of(to) != Square::of(from)) {
                 unfinished.push((Moved { key: entry.key, square: Square::of(to) }, result));
+            }
+        }
+    }
+}
+
+impl Batch<'_, Box<Player>> {
+    /// The same for players, whom every capture looks at.
+    #[inline]
+    pub fn run<R>(
+        &mut self,
+        unfinished: &mut Vec<(Moved, Option<R>)>,
+        mut step: impl FnMut(&mut Player) -> Option<R>,
+    ) {
+        self.touched.fill(true);
+        for (entry, value) in self.entries.iter().zip(&mut *self.values) {
+            let player = value.as_mut().expect("no step has a player in hand");
+            let result = step(player);
+            let square = Square::of(player.position());
+            if result.is_some() || square != entry.square {
+                unfinished.push((Moved { key: entry.key, square }, result));
             }
         }
     }

@@ -24,6 +24,11 @@ pub struct Click {
 }
 
 /// The behaviour of a family of blocks. Each method that has a default does nothing by default.
+///
+/// Hooks run on several threads at once, each with a part of the region. So a hook stays within
+/// [`HOOK_REACH`](super::HOOK_REACH) of its block and raises no event, unless
+/// [`needs_whole_region`](Self::needs_whole_region) says yes. The neighbour updates that it starts may
+/// run any distance. They end within the tick, though not always before the hook returns.
 #[allow(unused_variables, reason = "the defaults ignore their arguments")]
 pub trait BlockBehaviour: Any + Send + Sync {
     /// The state that the block takes when `click` places it at `at`, if it can go there.
@@ -73,7 +78,22 @@ pub trait BlockBehaviour: Any + Send + Sync {
 
     fn random_tick(&self, region: &mut Region<'_>, at: BlockPos, state: BlockState) {}
 
-    /// The block is about to give way to another kind, whatever the cause.
+    /// The tick of a furnace, a hopper or the like. It comes in the tick after the block entity has
+    /// changed, loaded or been [woken](Region::wake_block_entity), and returns whether the block wants
+    /// the next tick too. So one that is idle costs nothing.
+    fn block_entity_tick(&self, region: &mut Region<'_>, at: BlockPos, state: BlockState) -> bool {
+        false
+    }
+
+    /// Whether a hook may now reach further than usual, hurt a player, or raise an event that somebody
+    /// [listens for](Region::listens_for). The hooks then wait for the region's own thread. A player's
+    /// click waits anyway while somebody listens for an event about blocks or containers.
+    fn needs_whole_region(&self, region: &Region<'_>) -> bool {
+        false
+    }
+
+    /// The block is about to give way to another kind, whatever the cause. Any other block can bring
+    /// that about, so this hook can never ask for the whole region.
     fn removed(&self, region: &mut Region<'_>, at: BlockPos, state: BlockState) {}
 }
 

@@ -41,6 +41,13 @@ impl Bystander {
         all.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
         all
     }
+
+    /// Makes one such list of several.
+    pub fn merge(lists: impl Iterator<Item = Vec<Self>>) -> Vec<Self> {
+        let mut all = Vec::from_iter(lists.flatten());
+        all.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
+        all
+    }
 }
 
 impl<'a> Bystanders<'a> {

@@ -4,21 +4,27 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use terrane_data::{BlockPos, BlockState, ChunkPos, Direction, SoundCategory, Vec3};
-use terrane_regions::{AccessError, CellPos, TICK};
+use terrane_regions::{AccessError, Bounds, CellPos, TICK};
 
 use super::events::Listener;
+use super::extent::Extent;
 use super::registries::Registries;
-use crate::cell::{BlockChange, BlockEntities, BlockEntity, Cell, Effect, Surroundings};
+use crate::cell::{BlockChange, BlockEntities, BlockEntity, Cell, Effect, Surroundings, Terrain};
 use crate::entity::SoundAt;
 use crate::grid::{cell_of, chunk_slot, is_in_world};
 use crate::shard::Shard;
 use crate::worlds::World;
 
-/// The cells of one region. The server lends them from the engine.
+/// The cells of one region, or those of an [`Extent`] of it. The server lends them from the engine.
 pub trait Cells {
     fn cell(&self, pos: CellPos) -> Result<&Cell, AccessError>;
 
     fn cell_mut(&mut self, pos: CellPos) -> Result<&mut Cell, AccessError>;
+
+    #[inline]
+    fn terrain(&self, pos: CellPos) -> Result<&Terrain, AccessError> {
+        Ok(&self.cell(pos)?.terrain)
+    }
 
     /// Where they all are. There is at least one.
     fn positions(&self) -> Vec<CellPos>;
@@ -34,6 +40,7 @@ pub struct Region<'a> {
     pub registries: &'a Registries,
     pub(super) cells: &'a mut dyn Cells,
     pub(super) listener: &'a dyn Listener,
+    pub(super) extent: Extent<'a>,
     /// This is `Some` while neighbours are being updated, and holds the updates that are still to run.
     pub(super) updates: Option<VecDeque<(BlockPos, Direction)>>,
 }
@@ -61,12 +68,19 @@ impl<'a> Region<'a> {
         registries: &'a Registries,
         listener: &'a dyn Listener,
     ) -> Self {
-        Self { world, shard, registries, cells, listener, updates: None }
+        Self { world, shard, registries, cells, listener, extent: Extent::Whole, updates: None }
+    }
+
+    /// The same for a step that shares the region with other threads.
+    #[inline]
+    pub fn within(self, extent: Extent<'a>) -> Self {
+        Self { extent, ..self }
     }
 
     #[inline]
     pub fn reborrow(&mut self) -> Region<'_> {
         Region::new(self.cells, self.world, self.shard, self.registries, self.listener)
+            .within(self.extent.reborrow())
     }
 
     pub fn cell(&self, pos: CellPos) -> Result<&Cell, AccessError> {
@@ -90,9 +104,14 @@ impl<'a> Region<'a> {
         self.cell_mut(cell_of(self.world.id, chunk))
     }
 
+    /// The blocks of the cell that holds a chunk of this world.
+    pub fn terrain_at(&self, chunk: ChunkPos) -> Result<&Terrain, AccessError> {
+        self.cells.terrain(cell_of(self.world.id, chunk))
+    }
+
     /// Whether the region has the chunk, and it can be changed.
     pub fn check_chunk(&self, chunk: ChunkPos) -> Result<(), PlaceError> {
-        self.cell_at(chunk)?.terrain.chunk(chunk).ok_or(PlaceError::Quarantined)?;
+        self.terrain_at(chunk)?.chunk(chunk).ok_or(PlaceError::Quarantined)?;
         Ok(())
     }
 
@@ -100,7 +119,7 @@ impl<'a> Region<'a> {
         if !self.world.dimension.height.contains(at.y) || !is_in_world(at.corner()) {
             return Err(PlaceError::OutOfWorld);
         }
-        self.cell_at(at.chunk())?.terrain.block(at).ok_or(PlaceError::Quarantined)
+        self.terrain_at(at.chunk())?.block(at).ok_or(PlaceError::Quarantined)
     }
 
     /// The block at `at`, or air if it cannot be read.
@@ -143,7 +162,13 @@ impl<'a> Region<'a> {
     /// The blocks of the cell that holds `center`, and of the eight around it.
     pub fn surroundings(&self, center: Vec3) -> Surroundings<'_> {
         let center = cell_of(self.world.id, center.chunk());
-        Surroundings::new(center, |pos| self.cell(pos).ok().map(|cell| &cell.terrain))
+        let terrain = |pos| self.cells.terrain(pos).ok();
+        match self.extent {
+            Extent::Patch { middle, .. } => {
+                Surroundings::within(center, Bounds::of(middle).grown(1), terrain)
+            }
+            Extent::Body | Extent::Whole => Surroundings::new(center, terrain),
+        }
     }
 
     /// Shows something to all who have its chunk, after this tick's block changes.

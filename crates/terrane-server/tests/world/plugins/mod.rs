@@ -12,7 +12,7 @@ mod queries;
 mod refusals;
 mod schedules;
 mod screens;
-mod script;
+pub mod script;
 mod starting;
 mod transactions;
 mod worlds;

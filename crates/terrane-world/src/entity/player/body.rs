@@ -21,7 +21,7 @@ use super::window::Window;
 use crate::attached::Attached;
 use crate::entity::gestures::{Gesture, Shown};
 use crate::entity::store::Bodied;
-use crate::entity::wounds::Wounds;
+use crate::entity::wounds::{DamageType, Wounds};
 use crate::experience::Experience;
 use crate::grid::{BlockLocation, Location};
 use crate::identity::{EntityInfo, Mail, PlayerHandle, Pose, Published, Tags};
@@ -62,6 +62,8 @@ pub struct Player {
     pub editing: Option<BlockPos>,
     pub cooldown: Cooldown,
     pub wounds: Wounds,
+    /// Damage that a parallel phase has found, and that the rest of this tick's step begins with.
+    pub owed_damage: Vec<(DamageType, f32)>,
     pub corpse_ticks: u8,
     pub digestion_ticks: u8,
     pub mirrored_scores: MirroredScores,
@@ -199,6 +201,7 @@ impl Player {
             editing: None,
             cooldown: Cooldown::default(),
             wounds: Wounds::default(),
+            owed_damage: Vec::new(),
             corpse_ticks: 0,
             digestion_ticks: 0,
             mirrored_scores: MirroredScores::default(),
