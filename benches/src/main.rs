@@ -43,6 +43,8 @@ enum Workload {
     Load(load::Options),
     /// Many threads against one, on many regions and on one
     Scaling(scaling::Options),
+    /// Many threads against one, on one region of players who walk and build
+    Builders(builders::Options),
     /// Thousands of regions with next to nothing in them
     Idle(idle::Options),
     /// Merging and splitting regions, with ten times the entities
@@ -110,6 +112,7 @@ impl Workload {
             Self::Spread(options) => spread::run(&options, report),
             Self::Load(options) => load::run(&options, report),
             Self::Scaling(options) => scaling::run(&options, report),
+            Self::Builders(options) => builders::run(&options, report),
             Self::Idle(options) => idle::run(&options, report),
             Self::Reshape => reshape::run(report),
             Self::Rush => rush::run(report),

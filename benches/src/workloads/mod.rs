@@ -1,5 +1,6 @@
 //! One benchmark to a module.
 
+pub mod builders;
 pub mod chunks;
 pub mod codec;
 pub mod console;
