@@ -1,6 +1,7 @@
 //! One benchmark to a module.
 
 pub mod backlog;
+pub mod builders;
 pub mod chunks;
 pub mod codec;
 pub mod console;

@@ -12,7 +12,9 @@ mod shared_lock;
 pub mod shim;
 mod swmr;
 
-pub use gate::{CutReport, Epoch, Gate, Pace, Pass, Patience, Stalled, Who};
+pub use gate::{
+    CutReport, Epoch, Gate, Pace, Pass, Patience, Stalled, Who, within_step_of_another,
+};
 pub use mailbox::{Mailbox, Refused, Slot};
 pub use outlet::{Outlet, Turn};
 pub use owner::{GlobalOwner, GlobalToken, WrongThread};
