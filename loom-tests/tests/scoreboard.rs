@@ -105,6 +105,50 @@ fn a_transaction_loses_no_plain_add() {
     });
 }
 
+#[test]
+fn reads_without_the_lock_never_see_half_of_a_transaction() {
+    model(|| {
+        let (board, _, _) = board();
+        board.set(A, "n", 1).unwrap();
+        // The first reads make the copies. The payment then changes one score and creates the other.
+        assert_eq!([A, B].map(|holder| board.get(holder, "n").unwrap()), [Some(1), None]);
+        let payer = spawn(&board, |board| pay(board, A, B));
+        let seen = [A, B, A].map(|holder| board.get(holder, "n").unwrap());
+        let is_paid = [seen[0] == Some(0), seen[1] == Some(1), seen[2] == Some(0)];
+        assert!(is_paid.is_sorted(), "{seen:?}");
+        assert!(payer.join().unwrap());
+        assert_eq!([A, B].map(|holder| board.get(holder, "n").unwrap()), [Some(0), Some(1)]);
+    });
+}
+
+#[test]
+fn a_read_that_makes_or_mends_a_copy_hides_no_write() {
+    model(|| {
+        let (board, _, _) = board();
+        board.set(A, "n", 1).unwrap();
+        let reader = spawn(&board, |board| [(); 2].map(|()| board.get(A, "n").unwrap()));
+        for value in [2, 3] {
+            board.set(A, "n", value).unwrap();
+        }
+        assert_eq!(board.get(A, "n"), Ok(Some(3)));
+        assert!(reader.join().unwrap().is_sorted());
+        assert_eq!(board.get(A, "n"), Ok(Some(3)));
+    });
+}
+
+#[test]
+fn a_write_that_races_the_first_top_is_in_the_index() {
+    model(|| {
+        let (board, _, _) = board();
+        board.set(A, "n", 1).unwrap();
+        board.set(B, "n", 2).unwrap();
+        let writer = spawn(&board, |board| board.set(A, "n", 3));
+        assert_eq!(board.top("n", 5).unwrap().len(), 2);
+        writer.join().unwrap().unwrap();
+        assert_eq!(board.top("n", 5), Ok(vec![(A.into(), 3), (B.into(), 2)]));
+    });
+}
+
 /// Says whether `from` had a coin to give.
 fn pay(board: &Scoreboard, from: &str, to: &str) -> bool {
     let step = |(holder, amount): (&str, _)| Step {

@@ -1,6 +1,6 @@
 //! Why the scoreboard refused.
 
-use crate::{MAX_NAME_BYTES, Name, PageKey};
+use crate::{MAX_MIXED_MODULO_PAIRS, MAX_NAME_BYTES, Name, PageKey};
 
 /// The result of a scoreboard operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +36,12 @@ pub enum Error {
     /// As in vanilla, the missing scores on either side have been created.
     #[error("cannot divide by zero")]
     DivideByZero,
+
+    #[error(
+        "%= with both positive and negative divisors takes at most {MAX_MIXED_MODULO_PAIRS} pairs \
+         of a target and a source, not {pairs}"
+    )]
+    TooManyPairs { pairs: usize },
 
     #[error("the score would be {result}, outside {min} to {max}")]
     OutOfBounds { result: i64, min: i32, max: i32 },

@@ -30,9 +30,12 @@
 //! ```
 
 mod board;
+mod copies;
 mod criterion;
 mod error;
 mod feed;
+mod index;
+mod many;
 mod membership;
 mod objective;
 mod operation;
@@ -49,6 +52,7 @@ pub use board::{MAX_NAME_BYTES, Scoreboard};
 pub use criterion::{Criterion, CustomStatistic, Statistic};
 pub use error::{Error, RestoreError, Result};
 pub use feed::{Change, LEADING_ROWS, MAX_HOLDERS_PER_CHANGE, MAX_SENT_ENTITIES};
+pub use many::{MAX_MIXED_MODULO_PAIRS, Operands};
 pub use membership::{MemberPage, Membership};
 pub use objective::{NumberFormat, Objective, ObjectiveOptions, RenderType};
 pub use operation::Operation;

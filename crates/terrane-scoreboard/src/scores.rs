@@ -1,9 +1,9 @@
 //! Reads and writes of scores, from any thread.
 //!
-//! Each operation finds its objective only after locking its shards. That is what orders it with
-//! the objective's removal.
+//! Whatever changes a shard finds its objective only after locking that shard. That is what orders
+//! it with the objective's removal.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -42,11 +42,42 @@ impl<'a, S: AsRef<str> + ?Sized> From<&'a S> for Holder<'a> {
 }
 
 impl Scoreboard {
-    /// A score's value, if it is set.
+    /// A score's value, if it is set. A score that is read often takes a lock only after a change.
     pub fn get(&self, holder: &str, objective: &str) -> Result<Option<i32>> {
         let row = Row::of(holder);
-        let shard = self.shards.of(row).lock();
-        Ok(shard.pages.get(self.structure().objective(objective)?.id, row).map(|it| it.value))
+        let id = self.structure().objective(objective)?.id;
+        if let Ok(value) = self.shards.get_without_lock(id, row) {
+            return Ok(value);
+        }
+        let mut shard = self.shards.of(row).lock();
+        Ok(shard.get_and_publish(self.structure().objective(objective)?.id, row))
+    }
+
+    /// An objective's highest scores with their holders, and equal ones in the order of the names'
+    /// bytes. Writes made during the call may show for some holders only.
+    ///
+    /// The first call for an objective sorts its scores. Later ones do not depend on their number.
+    pub fn top(&self, objective: &str, limit: usize) -> Result<Vec<(Name, i32)>> {
+        let id = self.structure().objective(objective)?.id;
+        let mut best = BinaryHeap::new();
+        for shard in self.shards.iter() {
+            let shard = &mut *shard.lock();
+            // An index that was made after the objective's removal would never be freed.
+            if self.structure().objective(objective)?.id != id {
+                return Err(Error::UnknownObjective(objective.into()));
+            }
+            for row in shard.top_order.rows(id, &shard.pages) {
+                if best.len() < limit {
+                    best.push(row.clone());
+                    continue;
+                }
+                match best.peek_mut() {
+                    Some(mut last) if *row < *last => *last = row.clone(),
+                    _ => break,
+                }
+            }
+        }
+        Ok(best.into_sorted_vec().into_iter().map(|row| (row.holder, row.value.0)).collect())
     }
 
     /// All of a holder's scores at one moment, by objective name.
@@ -235,6 +266,20 @@ impl Scoreboard {
     /// For the game: adds to a holder's score in every objective with this criterion.
     pub fn game_add<'a>(&self, holder: impl Into<Holder<'a>>, criterion: Criterion, amount: i32) {
         self.track(holder.into(), criterion, |old| old.wrapping_add(amount));
+    }
+
+    /// Reads a score without making a copy of its page for later reads.
+    pub(crate) fn read_once(&self, holder: &str, objective: &str) -> Result<Option<i32>> {
+        let row = Row::of(holder);
+        let shard = self.shards.of(row).lock();
+        Ok(shard.pages.get(self.structure().objective(objective)?.id, row).map(|it| it.value))
+    }
+
+    /// A score's value. One that is not set is created as 0, even a read-only one.
+    pub(crate) fn create(&self, holder: &str, objective: &str) -> Result<i32> {
+        self.write(holder, |shard, row, structure| {
+            Ok(shard.update(structure.objective(objective)?.id, row, |_| ()))
+        })
     }
 
     fn write<R>(&self, holder: &str, work: impl FnOnce(&mut Shard, Row<'_>, &Structure) -> R) -> R {

@@ -10,6 +10,9 @@ use crossbeam::utils::CachePadded;
 use imbl::OrdMap;
 use terrane_sync::shim::Mutex;
 
+use crate::copies::{Copies, NeedsLock, Published};
+use crate::feed::SidebarRank;
+use crate::index::{HighestFirst, Indexes};
 use crate::page::PageNumber;
 use crate::structure::Id;
 use crate::{Name, Score};
@@ -22,15 +25,21 @@ pub type PageKey = (Id, PageNumber);
 /// One objective's scores of the holders on one page, by holder.
 pub type ScorePage = Arc<HashMap<Name, Score>>;
 
-pub(crate) struct Shards(Box<[CachePadded<Mutex<Shard>>]>);
+pub(crate) struct Shards {
+    locked: Box<[CachePadded<Mutex<Shard>>]>,
+    /// What can be read of each shard without its lock.
+    published: Box<[Published]>,
+}
 
-#[derive(Default)]
 pub(crate) struct Shard {
     pub pages: Pages,
     pub unsaved: HashSet<PageKey>,
     /// The objectives that clients have. Only their changes go into `unsent`.
     pub watched: Vec<Id>,
     pub unsent: HashSet<(Id, Name)>,
+    pub top_order: Indexes<HighestFirst>,
+    pub sidebar_order: Indexes<SidebarRank>,
+    copies: Copies,
 }
 
 /// No page is empty.
@@ -46,15 +55,21 @@ pub(crate) struct Row<'a> {
 
 impl Shards {
     pub fn new() -> Self {
-        Self((0..SHARDS).map(|_| CachePadded::default()).collect())
+        let published: Box<[_]> = (0..SHARDS).map(|_| Published::new()).collect();
+        let lock = |it: &Published| CachePadded::new(Mutex::new(Shard::new(it.clone())));
+        Self { locked: published.iter().map(lock).collect(), published }
     }
 
     pub fn of(&self, row: Row<'_>) -> &Mutex<Shard> {
-        &self.0[row.shard()]
+        &self.locked[row.shard()]
+    }
+
+    pub fn get_without_lock(&self, id: Id, row: Row<'_>) -> Result<Option<i32>, NeedsLock> {
+        self.published[row.shard()].get((id, row.page), row.holder)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Mutex<Shard>> {
-        self.0.iter().map(|shard| &**shard)
+        self.locked.iter().map(|shard| &**shard)
     }
 
     /// One snapshot after another: no two locks are held at once.
@@ -63,11 +78,29 @@ impl Shards {
     }
 
     pub fn insert_loaded(&self, key: PageKey, page: ScorePage) {
-        self.0[shard_of(key.1)].lock().pages.0.insert(key, page);
+        self.locked[shard_of(key.1)].lock().pages.0.insert(key, page);
     }
 }
 
 impl Shard {
+    fn new(published: Published) -> Self {
+        Self {
+            pages: Pages::default(),
+            unsaved: HashSet::new(),
+            watched: Vec::new(),
+            unsent: HashSet::new(),
+            top_order: Indexes::new(),
+            sidebar_order: Indexes::new(),
+            copies: Copies::new(published),
+        }
+    }
+
+    /// Reads a score that is likely to be read again, which can then be done without the lock.
+    pub fn get_and_publish(&mut self, id: Id, row: Row<'_>) -> Option<i32> {
+        let key = (id, row.page);
+        self.copies.read(key, self.pages.0.get(&key), row.holder)
+    }
+
     /// Changes a score, which is first created if need be. Returns its new value.
     pub fn update(&mut self, id: Id, row: Row<'_>, change: impl FnOnce(&mut Score)) -> i32 {
         let old = self.pages.entry(id, row);
@@ -76,7 +109,8 @@ impl Shard {
         let value = score.value;
         if old.is_none_or(|(_, old)| *old != score) {
             let holder = old.map_or_else(|| row.holder.into(), |(holder, _)| holder.clone());
-            self.note(id, row.page, &holder);
+            let old_value = old.map(|(_, old)| old.value);
+            self.note((id, row.page), &holder, old_value, Some(value));
             Arc::make_mut(self.pages.0.entry((id, row.page)).or_default()).insert(holder, score);
         }
         value
@@ -84,8 +118,9 @@ impl Shard {
 
     /// Returns whether there was a score to remove.
     pub fn remove(&mut self, id: Id, row: Row<'_>) -> bool {
-        let Some((holder, _)) = self.pages.entry(id, row) else { return false };
-        self.note(id, row.page, &holder.clone());
+        let Some((holder, score)) = self.pages.entry(id, row) else { return false };
+        let (holder, old_value) = (holder.clone(), score.value);
+        self.note((id, row.page), &holder, Some(old_value), None);
         let page = Arc::make_mut(&mut self.pages.0[&(id, row.page)]);
         page.remove(row.holder);
         if page.is_empty() {
@@ -94,17 +129,26 @@ impl Shard {
         true
     }
 
-    /// Takes out a removed objective's pages.
-    pub fn sweep(&mut self, id: Id) -> Vec<ScorePage> {
+    /// Takes out all that a removed objective has here, for the caller to drop after unlocking.
+    pub fn sweep(&mut self, id: Id) -> impl Sized + use<> {
         let keys: Vec<_> = self.pages.of(id).map(|(key, _)| *key).collect();
         self.unsaved.extend(&keys);
-        keys.iter().filter_map(|key| self.pages.0.remove(key)).collect()
+        self.copies.sweep(id);
+        let pages = Vec::from_iter(keys.iter().filter_map(|key| self.pages.0.remove(key)));
+        (pages, self.top_order.take(id), self.sidebar_order.take(id))
     }
 
-    fn note(&mut self, id: Id, page: PageNumber, holder: &Name) {
-        self.unsaved.insert((id, page));
+    /// Notes that a score changes. Its value is `None` where it is not set.
+    fn note(&mut self, key: PageKey, holder: &Name, old: Option<i32>, new: Option<i32>) {
+        let (id, _) = key;
+        self.unsaved.insert(key);
         if self.watched.contains(&id) {
             self.unsent.insert((id, holder.clone()));
+        }
+        if old != new {
+            self.copies.note_write(key, holder);
+            self.top_order.note_write(id, holder, old, new);
+            self.sidebar_order.note_write(id, holder, old, new);
         }
     }
 }

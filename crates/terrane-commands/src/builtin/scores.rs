@@ -3,7 +3,7 @@
 //! Scores belong to no region, so once the holders are known all of this runs on the global tick.
 
 use terrane_data::Text;
-use terrane_scoreboard::{Criterion, NumberFormat, Operation};
+use terrane_scoreboard::{Criterion, NumberFormat, Operands, Operation};
 
 use super::objectives::with_number_formats;
 use crate::arguments::scoreboard::{Holders, holder, holders, objective, operation};
@@ -216,15 +216,12 @@ async fn operate(call: Call) -> Result<i32> {
     let into = call.writable_objective(call.get(TARGET_OBJECTIVE))?;
     let sources = call.holders(call.get(SOURCES)).await?;
     let (operation, from) = (*call.get(OPERATION), call.get(SOURCE_OBJECTIVE));
-    let mut sum = 0_i32;
-    for target in &targets {
-        let mut value = 0;
-        for source in &sources {
-            value = call.board().operate(target, &into.name, operation, source, from)?;
-            call.pace().await;
-        }
-        sum = sum.wrapping_add(value);
-    }
+    let target_names = Vec::from_iter(targets.iter().map(Into::into));
+    let source_names = Vec::from_iter(sources.iter().map(Into::into));
+    let changed = Operands { holders: &target_names, objective: &into.name };
+    let read = Operands { holders: &source_names, objective: from };
+    let pace = async || call.pace().await;
+    let sum = call.board().operate_on_all(changed, operation, read, pace).await?;
     let label = objective_label(&into);
     call.announce(match Who::of(&targets, Holder::label) {
         Who::One(name) => {

@@ -17,10 +17,11 @@ use terrane_data::Text;
 use terrane_sync::GlobalToken;
 
 pub use self::ranking::LEADING_ROWS;
+pub(crate) use self::ranking::SidebarRank;
 use self::rows::Rows;
 pub use self::teams::MAX_SENT_ENTITIES;
 use self::teams::Teams;
-use crate::shard::{Row, Shards};
+use crate::shard::{Row, Shard, Shards};
 use crate::structure::Id;
 use crate::{DisplaySlot, Membership, Name, NumberFormat, Objective, Scoreboard, Structure, Team};
 
@@ -187,11 +188,15 @@ impl Feed {
     }
 
     fn diff_scores(&mut self, shards: &Shards, fresh: &[Id], out: &mut Vec<Change>) {
+        let mut freed_after_unlocking = Vec::new();
         for shard in shards.iter() {
             // Watching starts before any score is read, so no write is missed. One that is both
             // read now and noted for the next tick makes no second change.
             let mut shard = shard.lock();
-            shard.watched.retain(|id| self.shown.contains_key(id));
+            let Shard { watched, sidebar_order, .. } = &mut *shard;
+            for hidden in watched.extract_if(.., |id| !self.shown.contains_key(id)) {
+                freed_after_unlocking.extend(sidebar_order.take(hidden));
+            }
             shard.watched.extend(fresh);
             if shard.unsent.is_empty() {
                 continue;

@@ -1,13 +1,15 @@
 //! The first rows of an objective in a sidebar's order, kept up as its scores change.
 //!
 //! A ranking holds more rows than clients get, and knows a rank above which it lacks none. So a
-//! change costs the same whatever the size of the objective, and all scores are read again only
-//! after hundreds of the first rows have dropped out.
+//! change costs the same whatever the size of the objective. Only once hundreds of the first rows
+//! have dropped out does the objective get an ordered index, from which the ranking is filled again.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::Name;
+use crate::index::Ranked;
+use crate::shard::Shards;
+use crate::{Id, Name};
 
 /// How many of an objective's first rows clients get. A sidebar shows fifteen.
 pub const LEADING_ROWS: usize = 64;
@@ -17,25 +19,52 @@ const MAX_SENT_HOLDER_BYTES: usize = 32_767;
 
 #[derive(Default)]
 pub(super) struct Ranking {
-    rows: BTreeSet<Rank>,
+    rows: BTreeSet<SidebarRank>,
     values: HashMap<Name, i32>,
     /// The best rank that has been left out. Every row that comes before it is in `rows`.
-    cut_off: Option<Rank>,
+    cut_off: Option<SidebarRank>,
 }
 
 /// A sidebar puts high scores first, and equal ones in the order of their holders in any case. It
 /// never shows a holder that starts with `#`, so those come last here.
 #[derive(PartialEq, Eq)]
-struct Rank {
+pub(crate) struct SidebarRank {
     holder: Name,
     value: i32,
 }
 
 impl Ranking {
+    /// Reads every score of an objective.
+    pub fn from_scan(shards: &Shards, id: Id) -> Self {
+        let mut ranking = Self::default();
+        for pages in shards.snapshots() {
+            for (holder, value) in pages.values(id) {
+                ranking.add(holder, value);
+            }
+        }
+        ranking
+    }
+
+    /// Reads only the first rows of each shard. Only the global tick may call it, since that thread
+    /// also removes objectives and their indexes.
+    pub fn from_index(shards: &Shards, id: Id) -> Self {
+        let mut ranking = Self::default();
+        for shard in shards.iter() {
+            let shard = &mut *shard.lock();
+            for row in shard.sidebar_order.rows(id, &shard.pages) {
+                if ranking.leaves_out(&row.holder, row.value) {
+                    break;
+                }
+                ranking.add(&row.holder, row.value);
+            }
+        }
+        ranking
+    }
+
     /// Notes a holder's score, or with `None` that it has none.
     pub fn update(&mut self, holder: &Name, value: Option<i32>) {
         if let Some(value) = self.values.remove(holder) {
-            self.rows.remove(&Rank { holder: holder.clone(), value });
+            self.rows.remove(&SidebarRank { holder: holder.clone(), value });
         }
         if let Some(value) = value {
             self.add(holder, value);
@@ -43,18 +72,21 @@ impl Ranking {
     }
 
     /// Notes the score of a holder that the ranking does not have.
-    pub fn add(&mut self, holder: &Name, value: i32) {
-        let is_left_out = self.cut_off.as_ref().is_some_and(|it| it.compare(holder, value).is_le());
-        if is_left_out || holder.len() > MAX_SENT_HOLDER_BYTES {
+    fn add(&mut self, holder: &Name, value: i32) {
+        if self.leaves_out(holder, value) || holder.len() > MAX_SENT_HOLDER_BYTES {
             return;
         }
         self.values.insert(holder.clone(), value);
-        self.rows.insert(Rank { holder: holder.clone(), value });
+        self.rows.insert(SidebarRank { holder: holder.clone(), value });
         if self.rows.len() > KEPT_ROWS {
             let last = self.rows.pop_last().expect("there are rows");
             self.values.remove(&last.holder);
             self.cut_off = Some(last);
         }
+    }
+
+    fn leaves_out(&self, holder: &str, value: i32) -> bool {
+        self.cut_off.as_ref().is_some_and(|it| it.compare(holder, value).is_le())
     }
 
     /// Whether a row that was left out may be among the first now.
@@ -67,7 +99,7 @@ impl Ranking {
     }
 }
 
-impl Rank {
+impl SidebarRank {
     fn compare(&self, holder: &str, value: i32) -> Ordering {
         let is_hidden = |holder: &str| holder.starts_with('#');
         (is_hidden(&self.holder).cmp(&is_hidden(holder)))
@@ -77,13 +109,19 @@ impl Rank {
     }
 }
 
-impl Ord for Rank {
+impl Ranked for SidebarRank {
+    fn new(holder: Name, value: i32) -> Self {
+        Self { holder, value }
+    }
+}
+
+impl Ord for SidebarRank {
     fn cmp(&self, other: &Self) -> Ordering {
         self.compare(&other.holder, other.value)
     }
 }
 
-impl PartialOrd for Rank {
+impl PartialOrd for SidebarRank {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

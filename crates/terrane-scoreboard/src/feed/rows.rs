@@ -86,16 +86,11 @@ impl Rows {
     }
 
     fn find_leaders(&mut self, shards: &Shards) -> BTreeSet<Name> {
-        self.ranking.take_if(|ranking| ranking.is_depleted());
-        let ranking = self.ranking.get_or_insert_with(|| {
-            let mut ranking = Ranking::default();
-            for pages in shards.snapshots() {
-                for (holder, value) in pages.values(self.objective.id) {
-                    ranking.add(holder, value);
-                }
-            }
-            ranking
-        });
+        let id = self.objective.id;
+        let ranking = self.ranking.get_or_insert_with(|| Ranking::from_scan(shards, id));
+        if ranking.is_depleted() {
+            *ranking = Ranking::from_index(shards, id);
+        }
         ranking.leaders()
     }
 

@@ -3,6 +3,8 @@
 mod behaviour;
 mod client;
 mod large;
+mod many;
+mod reads;
 mod stream;
 mod threads;
 

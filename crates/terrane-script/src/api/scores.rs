@@ -1,7 +1,5 @@
 //! Scores and team membership, which any tick can change.
 
-use std::cmp::Reverse;
-
 use mlua::{FromLua, Lua, Result, Value};
 use serde::Deserialize;
 use serde_json::json;
@@ -73,11 +71,11 @@ pub(super) fn install(board: &Object<'_>) -> Result<()> {
         Ok(scope.change_scores(&scores, |board| board.operate(&target, &into, operation, &source, &from))??)
     })?;
     board.method("top", |scope, (objective, limit): (String, Option<Whole<usize>>)| {
-        let mut scores = Vec::from_iter(scope.shard().scoreboard.scores_in(&objective)?);
-        scores.sort_by_key(|(_, score)| Reverse(score.value));
-        let rows = scores.iter().take(limit.map_or(10, |it| it.0));
+        let rows = scope.shard().scoreboard.top(&objective, limit.map_or(10, |it| it.0))?;
         Ok(Answer(
-            rows.map(|(holder, score)| json!({ "holder": holder, "score": score.value })).collect(),
+            rows.iter()
+                .map(|(holder, score)| json!({ "holder": holder, "score": score }))
+                .collect(),
         ))
     })?;
     board.method("scores_of", |scope, Holder(holder)| {

@@ -1,6 +1,5 @@
 //! Scores and the members of teams, which any tick thread can change.
 
-use std::cmp::Reverse;
 use std::ops::{Bound, RangeBounds};
 
 use terrane_scoreboard::Action;
@@ -65,14 +64,11 @@ impl Scoreboard<'_> {
         self.act(holder, objective, Action::Add(amount, min..=max)).map(Option::unwrap_or_default)
     }
 
-    /// The highest scores of an objective, with their holders. It reads every score of the objective,
-    /// and does not see the changes of an open [`Context::atomic`].
+    /// The highest scores of an objective, with their holders. The first call for an objective sorts
+    /// its scores, and later ones are quick. It does not see the changes of an open [`Context::atomic`].
     pub fn top(&self, objective: &str, limit: usize) -> Result<Vec<(String, i32)>> {
-        let all = self.0.shard().scoreboard.scores_in(objective).map_err(Error::refused)?;
-        let mut all: Vec<_> =
-            all.into_iter().map(|(holder, score)| (holder, score.value)).collect();
-        all.sort_by_key(|&(_, score)| Reverse(score));
-        Ok(all.into_iter().take(limit).map(|(holder, score)| (holder.to_string(), score)).collect())
+        let rows = self.0.shard().scoreboard.top(objective, limit).map_err(Error::refused)?;
+        Ok(rows.into_iter().map(|(holder, score)| (holder.to_string(), score)).collect())
     }
 
     /// Moves a holder to a team, and says whether that was a change.
