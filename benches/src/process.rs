@@ -96,6 +96,13 @@ pub fn terrane() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name("../terrane"))
 }
 
+/// How many bytes all threads of this process have written so far, to files or anywhere else.
+pub fn own_bytes_written() -> Result<u64> {
+    let counters = fs::read_to_string("/proc/self/io")?;
+    let written = counters.lines().find_map(|line| line.strip_prefix("wchar: "));
+    Ok(written.context("/proc/self/io has no wchar")?.parse()?)
+}
+
 /// Of all threads of this process.
 pub fn own_cpu_time() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);

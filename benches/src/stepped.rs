@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use terrane_data::{ChunkPos, EntityType, Vec3, WorldId};
 use terrane_rules::operations::summon;
 use terrane_server::{ServerSettings, SteppedServer};
-use terrane_store::Store;
+use terrane_store::{Options, Store};
 use terrane_terrain::GeneratorKind;
 use terrane_world::{ChunkLocation, MobSpec};
 
@@ -17,8 +17,12 @@ pub struct Stepped {
 impl Stepped {
     /// With one thread, that is the caller's, and it loads the chunks too.
     pub fn open(generator: GeneratorKind, threads: usize) -> Result<Self> {
+        Self::open_with(generator, threads, Options::default())
+    }
+
+    pub fn open_with(generator: GeneratorKind, threads: usize, options: Options) -> Result<Self> {
         let folder = TempDir::new()?;
-        let store = Store::open(folder.path(), terrane_records::registry(), Default::default())?;
+        let store = Store::open(folder.path(), terrane_records::registry(), options)?;
         let settings = ServerSettings {
             threads,
             generator,

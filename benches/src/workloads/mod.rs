@@ -20,4 +20,5 @@ pub mod siege;
 pub mod soak;
 pub mod spread;
 pub mod timers;
+mod wandering;
 pub mod worlds;

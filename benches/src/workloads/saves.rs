@@ -93,7 +93,8 @@ pub fn run(report: &mut Report) -> Result<()> {
             report.holds("no region misses a tick", gap_ms < milliseconds(2 * TICK));
         }
     }
-    Ok(())
+    drop((large, small));
+    super::wandering::run(report)
 }
 
 impl Shard {

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use terrane_regions::{Cut, Engine, GlobalLoop, ManualClock, TICK};
-use terrane_store::{CommitStats, Coordinator, Store};
+use terrane_store::{CommitStats, Coordinator, SaveKind, Store};
 use terrane_sync::Patience;
 
 use crate::background::BackgroundJob;
@@ -126,10 +126,19 @@ impl SteppedServer {
         job.map(|job| job()).is_some()
     }
 
-    /// Saves through the gate, as the coordinator does.
+    /// Saves through the gate, as the coordinator does when it is asked to.
     pub fn save(&mut self) -> terrane_store::Result<CommitStats> {
+        self.save_as(SaveKind::Exact)
+    }
+
+    /// Saves through the gate, as the coordinator does when an autosave is due.
+    pub fn autosave(&mut self) -> terrane_store::Result<CommitStats> {
+        self.save_as(SaveKind::Routine)
+    }
+
+    fn save_as(&mut self, kind: SaveKind) -> terrane_store::Result<CommitStats> {
         let engine = self.server.engine().clone();
-        let cut = self.cut(&engine);
+        let cut = self.cut(&engine, kind);
         let game = engine.simulation();
         let stats = game.store.commit(cut.report.epoch)?;
         game.saves.note_durable(cut.report.epoch);
@@ -141,7 +150,7 @@ impl SteppedServer {
     pub fn step_copies(&mut self) -> bool {
         let Some(requests) = self.coordinator.take_settle_requests() else { return false };
         let engine = self.server.engine().clone();
-        let cut = self.cut(&engine);
+        let cut = self.cut(&engine, SaveKind::Exact);
         let staged = engine.simulation().store.stage(cut.report.epoch);
         requests.answer(staged.map_err(|error| Arc::new(error).into()));
         true
@@ -175,7 +184,8 @@ impl SteppedServer {
         })
     }
 
-    fn cut<'e>(&mut self, engine: &'e Engine<Game>) -> Cut<'e, Game> {
+    fn cut<'e>(&mut self, engine: &'e Engine<Game>, kind: SaveKind) -> Cut<'e, Game> {
+        engine.simulation().store.set_save_kind(kind);
         let cut = engine.cut(Patience::default()).expect("nothing runs between steps");
         while !cut.is_captured() {
             while self.step_global() | self.step_region() | self.step_background() {}

@@ -7,19 +7,24 @@ use terrane_sync::Epoch;
 use crate::changes::{self, Change, LeftOut};
 use crate::error::describe;
 use crate::segment::{Merge, Segment};
-use crate::{CommitStats, Error, Heap, Result, Store};
+use crate::{CommitStats, Error, Heap, Result, SaveKind, Store};
 
 /// Up to this size, a save on a disk that is nearly full is merged before a commit adds to it.
 const QUICK_MERGE_BYTES: u64 = 256 << 20;
 
 impl Store {
-    pub(crate) fn commit_heaps(&self, epoch: Epoch, heaps: &[Heap]) -> Result<CommitStats> {
+    pub(crate) fn commit_heaps(
+        &self,
+        epoch: Epoch,
+        heaps: &[Heap],
+        kind: SaveKind,
+    ) -> Result<CommitStats> {
         let selection = self.pending.select(epoch);
         let changes = changes::resolve(heaps, selection.changes(), self.parallel);
         let fault = heaps.iter().find_map(|heap| heap.fault.as_ref()).or(selection.fault.as_ref());
         let written = match fault {
             Some(problem) => Err(Error::Incomplete { problem: problem.clone() }),
-            None => self.write_making_room(&changes),
+            None => self.write_making_room(&changes, kind),
         };
         let (stats, left_out) =
             written.inspect_err(|_| self.pending.keep_for_retry(&selection, &changes))?;
@@ -36,7 +41,11 @@ impl Store {
     }
 
     /// On a full disk, earlier saves and then a running merge give way to the commit.
-    fn write_making_room(&self, changes: &[Change<'_>]) -> Result<(CommitStats, Vec<LeftOut>)> {
+    fn write_making_room(
+        &self,
+        changes: &[Change<'_>],
+        kind: SaveKind,
+    ) -> Result<(CommitStats, Vec<LeftOut>)> {
         let (free, saved) = (self.folder.disk.free_bytes(), self.summary().bytes);
         if saved <= QUICK_MERGE_BYTES && free.is_some_and(|free| free < 2 * saved) {
             // Commits that outrun compaction could leave no room to merge ever again. What fails
@@ -45,7 +54,7 @@ impl Store {
         }
         let mut may_stop_merge = free.is_some();
         loop {
-            match self.check_files().and_then(|()| self.write(changes)) {
+            match self.check_files().and_then(|()| self.write(changes, kind)) {
                 Err(error) if error.is_full_disk() && self.folder.give_way() => {}
                 Err(error) if error.is_full_disk() && may_stop_merge => {
                     may_stop_merge = false;
@@ -92,12 +101,12 @@ impl Store {
         )
     }
 
-    fn write(&self, changes: &[Change<'_>]) -> Result<(CommitStats, Vec<LeftOut>)> {
+    fn write(&self, changes: &[Change<'_>], kind: SaveKind) -> Result<(CommitStats, Vec<LeftOut>)> {
         let mut stats = CommitStats { save: self.summary().save, records: 0, bytes: 0 };
         let mut left_out = Vec::new();
         if changes.is_empty() {
             // A merge may be due from before a restart.
-            self.compactor.wake();
+            self.compactor.note_commit(kind, 0);
             return Ok((stats, left_out));
         }
         let now = self.folder.disk.now();
@@ -113,7 +122,7 @@ impl Store {
             },
         );
         match added {
-            Ok(()) => self.compactor.wake(),
+            Ok(()) => self.compactor.note_commit(kind, stats.bytes),
             Err(NoSegment::Empty) => {}
             Err(NoSegment::Failed(error)) => return Err(error),
         }

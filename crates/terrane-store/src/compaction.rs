@@ -13,7 +13,7 @@ use terrane_sync::shim::{Condvar, Mutex};
 
 use crate::folder::{Folder, Save};
 use crate::segment::{Entry, Keys, Merge, Reader, Segment, SegmentWriter};
-use crate::{Error, Result};
+use crate::{Error, Result, SaveKind};
 
 /// A tier is merged once it has about this many segments of one size.
 const TIER_SEGMENTS: usize = 4;
@@ -27,6 +27,10 @@ const SLICE_BYTES: u64 = 8 << 20;
 const SLACK_BYTES: u64 = 32 << 10;
 /// A merge that failed may have filled the disk, and would do so again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
+/// Compaction follows only one routine commit in this many, unless they add up to the bytes below.
+/// Otherwise a small save with many small commits would write more in merges than in commits.
+const ROUTINE_COMMITS_PER_LOOK: u32 = 16;
+const ROUTINE_BYTES_PER_LOOK: u64 = 8 << 20;
 
 pub(crate) struct Compactor {
     folder: Arc<Folder>,
@@ -43,6 +47,11 @@ pub(crate) struct Compactor {
 struct Requests {
     work: bool,
     exit: bool,
+    /// How many more routine commits compaction can sit out. It is 0 at the start, since a merge may
+    /// be due from before.
+    commits_to_skip: u32,
+    /// The size of those that it has sat out.
+    skipped_bytes: u64,
 }
 
 enum Stopped {
@@ -82,9 +91,23 @@ impl Compactor {
         }
     }
 
-    pub fn wake(&self) {
-        self.requests.lock().work = true;
-        self.requested.notify_one();
+    /// Wakes the background thread, unless the commit is a routine one that can wait for more.
+    pub fn note_commit(&self, kind: SaveKind, bytes: u64) {
+        let mut requests = self.requests.lock();
+        requests.skipped_bytes += bytes;
+        let can_wait =
+            requests.commits_to_skip > 0 && requests.skipped_bytes < ROUTINE_BYTES_PER_LOOK;
+        if kind == SaveKind::Routine && can_wait {
+            requests.commits_to_skip -= 1;
+            return;
+        }
+        drop(requests);
+        self.wake();
+    }
+
+    /// For a caller that compacts in place of the background thread.
+    pub fn take_work(&self) -> bool {
+        std::mem::take(&mut self.requests.lock().work)
     }
 
     pub fn exit(&self) {
@@ -125,6 +148,14 @@ impl Compactor {
             *unmergeable = Some(bad.id.number);
         }
         Err(error)
+    }
+
+    fn wake(&self) {
+        let mut requests = self.requests.lock();
+        requests.work = true;
+        requests.commits_to_skip = ROUTINE_COMMITS_PER_LOOK - 1;
+        requests.skipped_bytes = 0;
+        self.requested.notify_one();
     }
 
     fn wait_for_work(&self) -> bool {

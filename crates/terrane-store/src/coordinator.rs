@@ -8,7 +8,7 @@ use terrane_regions::{Engine, Journal, Simulation};
 use terrane_sync::shim::Mutex;
 use terrane_sync::{Epoch, Patience, Stalled};
 
-use crate::{CommitStats, Heap, Store};
+use crate::{CommitStats, Heap, SaveKind, Store};
 
 /// How many requests can wait. Further callers wait their turn.
 const QUEUE_REQUESTS: usize = 256;
@@ -247,10 +247,11 @@ impl Coordinator {
             let is_autosave = !ending && off_since.is_none() && due.is_some_and(|due| now >= due);
             if is_autosave || !answers.is_empty() {
                 let started = Instant::now();
-                let mut outcome = save(engine);
+                let kind = if answers.is_empty() { SaveKind::Routine } else { SaveKind::Exact };
+                let mut outcome = save(engine, kind);
                 if store.wants_everything() {
                     // What a lost file held is saved from memory before it can unload.
-                    outcome = save(engine);
+                    outcome = save(engine, SaveKind::Exact);
                 }
                 // A save that outlasts the interval still leaves a gap in which cells can unload.
                 let gap_from = Instant::now().checked_sub(interval.unwrap_or_default() / 2);
@@ -335,7 +336,11 @@ impl Journal for Store {
     }
 }
 
-fn save<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<SaveReport, SaveError> {
+fn save<S: Simulation<Journal = Store>>(
+    engine: &Engine<S>,
+    kind: SaveKind,
+) -> Result<SaveReport, SaveError> {
+    engine.simulation().journal().set_save_kind(kind);
     let cut = engine.cut(Patience::default())?;
     let cut_at = Instant::now();
     if !cut.wait() {
@@ -357,6 +362,7 @@ fn save<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<SaveReport
 }
 
 fn settle<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<(), SaveError> {
+    engine.simulation().journal().set_save_kind(SaveKind::Exact);
     // While the cut lives no cell unloads, so no load misses what is captured and not yet staged.
     let cut = engine.cut(Patience::default())?;
     if !cut.wait() {

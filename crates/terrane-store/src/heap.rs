@@ -22,6 +22,17 @@ pub struct Heap {
     /// Set when changes were lost and their keys are unknown. Nothing clears it.
     pub(crate) fault: Option<String>,
     pub(crate) wants_everything: bool,
+    pub(crate) save_kind: SaveKind,
+}
+
+/// Whether a save may leave changes that matter little for a later one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SaveKind {
+    /// It may not. So are every departure, and every save that somebody has asked for.
+    #[default]
+    Exact,
+    /// It may, since it is an autosave and the next will follow soon.
+    Routine,
 }
 
 struct Entry {
@@ -62,6 +73,11 @@ impl Heap {
         self.wants_everything
     }
 
+    /// The kind of save that this capture or departure is for.
+    pub fn save_kind(&self) -> SaveKind {
+        self.save_kind
+    }
+
     /// Counts puts, deletes and deferred records, also those of earlier captures into this heap.
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -79,7 +95,14 @@ impl Heap {
 
     pub(crate) fn new(types: Arc<Types>, capacity_bytes: usize) -> Self {
         let buffer = Buffer(Vec::with_capacity(capacity_bytes));
-        Self { types, buffer, entries: Vec::new(), fault: None, wants_everything: false }
+        Self {
+            types,
+            buffer,
+            entries: Vec::new(),
+            fault: None,
+            wants_everything: false,
+            save_kind: SaveKind::Exact,
+        }
     }
 
     /// Runs `work`, noting a panic as a fault.

@@ -36,7 +36,7 @@ pub use bulk::Encoded;
 pub use coordinator::{Coordinator, SaveError, SaveReport, SaveStatus, Saves, SettleRequests};
 pub use disk::{Disk, FileState, FolderLock, Map, NewFile, StoredFile};
 pub use error::{Error, Result};
-pub use heap::Heap;
+pub use heap::{Heap, SaveKind};
 pub use options::Options;
 pub use record::{DecodeError, Record, Stored};
 pub use recovery::FallBack;

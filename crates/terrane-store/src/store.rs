@@ -16,7 +16,7 @@ use crate::os::{self, OsDisk};
 use crate::pending::Pending;
 use crate::registry::Types;
 use crate::segment::Segment;
-use crate::{Disk, Error, FallBack, Heap, Options, Registry, Result, changes, recovery};
+use crate::{Disk, Error, FallBack, Heap, Options, Registry, Result, SaveKind, changes, recovery};
 
 const FIRST_HEAP_BYTES: usize = 1 << 20;
 
@@ -42,6 +42,7 @@ pub(crate) struct Captures {
     /// Set from a commit that found a file lost until the next one, or until the captures that were
     /// asked for everything are staged.
     pub wants_everything: bool,
+    save_kind: SaveKind,
 }
 
 /// What a commit wrote. With nothing to write, the counts are zero and the number is unchanged.
@@ -104,6 +105,11 @@ impl Store {
         })
     }
 
+    /// Says what the captures until the next commit are for. Whoever cuts calls it before the cut.
+    pub fn set_save_kind(&self, kind: SaveKind) {
+        self.captures.lock().save_kind = kind;
+    }
+
     /// Collects changes for the next commit. Loads see them once that commit, or a
     /// [`stage`](Self::stage), has returned. It never waits for the disk.
     ///
@@ -111,9 +117,11 @@ impl Store {
     pub fn capture<T>(&self, work: impl FnOnce(&mut Heap) -> T) -> T {
         let mut captures = self.captures.lock();
         let (idle, wants_everything) = (captures.heaps.pop(), captures.wants_everything);
+        let save_kind = captures.save_kind;
         drop(captures);
         let mut heap = idle.unwrap_or_else(|| Heap::new(self.types.clone(), FIRST_HEAP_BYTES));
         heap.wants_everything = wants_everything;
+        heap.save_kind = save_kind;
         let result = heap.fill(work);
         self.captures.lock().heaps.push(heap);
         result.unwrap_or_else(|panic| resume_unwind(panic))
@@ -143,8 +151,8 @@ impl Store {
     /// After an error that [is a loss](Error::is_loss), all that could be written is durable.
     pub fn commit(&self, epoch: Epoch) -> Result<CommitStats> {
         let _coordinating = self.coordinating.lock();
-        let mut heaps = std::mem::take(&mut *self.captures.lock()).heaps;
-        let result = self.commit_heaps(epoch, &heaps);
+        let Captures { mut heaps, save_kind, .. } = std::mem::take(&mut *self.captures.lock());
+        let result = self.commit_heaps(epoch, &heaps, save_kind);
         heaps.iter_mut().for_each(Heap::clear);
         self.captures.lock().heaps.append(&mut heaps);
         result
@@ -212,7 +220,13 @@ impl Store {
         self.compactor.resume();
     }
 
-    /// Does on this thread what the compaction thread does after a commit.
+    /// Does on this thread what the compaction thread does after a commit, which after most
+    /// [routine](SaveKind::Routine) ones is nothing.
+    pub fn compact_if_due(&self) -> Result<()> {
+        if self.compactor.take_work() { self.compact() } else { Ok(()) }
+    }
+
+    /// Merges segments on this thread until nothing is worth merging.
     pub fn compact(&self) -> Result<()> {
         self.compactor.compact()
     }

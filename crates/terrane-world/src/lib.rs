@@ -57,7 +57,7 @@ pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Tic
 pub use self::sidebar::Sidebar;
 pub use self::slots::{Slot, count_in, pour, size_of_items, size_of_slots, split_off, spread};
 pub use self::spot::{CELL_BLOCKS, block_at_spot, note_work_at};
-pub use self::tracked::Tracked;
+pub use self::tracked::{MAX_MINOR_EDITS, Tracked};
 pub use self::worlds::{
     Border, BorderError, BorderMove, Calendar, Conditions, FADE_TICKS, GameRules, MAX_COPY_DEPTH,
     MAX_WORLD_NAME_BYTES, MAX_WORLDS, Rule, RuleValue, Sky, Spawn, Spell, Weather, World,

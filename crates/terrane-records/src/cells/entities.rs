@@ -1,8 +1,12 @@
 //! Capturing the entities of a cell, and those that are between cells.
+//!
+//! A routine save passes over an entity that has only wandered. Its record then stays as it was,
+//! perhaps under another chunk. Invariant: that chunk is in the entity's own cell, so the record is
+//! never loaded while the entity is in memory.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrane_data::{ChunkPos, Uuid, WorldId};
-use terrane_store::{Heap, Store};
+use terrane_store::{Heap, SaveKind, Store};
 use terrane_sync::Epoch;
 use terrane_world::{Cell, ChunkLocation, Custom, Entity, chunk_slot};
 
@@ -72,25 +76,35 @@ impl Capture<'_> {
         for (layer, chunk, uuid) in records.left.drain(..) {
             has_new_version |= self.delete(layer, chunk, uuid);
         }
+        let is_routine = self.heap.save_kind() == SaveKind::Routine && !self.writing.ends_layer;
         cell.entities.visit_touched(|entity| {
-            has_new_version |= self.entity(entity, store, epoch);
+            has_new_version |= self.entity(entity, is_routine, store, epoch);
             entity.inbox.take_if(|inbox| inbox.is_forgotten());
             // An inbox that is still in use is looked at again, to be dropped then.
-            entity.inbox.is_some()
+            entity.inbox.is_some() || entity.state.has_changed()
         });
-        if has_new_version {
-            self.complete_new_versions(cell, records, store, epoch);
+        while has_new_version {
+            has_new_version = self.complete_new_versions(cell, records, store, epoch);
         }
     }
 
     /// Writes the entity if it has changed, and says whether that has begun a new version of a chunk.
     #[inline(always)]
-    fn entity(&mut self, entity: &mut Entity, store: CellStore<'_>, epoch: Epoch) -> bool {
+    fn entity(
+        &mut self,
+        entity: &mut Entity,
+        is_routine: bool,
+        store: CellStore<'_>,
+        epoch: Epoch,
+    ) -> bool {
         let has_value_moved = entity.custom.is_some()
             && save_value(self.heap, store, epoch, self.writing.top, entity);
-        if entity.state.take_change().is_none() && !has_value_moved {
+        // An entity that has come from another cell has no record, since that cell deletes it.
+        let can_wait = is_routine && !entity.state.is_due() && entity.stored_at.is_some();
+        if (can_wait || !entity.state.has_changed()) && !has_value_moved {
             return false;
         }
+        entity.state.take_change();
         let chunk = entity.state.pose.position.chunk();
         let (layer, mut is_new_version) = self.claim_entities(chunk);
         let before = entity.stored_at.replace((layer, chunk));
@@ -120,7 +134,8 @@ impl Capture<'_> {
         self.claim_entities(chunk).1
     }
 
-    /// Writes the entities that have not changed into the new versions of their chunks.
+    /// Writes the entities that were passed over into the new versions of their chunks. One that has
+    /// wandered into another chunk can begin a new version of that, which the result says.
     #[cold]
     fn complete_new_versions(
         &mut self,
@@ -128,13 +143,14 @@ impl Capture<'_> {
         records: &mut EntityRecords,
         store: CellStore<'_>,
         epoch: Epoch,
-    ) {
+    ) -> bool {
+        let mut has_newer_version = false;
         let layers = *self.layers;
         let current = |chunk| layers[chunk_slot(chunk)].map(|layers| layers.of(Part::Entities));
         for entity in cell.entities.values_mut() {
             if entity.stored_at.is_some_and(|(layer, chunk)| Some(layer) < current(chunk)) {
                 entity.state.mark_unsaved();
-                self.entity(entity, store, epoch);
+                has_newer_version |= self.entity(entity, false, store, epoch);
             }
         }
         for Unregistered { layer, chunk, uuid, record } in &mut records.unregistered {
@@ -143,6 +159,7 @@ impl Capture<'_> {
                 *layer = newer;
             }
         }
+        has_newer_version
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct Writing {
     pub(crate) top: Layer,
     /// The newest layer that a copy reads.
     pinned: Option<Layer>,
+    /// Whether `top` is pinned once these changes are in it, so that a copy starts from them.
+    pub(crate) ends_layer: bool,
 }
 
 /// Counts one cell as loaded, from the start of its load until its last changes are in the store.
@@ -42,7 +44,8 @@ pub struct LoadedCellCount(Arc<WorldStorage>);
 
 impl WorldStorage {
     pub(super) fn new(world: WorldId, source: Option<(Arc<Self>, Layer)>, top: Layer) -> Arc<Self> {
-        let now = Writing { world, is_copy: source.is_some(), top, pinned: None };
+        let now =
+            Writing { world, is_copy: source.is_some(), top, pinned: None, ends_layer: false };
         Arc::new(Self {
             world,
             depth: source.as_ref().map_or(0, |(source, _)| source.depth + 1),
@@ -79,7 +82,7 @@ impl WorldStorage {
     /// Pins every layer so far. The changes of `epoch` and later go into `top`.
     pub(super) fn begin_layer(&self, top: Layer, epoch: Epoch) {
         let mut state = self.state.lock();
-        state.earlier = Some((epoch, state.now));
+        state.earlier = Some((epoch, Writing { ends_layer: true, ..state.now }));
         state.now = Writing { top, pinned: Some(state.now.top), ..state.now };
     }
 

@@ -30,6 +30,7 @@ pub(super) fn tick(entity: &mut Entity, environment: &Environment<'_>) -> Option
     let Environment { registries, around, near, revision, .. } = environment;
     let mut heading = wander(&mut entity.mind);
     let mut action = None;
+    let mut only_wanders = entity.recent.is_none();
     if !entity.state.is_living() {
         heading = None;
     } else if !near.is_empty() {
@@ -38,6 +39,7 @@ pub(super) fn tick(entity: &mut Entity, environment: &Environment<'_>) -> Option
             goal.as_ref().and_then(|goal| goal.pursue(entity, attributes, around, near))
         {
             heading = Some(intent.heading);
+            only_wanders = false;
             action = intent.attack.map(DeferredAction::Attack);
         }
         let shove = shove(entity, near);
@@ -53,7 +55,7 @@ pub(super) fn tick(entity: &mut Entity, environment: &Environment<'_>) -> Option
         action = action.or(Some(DeferredAction::Land(distance_fallen(entity.state.velocity.y))));
     }
     if (pose, velocity) != (entity.state.pose, entity.state.velocity) {
-        let state = entity.state.edit();
+        let state = if only_wanders { entity.state.edit_minor() } else { entity.state.edit() };
         state.pose = pose;
         state.velocity = velocity;
     }

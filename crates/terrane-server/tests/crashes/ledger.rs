@@ -48,7 +48,7 @@ impl Ledger {
                 global.at(chunk(spot).in_first(), move |region| on_ground(region, spot)).await;
             tokens.extend(lying.unwrap().into_iter().map(|it| (it, Pocket::Ground(spot))));
             // One search of all spots would show two copies of a mob as one.
-            // A mob with no tag carries coins, which have an audit of their own.
+            // A mob with no tag carries coins or is of the herd, which have audits of their own.
             let is_here =
                 move |mob: &EntityInfo| !mob.tags.as_slice().is_empty() && spot_of(mob) == spot;
             let here = global.find_mobs(None, is_here).await;

@@ -13,13 +13,14 @@ use terrane_data::{Text, Uuid};
 use terrane_regions::{Cut, RegionId, TICK, Tickets};
 use terrane_server::{Client, ClientInput, Game, ServerSettings, SteppedServer};
 use terrane_store::sim::{Fault, SimDisk};
-use terrane_store::{Options, Store};
+use terrane_store::{Options, SaveKind, Store};
 use terrane_sync::Patience;
 use terrane_terrain::GeneratorKind;
 use terrane_view::ClientSink;
 
 use crate::coins;
 use crate::first_world::InFirstWorld;
+use crate::herd;
 use crate::ledger::{self, BODIES, BRIDGE, Ledger, PLAYERS, SPOTS};
 use crate::moves::{self, Books};
 use crate::power::PowerCut;
@@ -74,6 +75,7 @@ impl<'a> History<'a> {
         let mut history = Self { random, tally, disk: SimDisk::default(), saves: vec![], folder };
         let mut world = history.open_world();
         coins::mint(&mut world);
+        world.run(herd::populate);
         history.saves.push(world.run(moves::populate));
         world.save().unwrap();
         history
@@ -106,6 +108,7 @@ impl<'a> History<'a> {
             Some(0) => self.tally.note("crashes that lost an unacknowledged save"),
             Some(_) => self.tally.note("crashes that kept an unacknowledged save"),
         }
+        world.run(herd::audit);
         if coins::audit(&mut world) > 0 {
             self.tally.note("crashes with coins in tasks");
         }
@@ -131,6 +134,9 @@ impl<'a> History<'a> {
                 0..6 if save.is_none() => {
                     let age_ticks = engine.simulation().shard.age_ticks();
                     let instant = Ledger { age_ticks, ..life.books.open().clone() };
+                    let is_routine = self.random.u8(..4) > 0;
+                    let kind = if is_routine { SaveKind::Routine } else { SaveKind::Exact };
+                    engine.simulation().store.set_save_kind(kind);
                     let cut = engine.cut(Patience::default()).unwrap();
                     save = Some(Save { cut, instant, regions: region_ids() });
                     if self.random.bool() {

@@ -3,13 +3,15 @@
 //! Tokens move between mobs, players, blocks and scores. Every step that changes the world makes
 //! the same change in a ledger, which is copied at each cut. After a crash the world must be exactly
 //! one of those copies: that of the last acknowledged save, or a later one. Meanwhile a plugin
-//! moves coins through tasks, transactions and its data, and each must be there exactly once.
+//! moves coins through tasks, transactions and its data, and each must be there exactly once. So
+//! must each sheep of a herd that wanders between cells, whose steps most saves put off.
 //!
 //! `TERRANE_CRASHES` sets the number of crashes, and `TERRANE_SEED` the first seed.
 
 mod coins;
 #[path = "../common/first_world.rs"]
 mod first_world;
+mod herd;
 mod ledger;
 mod life;
 mod moves;

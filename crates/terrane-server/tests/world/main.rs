@@ -28,5 +28,6 @@ mod screens;
 mod sight;
 mod tasks;
 mod ticking;
+mod wandering;
 mod worlds;
 mod worldwide;

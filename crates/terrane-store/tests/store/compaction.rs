@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
+use terrane_store::SaveKind;
+
 use crate::*;
 
 fn write_notes(store: &Store, keys: Range<u32>, bytes: usize) -> u64 {
@@ -36,6 +38,23 @@ fn under_steady_rewriting_a_save_stays_within_twice_its_live_data_in_few_files()
         let summary = store.summary();
         assert!(summary.bytes <= 2 * live + live / 50 && summary.segments <= 20, "{summary:?}");
     }
+}
+
+#[test]
+fn routine_commits_are_merged_once_they_are_many_or_large_and_others_at_once() {
+    let store = open_with(&SimDisk::default(), registry(), frugal_options()).unwrap();
+    let segments_after = |kind, bytes| {
+        store.set_save_kind(kind);
+        write_notes(&store, 0..10, bytes);
+        store.compact_if_due().unwrap();
+        store.summary().segments
+    };
+    let counts = Vec::from_iter((0..17).map(|_| segments_after(SaveKind::Routine, 100)));
+    assert_eq!(counts, Vec::from_iter((1..=16).chain([1])));
+    let counts = [(); 3].map(|()| segments_after(SaveKind::Routine, 300_000));
+    assert_eq!(counts, [2, 3, 1]);
+    assert_eq!(segments_after(SaveKind::Routine, 300_000), 2);
+    assert_eq!(segments_after(SaveKind::Exact, 300_000), 1);
 }
 
 #[test]
