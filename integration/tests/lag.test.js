@@ -63,9 +63,9 @@ test("a plugin's time on the global tick is put down to it", async (t) => {
   await server.command('regions global', /^Plugin burner .*: task spin /);
 });
 
-test('a stuck region is named in the log, still shows in regions, and ends the server unsaved', async (t) => {
+test('a stuck region is named in the log, still shows in regions, and ends the server after a save', async (t) => {
   const server = await startWatched(t, { 'tick.watchdog_seconds': 10, 'save.interval_seconds': 0 });
-  await server.run('forceload add 1000 -300', 'save-all', 'scoreboard objectives add lost dummy');
+  await server.run('forceload add 1000 -300', 'save-all', 'scoreboard objectives add kept dummy');
   await server.run('burn 1000 -300 59000');
   const where = 'at x=1000 z=-300, in task spin of the plugin burner';
   const [, id] = await server.logged(new RegExp(`^Region (\\d+) has been stuck for 5 s ${where}$`));
@@ -76,13 +76,40 @@ test('a stuck region is named in the log, still shows in regions, and ends the s
   await server.command(`regions tp ${id}`, /is stuck at 1000,-300/);
 
   assert.equal(await server.program.exited(), 1);
-  assert.match(server.program.stderr.join('\n'), /stuck for 10 s .* the last save is untouched/);
+  assert.match(server.program.stderr.join('\n'), /stuck for 10 s .* the world is saved/);
+  assert.match(server.log().join('\n'), /burner\.luau:\d+: stopped after \d+ s because it held up/);
+  assert.ok(server.log().includes('Saved the world before ending'));
   const reports = join(server.folder, 'crash-reports');
   const report = readFileSync(join(reports, readdirSync(reports)[0]), 'utf8');
   assert.match(report, new RegExp(`^tick-\\d+: Region ${id} ${where}, stuck for 10 s$`, 'm'));
   assert.match(report, /^global: /m);
   await server.start();
-  await server.command('scoreboard objectives list', /There are no objectives/);
+  await server.command('scoreboard objectives list', /\[kept\]/);
+});
+
+for (const [place, burn] of [
+  ['a region', 'burn 1000 -300 59000'],
+  ['the global tick', 'burn_global 59000'],
+]) {
+  test(`a script that holds up autosaves in ${place} is stopped, and the save goes through`, async (t) => {
+    const server = await startWatched(t, { 'save.interval_seconds': 1 });
+    await server.run('forceload add 1000 -300');
+    server.send(burn);
+    await server.logged(/^Cannot save: .* did not reach a safepoint/);
+    await server.logged(/burner\.luau:\d+: stopped after \d+ s because it held up saving/);
+    await server.logged(/^Saving works again$/);
+  });
+}
+
+test('stop does not wait for a looping script, and saves', async (t) => {
+  const server = await startWatched(t, { 'save.interval_seconds': 0 });
+  await server.run('forceload add 1000 -300', 'scoreboard objectives add kept dummy');
+  await server.run('burn 1000 -300 59000');
+  await server.logged(/has been stuck for 5 s/);
+  server.send('stop');
+  assert.equal(await server.program.exited(), 0);
+  await server.start();
+  await server.command('scoreboard objectives list', /\[kept\]/);
 });
 
 test('a stuck global tick fails the health check, and with the watchdog off the server goes on', async (t) => {

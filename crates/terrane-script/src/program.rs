@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use terrane_store::SaveOverdue;
+
 use crate::Limits;
 use crate::code::Code;
 use crate::error::ScriptError;
@@ -50,6 +52,11 @@ impl Program {
 
     pub(crate) fn cpu_time(&self) -> Duration {
         self.blueprint.cpu_time()
+    }
+
+    /// Call before the first callback, so that an overdue save can stop those that hold it up.
+    pub(crate) fn give_way_to(&self, save_overdue: SaveOverdue) {
+        self.blueprint.give_way_to(save_overdue);
     }
 
     /// This thread's VM, which is built on first use.

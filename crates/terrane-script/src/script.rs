@@ -13,7 +13,7 @@ use terrane_world::{Event, EventKind, Stored};
 
 use crate::error::ScriptError;
 use crate::program::Program;
-use crate::sandbox::{Callback, Role, Vm, measure_from_now};
+use crate::sandbox::{Callback, Role, Vm, meter_as_async};
 use crate::sources::{Listing, Sources};
 use crate::{Limits, api, current};
 
@@ -41,6 +41,7 @@ impl Script {
 
     /// Runs its `start` handlers and puts it in force. If they fail, the old code stays.
     pub fn install(self, global: &Global) -> Result<(), String> {
+        self.program.give_way_to(global.game().saves.overdue());
         global.plugins().install(global, self.manifest.clone(), Arc::new(self))
     }
 
@@ -116,7 +117,7 @@ impl Plugin for Script {
         let may_wait = scope.kind() == ScopeKind::Async;
         let arguments = || {
             if may_wait {
-                measure_from_now();
+                meter_as_async();
             }
             Ok((&vm.objects.ctx, api::upgraded(&vm.lua, args, "task", name)?, error))
         };

@@ -224,10 +224,10 @@ impl Server {
         }
         let _ = farewell.recv_deadline(deadline);
         let saves = &self.game().saves;
-        let mut saved = block_on(saves.save());
+        let mut saved = block_on(saves.save_last());
         // While saving is off, earlier saves cannot give way on a full disk.
         if saved.is_err() && block_on(saves.switch(true)).is_ok_and(|was_off| was_off) {
-            saved = block_on(saves.save());
+            saved = block_on(saves.save_last());
         }
         self.halt();
         self.game().access.write_names();

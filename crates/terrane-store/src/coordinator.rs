@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use terrane_regions::{Engine, Journal, Simulation};
 use terrane_sync::shim::Mutex;
-use terrane_sync::{Epoch, Patience, Stalled};
+use terrane_sync::{Epoch, Stalled};
 
-use crate::{CommitStats, Heap, SaveKind, Store};
+use crate::overdue::{Cutter, Urgency};
+use crate::{CommitStats, Heap, SaveKind, SaveOverdue, Store};
 
 /// How many requests can wait. Further callers wait their turn.
 const QUEUE_REQUESTS: usize = 256;
@@ -27,6 +28,7 @@ pub struct Saves {
     requests: flume::WeakSender<Request>,
     status: Arc<Mutex<SaveStatus>>,
     durable_epoch: Arc<AtomicU64>,
+    overdue: SaveOverdue,
 }
 
 /// Serves [`Saves`]; give it a thread with [`run`](Self::run).
@@ -37,6 +39,7 @@ pub struct Coordinator {
     passed_over: Mutex<Vec<Request>>,
     status: Arc<Mutex<SaveStatus>>,
     durable_epoch: Arc<AtomicU64>,
+    overdue: SaveOverdue,
 }
 
 /// Calls of [`Saves::settle`] that one cut can answer. Dropping it answers [`SaveError::Stopped`].
@@ -104,7 +107,7 @@ type Answer = flume::Sender<Result<SaveReport, SaveError>>;
 type SettleAnswer = flume::Sender<Result<(), SaveError>>;
 
 enum Request {
-    Save(Answer),
+    Save(Answer, Urgency),
     Settle(SettleAnswer),
     /// Answers whether that was a change.
     Switch {
@@ -120,18 +123,39 @@ impl Saves {
         let (sender, requests) = flume::bounded(QUEUE_REQUESTS);
         let status = Arc::new(Mutex::new(SaveStatus::default()));
         let durable_epoch = Arc::new(AtomicU64::new(0));
+        let overdue = SaveOverdue::default();
         let saves = Self {
             requests: sender.downgrade(),
             status: status.clone(),
             durable_epoch: durable_epoch.clone(),
+            overdue: overdue.clone(),
         };
         let passed_over = Mutex::new(Vec::new());
-        (saves, Coordinator { requests, _keeps_open: sender, passed_over, status, durable_epoch })
+        let coordinator = Coordinator {
+            requests,
+            _keeps_open: sender,
+            passed_over,
+            status,
+            durable_epoch,
+            overdue,
+        };
+        (saves, coordinator)
     }
 
     /// Ends when a save that began after this call is on disk, even if saving is switched off.
     pub async fn save(&self) -> Result<SaveReport, SaveError> {
-        self.ask(Request::Save).await?
+        self.ask(|answer| Request::Save(answer, Urgency::Normal)).await?
+    }
+
+    /// Like [`save`](Self::save), for a server that is about to end. If its cut stalls, the save is
+    /// [overdue](Self::overdue) at once.
+    pub async fn save_last(&self) -> Result<SaveReport, SaveError> {
+        self.ask(|answer| Request::Save(answer, Urgency::LastChance)).await?
+    }
+
+    /// The signal for scripts to stop, which is raised once saves have been held up for ten seconds.
+    pub fn overdue(&self) -> SaveOverdue {
+        self.overdue.clone()
     }
 
     /// Ends when loads see every change from before this call: a cut that began after it has been
@@ -214,15 +238,21 @@ impl Coordinator {
         let mut next_reminder = Instant::now() + REMINDER_INTERVAL;
         let store = engine.simulation().journal();
         store.keep_spares(SPARE_BYTES);
+        let mut cutter = Cutter::new(self.overdue.clone());
         loop {
             let off_since = self.status.lock().off_since;
             let autosave = interval.filter(|_| off_since.is_none());
             let due = autosave.map(|interval| last_save + interval.max(back_off));
+            let due = due.map(|due| cutter.next_try().map_or(due, |sooner| due.min(sooner)));
+            let mut urgency = Urgency::Normal;
             // Everybody who has asked by now is answered by one save or one stage.
             let (mut answers, mut settles, mut ending) = (Vec::new(), Vec::new(), false);
             for request in self.wait_for_requests(due.unwrap_or(next_reminder)) {
                 match request {
-                    Request::Save(answer) => answers.push(answer),
+                    Request::Save(answer, asked) => {
+                        answers.push(answer);
+                        urgency = urgency.max(asked);
+                    }
                     Request::Settle(answer) => settles.push(answer),
                     Request::Switch { on, changed } => {
                         next_reminder = Instant::now() + REMINDER_INTERVAL;
@@ -233,7 +263,7 @@ impl Coordinator {
             }
             // These get a cut of their own, so that they need not wait for a save's disk.
             if !settles.is_empty() {
-                SettleRequests(settles).answer(settle(engine));
+                SettleRequests(settles).answer(settle(engine, &mut cutter));
             }
             // The clock decides what is due, since a stream of requests may never let a wait time
             // out.
@@ -248,10 +278,10 @@ impl Coordinator {
             if is_autosave || !answers.is_empty() {
                 let started = Instant::now();
                 let kind = if answers.is_empty() { SaveKind::Routine } else { SaveKind::Exact };
-                let mut outcome = save(engine, kind);
+                let mut outcome = save(engine, &mut cutter, kind, urgency);
                 if store.wants_everything() {
                     // What a lost file held is saved from memory before it can unload.
-                    outcome = save(engine, SaveKind::Exact);
+                    outcome = save(engine, &mut cutter, SaveKind::Exact, urgency);
                 }
                 // A save that outlasts the interval still leaves a gap in which cells can unload.
                 let gap_from = Instant::now().checked_sub(interval.unwrap_or_default() / 2);
@@ -338,10 +368,12 @@ impl Journal for Store {
 
 fn save<S: Simulation<Journal = Store>>(
     engine: &Engine<S>,
+    cutter: &mut Cutter,
     kind: SaveKind,
+    urgency: Urgency,
 ) -> Result<SaveReport, SaveError> {
     engine.simulation().journal().set_save_kind(kind);
-    let cut = engine.cut(Patience::default())?;
+    let cut = cutter.cut(engine, urgency)?;
     let cut_at = Instant::now();
     if !cut.wait() {
         return Err(SaveError::Stopped);
@@ -361,10 +393,13 @@ fn save<S: Simulation<Journal = Store>>(
     })
 }
 
-fn settle<S: Simulation<Journal = Store>>(engine: &Engine<S>) -> Result<(), SaveError> {
+fn settle<S: Simulation<Journal = Store>>(
+    engine: &Engine<S>,
+    cutter: &mut Cutter,
+) -> Result<(), SaveError> {
     engine.simulation().journal().set_save_kind(SaveKind::Exact);
     // While the cut lives no cell unloads, so no load misses what is captured and not yet staged.
-    let cut = engine.cut(Patience::default())?;
+    let cut = cutter.cut(engine, Urgency::Normal)?;
     if !cut.wait() {
         return Err(SaveError::Stopped);
     }

@@ -58,6 +58,29 @@ fn a_hung_region_is_named_while_others_go_on_and_saving_resumes_after_it() {
 }
 
 #[test]
+fn a_step_that_holds_up_autosaves_is_told_to_end_and_the_save_goes_through() {
+    let rig = Rig::start(SystemClock::default(), OFTEN);
+    let failures_by_then = rig.hang_until_overdue(WEST);
+    rig.set(EAST, 1);
+    assert!(failures_by_then.recv().unwrap() > 0, "the first stalled save stops nobody");
+    until(|| rig.after_a_crash(EAST) == Some(1) && rig.saves.status().failure.is_none());
+    assert!(!rig.saves.overdue().is_raised());
+}
+
+#[test]
+fn the_last_save_tells_a_step_to_end_at_once_and_gives_up_on_one_that_does_not() {
+    let rig = Rig::start(SystemClock::default(), None);
+    let failures_by_then = rig.hang_until_overdue(WEST);
+    rig.set(EAST, 1);
+    finish(rig.saves.save_last()).unwrap();
+    assert_eq!((failures_by_then.recv(), rig.after_a_crash(EAST)), (Ok(0), Some(1)));
+
+    let _deaf = rig.occupy(WEST, |_| ());
+    assert!(matches!(finish(rig.saves.save_last()), Err(SaveError::Stalled(_))));
+    assert!(!rig.saves.overdue().is_raised());
+}
+
+#[test]
 fn a_slow_region_with_safepoints_does_not_stop_saves() {
     let rig = Rig::start(SystemClock::default(), None);
     rig.set(WEST, 1);
@@ -333,6 +356,20 @@ impl Rig {
             }
         });
         (held.recv().unwrap(), held)
+    }
+
+    /// Keeps a region in one step, as a script would. The result then gives the failed saves so far.
+    fn hang_until_overdue(&self, x: i32) -> flume::Receiver<u64> {
+        let ((report, reports), saves) = (flume::unbounded(), self.saves.clone());
+        send(&self.engine, x, move |_| {
+            report.send(0).unwrap();
+            while !saves.overdue().is_raised() {
+                thread::sleep(Duration::from_millis(20));
+            }
+            report.send(saves.status().failures).unwrap();
+        });
+        reports.recv().unwrap();
+        reports
     }
 
     fn save(&self) -> Result<SaveReport, SaveError> {

@@ -7,6 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use terrane_store::SaveOverdue;
+
 use super::clocks;
 use super::raw::Watched;
 use crate::error::ScriptError;
@@ -15,6 +17,9 @@ use crate::error::ScriptError;
 const UNMEASURED: Duration = Duration::from_millis(1);
 /// The first reading comes at the next beat after that. Any longer, and the thread was preempted.
 const LONGEST_UNMEASURED: Duration = Duration::from_millis(5);
+/// An overdue save stops only a callback that has run this long by the clock. A quicker one is not
+/// what holds the save up.
+const SPARED_BY_SAVES: Duration = Duration::from_secs(1);
 /// As the last beat, makes every interrupt look at the meter.
 const NO_BEAT: u64 = u64::MAX;
 
@@ -26,6 +31,8 @@ thread_local! {
 pub(super) struct Meter {
     budget: Duration,
     started: Instant,
+    /// It is `None` for a callback that runs outside the save gate.
+    save_overdue: Option<Rc<SaveOverdue>>,
     /// When the clocks were last looked at.
     beat: Option<u64>,
     /// The wall time that had passed at the first reading of the CPU clock, and that reading.
@@ -40,6 +47,7 @@ impl Meter {
     /// Runs `callback`, which must not unwind. Also returns its meter and the CPU time it took.
     pub(super) fn run<R>(
         budget: Duration,
+        save_overdue: Option<Rc<SaveOverdue>>,
         watched: Option<Rc<[Watched]>>,
         callback: impl FnOnce() -> R,
     ) -> (R, Self, Duration) {
@@ -49,6 +57,7 @@ impl Meter {
         METER.set(Some(Self {
             budget,
             started: Instant::now(),
+            save_overdue,
             beat: None,
             first_reading: None,
             watched,
@@ -71,7 +80,7 @@ impl Meter {
         METER.with_borrow_mut(|meter| meter.as_mut().map(look))
     }
 
-    /// Stops the callback if it is over its budget. `place` says where the script is.
+    /// Stops the callback if it is over its budget or holds up a save. `place` says where the script is.
     pub(super) fn check(&mut self, place: impl FnOnce() -> String) {
         let beat = clocks::beat();
         let is_new_beat = self.beat.replace(beat) != Some(beat);
@@ -82,9 +91,21 @@ impl Meter {
                 self.budget.as_millis()
             );
             self.stopped = Some(ScriptError::overrun(&place(), &text));
+        } else if self.stopped.is_none() && is_new_beat && self.holds_up_a_save() {
+            let text = format!(
+                "stopped after {} s because it held up saving; \
+                 spread long work over several tasks with `ctx:schedule`",
+                self.started.elapsed().as_secs()
+            );
+            self.stopped = Some(ScriptError::overrun(&place(), &text));
         }
         let is_calm = self.stopped.is_none() && self.watched.is_none();
         LAST_BEAT.set(if is_calm { beat } else { NO_BEAT });
+    }
+
+    fn holds_up_a_save(&self) -> bool {
+        self.save_overdue.as_ref().is_some_and(|overdue| overdue.is_raised())
+            && self.started.elapsed() >= SPARED_BY_SAVES
     }
 
     fn is_over_budget(&mut self) -> bool {
@@ -109,9 +130,12 @@ impl Meter {
     }
 }
 
-/// For a callback that may wait, none of which must be taken for CPU time.
-pub(crate) fn measure_from_now() {
-    Meter::with(|meter| meter.first_reading = Some((Duration::ZERO, clocks::thread_time())));
+/// For an async task. It may wait, none of which must be taken for CPU time, and it holds up no save.
+pub(crate) fn meter_as_async() {
+    Meter::with(|meter| {
+        meter.first_reading = Some((Duration::ZERO, clocks::thread_time()));
+        meter.save_overdue = None;
+    });
 }
 
 /// Fails if the running callback has been stopped, after which it must change nothing more.

@@ -2,6 +2,7 @@
 
 pub(crate) mod bytecode;
 mod clocks;
+mod cpu_time;
 mod freeze;
 mod library;
 mod meter;
@@ -14,14 +15,15 @@ mod shortcut;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use mlua::{Function, IntoLuaMulti, Lua, Value};
+use terrane_store::SaveOverdue;
 
+use self::cpu_time::{CpuCounter, CpuTime};
 use self::meter::Meter;
-pub(crate) use self::meter::{ensure_running, measure_from_now};
+pub(crate) use self::meter::{ensure_running, meter_as_async};
 pub(crate) use self::modules::{Modules, TEST_MODULE};
 use self::print::Printer;
 use self::raw::Watched;
@@ -41,17 +43,31 @@ pub(crate) struct Blueprint {
     /// Of `math.random` in top-level code, so that it draws the same numbers in every VM.
     seed: i32,
     printer: Arc<Printer>,
-    cpu_nanos: AtomicU64,
+    cpu_time: CpuTime,
+    /// It is set when the plugin is installed in a server, before any of its callbacks runs.
+    save_overdue: OnceLock<SaveOverdue>,
 }
 
 impl Blueprint {
     pub(crate) fn new(code: Code, limits: Limits) -> Self {
         let printer = Arc::new(Printer::new(&code.name));
-        Self { code: code.into(), limits, seed: fastrand::i32(..), printer, cpu_nanos: 0.into() }
+        Self {
+            code: code.into(),
+            limits,
+            seed: fastrand::i32(..),
+            printer,
+            cpu_time: CpuTime::default(),
+            save_overdue: OnceLock::new(),
+        }
     }
 
     pub(crate) fn cpu_time(&self) -> Duration {
-        Duration::from_nanos(self.cpu_nanos.load(Ordering::Relaxed))
+        self.cpu_time.total()
+    }
+
+    /// Lets a server's saves stop long callbacks, in the VMs that are built from now on.
+    pub(crate) fn give_way_to(&self, save_overdue: SaveOverdue) {
+        self.save_overdue.get_or_init(|| save_overdue);
     }
 }
 
@@ -73,6 +89,9 @@ pub(crate) struct Vm {
     pub(crate) lua: Lua,
     pub(crate) objects: Objects,
     blueprint: Arc<Blueprint>,
+    cpu_time: CpuCounter,
+    /// Each call clones this `Rc`, whose count no other thread touches.
+    save_overdue: Option<Rc<SaveOverdue>>,
     functions: Vec<Function>,
     /// Luau's own `xpcall`, and a handler for it that tells the meter where an error was.
     protector: (Function, Function),
@@ -111,6 +130,8 @@ impl Vm {
             lua,
             objects,
             blueprint: blueprint.clone(),
+            cpu_time: blueprint.cpu_time.new_counter(),
+            save_overdue: blueprint.save_overdue.get().cloned().map(Rc::new),
             functions: Vec::new(),
             watched: None,
             tidy_bytes: Cell::new(limits.memory_bytes / 4),
@@ -169,9 +190,10 @@ impl Vm {
         place: &str,
         body: impl FnOnce() -> mlua::Result<(bool, Value)>,
     ) -> Result<Value, ScriptError> {
+        let contained = || catch_unwind(AssertUnwindSafe(body));
         let (outcome, meter, spent) =
-            Meter::run(budget, self.watched.clone(), || catch_unwind(AssertUnwindSafe(body)));
-        self.blueprint.cpu_nanos.fetch_add(spent.as_nanos() as u64, Ordering::Relaxed);
+            Meter::run(budget, self.save_overdue.clone(), self.watched.clone(), contained);
+        self.cpu_time.add(spent);
         let place = meter.failed_at.as_deref().unwrap_or(place);
         let error = match (meter.stopped, outcome) {
             (None, Ok(Ok((true, result)))) => {

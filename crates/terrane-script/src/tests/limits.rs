@@ -1,4 +1,5 @@
 use serde_json::json;
+use terrane_store::SaveOverdue;
 
 use super::*;
 
@@ -28,6 +29,34 @@ fn nothing_outlasts_or_swallows_the_budget() {
     ] {
         assert_fails(run_within(TIGHT, body), "p.luau:2: stopped after", "budget of 20 ms");
     }
+}
+
+#[test]
+fn an_overdue_save_stops_a_long_callback_but_neither_a_short_nor_an_async_one() {
+    let source = "terrane.task('spin', function() while true do pcall(function() end) end end)
+        terrane.task('short', function() for _ = 1, 1e6 do end return 1 end)
+        terrane.task('wait', function(api) api() for _ = 1, 1e7 do end return 2 end)";
+    let program = load_within(ROOMY, &[("p.luau", source)]).unwrap();
+    let overdue = SaveOverdue::default();
+    program.give_way_to(overdue.clone());
+    let wait_as = |is_async| {
+        let wait = move |_: &_, ()| {
+            if is_async {
+                crate::sandbox::meter_as_async();
+            }
+            std::thread::sleep(Duration::from_millis(1100));
+            Ok::<_, mlua::Error>(())
+        };
+        let vm = program.vm().unwrap();
+        vm.call(2, "", || vm.lua.create_function(wait)).map(drop)
+    };
+    assert_eq!(wait_as(false), Ok(()));
+    overdue.raised_during(|| {
+        assert_fails(call(&program, 0), "p.luau:1: stopped after", "because it held up saving");
+        assert_eq!(call(&program, 1), Ok(json!(1)));
+        assert!(wait_as(false).unwrap_err().is_overrun());
+        assert_eq!(wait_as(true), Ok(()));
+    });
 }
 
 #[test]

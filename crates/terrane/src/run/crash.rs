@@ -1,7 +1,9 @@
-//! What happens after a panic in the engine, or a tick that hangs: a report, and exit 1 with no save.
+//! What happens after a panic in the engine, or a tick that hangs: a report, and exit 1.
+//!
+//! Nothing is saved here, since a panic may have left a step half done.
 
 use std::backtrace::Backtrace;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +19,12 @@ const EXIT_PATIENCE: Duration = Duration::from_secs(20);
 thread_local! {
     /// By the time a panic is caught its stack is gone, so the hook keeps it here.
     static DETAILS: RefCell<String> = const { RefCell::new(String::new()) };
+    static HAS_SAVED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Has the last words say that the world is saved, should this thread call the crash handler.
+pub(super) fn note_saved() {
+    HAS_SAVED.set(true);
 }
 
 /// Sets the body of the report, should this thread call the crash handler.
@@ -45,11 +53,11 @@ pub(crate) fn report_and_exit(folder: &Path, log: &Log) -> CrashHandler {
         let path = path.display();
         let report = written
             .map_or_else(|e| format!("cannot write {path}: {e}"), |()| format!("see {path}"));
+        let save =
+            if HAS_SAVED.get() { "the world is saved" } else { "the last save is untouched" };
         // `eprintln!` would panic on a closed pipe.
-        let _ = writeln!(
-            io::stderr(),
-            "error: thread {thread} crashed ({message}); the last save is untouched; {report}"
-        );
+        let _ =
+            writeln!(io::stderr(), "error: thread {thread} crashed ({message}); {save}; {report}");
         std::process::exit(1);
     })
 }
