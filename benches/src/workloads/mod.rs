@@ -24,4 +24,5 @@ pub mod soak;
 pub mod spread;
 pub mod tasks;
 pub mod timers;
+mod wandering;
 pub mod worlds;

@@ -29,5 +29,6 @@ mod sight;
 mod tasks;
 mod threads;
 mod ticking;
+mod wandering;
 mod worlds;
 mod worldwide;
