@@ -3,9 +3,11 @@
 //! A call takes its [`Ticket`] at once, on its own thread. So one that is over a limit is refused with
 //! an error, a request that was accepted is never dropped, and a flood refuses only its own sender.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use terrane_regions::activity;
 use terrane_sync::{Sharded, Who};
 
@@ -13,6 +15,8 @@ use crate::refusal::{Refusal, RefusalKind};
 
 /// How many messages one account can have under way, and as many requests that take a while.
 const MAX_UNDER_WAY: usize = 65_536;
+/// Plugins whose names fall on one counter only send each other's messages the longer way.
+const SHOWN_COUNTERS: usize = 256;
 
 /// One plugin, in one region or on the global tick.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -30,8 +34,14 @@ pub(crate) enum TicketKind {
     Long,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Accounts(Arc<Sharded<FxHashMap<Account, [usize; 3]>>>);
+#[derive(Clone)]
+pub(crate) struct Accounts(Arc<Counts>);
+
+struct Counts {
+    by_account: Sharded<FxHashMap<Account, [usize; 3]>>,
+    /// A plugin's tickets of the kind `Shown`, from all its accounts. Each message reads this.
+    shown: [AtomicUsize; SHOWN_COUNTERS],
+}
 
 /// One request's place in its account, which it keeps until this is dropped.
 pub struct Ticket {
@@ -48,9 +58,16 @@ impl Account {
     }
 }
 
+impl Default for Accounts {
+    fn default() -> Self {
+        let shown = std::array::from_fn(|_| AtomicUsize::new(0));
+        Self(Arc::new(Counts { by_account: Sharded::default(), shown }))
+    }
+}
+
 impl Accounts {
     pub(crate) fn take(&self, account: Account, kind: TicketKind) -> Result<Ticket, Refusal> {
-        let mut part = self.0.lock(&account);
+        let mut part = self.0.by_account.lock(&account);
         let counts = part.entry(account.clone()).or_default();
         let [shown, other_messages, long] = *counts;
         if kind == TicketKind::Long && long >= MAX_UNDER_WAY {
@@ -63,21 +80,33 @@ impl Accounts {
             )));
         }
         counts[kind as usize] += 1;
+        if kind == TicketKind::Shown {
+            self.shown_by(&account.plugin).fetch_add(1, Ordering::Relaxed);
+        }
         Ok(Ticket { accounts: self.clone(), account, kind })
     }
 
-    pub(crate) fn has(&self, account: &Account, kind: TicketKind) -> bool {
-        self.0.lock(account).get(account).is_some_and(|counts| counts[kind as usize] > 0)
+    /// Whether something that the plugin has asked to show, from anywhere, may not have been sent yet.
+    pub(crate) fn has_unsent(&self, plugin: &str) -> bool {
+        self.shown_by(plugin).load(Ordering::Acquire) > 0
     }
 
     pub(crate) fn any_has(&self, kind: TicketKind) -> bool {
-        self.0.lock_each().any(|part| part.values().any(|counts| counts[kind as usize] > 0))
+        let mut parts = self.0.by_account.lock_each();
+        parts.any(|part| part.values().any(|counts| counts[kind as usize] > 0))
+    }
+
+    fn shown_by(&self, plugin: &str) -> &AtomicUsize {
+        &self.0.shown[FxBuildHasher.hash_one(plugin) as usize % SHOWN_COUNTERS]
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let mut part = self.accounts.0.lock(&self.account);
+        if self.kind == TicketKind::Shown {
+            self.accounts.shown_by(&self.account.plugin).fetch_sub(1, Ordering::Release);
+        }
+        let mut part = self.accounts.0.by_account.lock(&self.account);
         let counts = part.get_mut(&self.account).expect("the ticket was counted");
         counts[self.kind as usize] -= 1;
         if *counts == [0; 3] {

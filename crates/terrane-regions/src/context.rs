@@ -81,6 +81,13 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
         self.play_was_due.is_some_and(|due| due < self.engine.global_played_at())
     }
 
+    /// Work is left in `cell`. If play goes in rounds, the cell is knocked at, so the round waits for it.
+    pub fn prolong_round(&self, cell: CellPos) {
+        if self.berth.is_in_rounds() {
+            self.engine.mailer().knock(cell);
+        }
+    }
+
     /// One of the region's cells.
     #[inline]
     pub fn cell(&mut self, pos: CellPos) -> Result<&mut Cell<S>, AccessError> {
@@ -109,14 +116,20 @@ impl<'a, S: Simulation> RegionContext<'a, S> {
     #[inline]
     pub fn safepoint(&mut self) {
         activity::between_steps(|| {
+            let (gate, runner) = (&self.engine.gate, self.runner);
             // A slow pass can be held for long, and must not keep a core from the healthy meanwhile.
-            if self.engine.gate.would_hold(Pace::Slow) && self.pass.pace() == Pace::Slow {
-                self.runner.pass_permit_on();
+            if gate.would_hold(Pace::Slow) && self.pass.pace() == Pace::Slow {
+                runner.pass_permit_on();
             }
             self.pass.safepoint();
-            if self.runner.end_step() {
-                self.pass
-                    .step_outside(|| activity::while_idle(|| self.runner.pause_between_steps()));
+            while runner.end_step() {
+                let is_slow = self.pass.pace() == Pace::Slow;
+                self.pass.step_outside(|| {
+                    activity::while_idle(|| runner.pause_between_steps());
+                    if is_slow && gate.would_hold(Pace::Slow) {
+                        runner.pass_permit_on();
+                    }
+                });
             }
             if self.region.epoch != self.pass.epoch() {
                 self.engine.capture_in_turn(self.berth, &mut self.region, self.pass.epoch());

@@ -9,6 +9,8 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use terrane_sync::Pace;
+
 use crate::scheduler::{Permit, Runner};
 use crate::{Engine, GlobalLoop, GlobalTick, Simulation};
 
@@ -16,6 +18,8 @@ use crate::{Engine, GlobalLoop, GlobalTick, Simulation};
 const OVERSEER_INTERVAL: Duration = Duration::from_millis(10);
 /// The same while no cell is loaded, so that an empty server costs next to nothing.
 const IDLE_OVERSEER_INTERVAL: Duration = Duration::from_millis(50);
+/// While a save waits, steps that have paused get a slice on each core this often.
+const HASTENING_INTERVAL: Duration = Duration::from_millis(20);
 /// How long stopping waits for turns to end. A hung one is left behind.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -132,7 +136,12 @@ impl<S: Simulation> Spawner<S> {
 
     fn oversee(&self) {
         let scheduler = &self.engine.table().scheduler;
+        let mut next_hastening = Duration::ZERO;
         while !scheduler.is_halted() {
+            if self.engine.gate.would_hold(Pace::Slow) && scheduler.now() >= next_hastening {
+                scheduler.hasten_paused_steps();
+                next_hastening = scheduler.now() + HASTENING_INTERVAL;
+            }
             scheduler.oversee();
             let is_idle = scheduler.is_idle();
             thread::park_timeout(if is_idle { IDLE_OVERSEER_INTERVAL } else { OVERSEER_INTERVAL });

@@ -171,13 +171,13 @@ impl Scope<'_> {
         })
     }
 
-    /// A region sends it itself, unless that would overtake what it has left to the global tick.
+    /// A region sends it itself, unless that would overtake what the plugin has left to the global tick.
     fn show(&self, player: Target, message: PlayerMessage) -> Result<()> {
         let uuid = player_id(player)?;
         self.check_may_act()?;
         let plugins = self.plugins;
         if matches!(self.place, Place::Region(..))
-            && !plugins.accounts.has(&Account::here(self.plugin()), TicketKind::Shown)
+            && !plugins.accounts.has_unsent(self.plugin())
             && plugins.owners().show(uuid, &message)
         {
             return Ok(());

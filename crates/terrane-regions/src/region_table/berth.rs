@@ -101,6 +101,10 @@ impl<S: Simulation> Berth<S> {
         Arc::new(Self { id, state: Mutex::new(state) })
     }
 
+    pub(crate) fn is_in_rounds(&self) -> bool {
+        self.state.lock().tempo.is_in_rounds()
+    }
+
     /// The result is `None` if the berth is closed.
     pub(crate) fn report(&self, now: Duration) -> Option<RegionReport<S::Census>> {
         let state = self.state.lock();

@@ -9,6 +9,7 @@
 //! | a worker's queue is empty, or another has a clearly better [`Claim`] | it steals |
 //! | a worker has had a backlog for [`GRACE`] | it wakes a sleeping one, to steal |
 //! | a turn has used a slice, and a better claim waits | its thread passes the permit on, and queues for one |
+//! | a save waits for a turn that has paused within a step | that turn gets a slice now and then, whatever its claim |
 //! | a turn does not come to the end of its slice | the overseer voids its permit and issues another |
 //!
 //! Invariant: whatever is in a queue is served by that queue's own worker, unless it is stolen first.
@@ -33,7 +34,7 @@ pub use self::runner::{Runner, Worked, give_way};
 pub use self::spares::StartThread;
 
 use self::handoff::Handoff;
-use self::queue::Waiter;
+use self::queue::{Pause, Waiter};
 use self::spares::Spares;
 use self::worker::{Activity, Locked, Worker};
 use crate::{Clock, TICK};
@@ -151,6 +152,14 @@ impl<T: Queued> Scheduler<T> {
         }
     }
 
+    /// Each worker gives one slice to a turn that has paused within a step. Call it at intervals while a
+    /// save waits, since beside a crowd such a turn's fair share can be a slice a second.
+    pub fn hasten_paused_steps(&self) {
+        for worker in &self.workers {
+            worker.lock().queue.promote_a_paused_step();
+        }
+    }
+
     /// No further turn begins, and those that are paused go on without a permit.
     pub fn halt(&self) {
         self.is_halted.store(true, Ordering::Release);
@@ -260,12 +269,18 @@ impl<T: Queued> Scheduler<T> {
     }
 
     /// Queues a paused turn, and waits for a permit. The result is `None` after a halt.
-    fn wait_for_permit(&self, home: usize, claim: Claim, own: &Arc<Handoff>) -> Option<Permit> {
+    fn wait_for_permit(
+        &self,
+        home: usize,
+        claim: Claim,
+        own: &Arc<Handoff>,
+        pause: Pause,
+    ) -> Option<Permit> {
         let mut worker = self.workers[home].lock();
         if self.is_halted() {
             return None;
         }
-        worker.queue.add_ready(self.now(), claim, Waiter::Paused(own.clone()));
+        worker.queue.add_ready(self.now(), claim, Waiter::Paused(own.clone(), pause));
         worker.wake_by(Duration::ZERO);
         drop(worker);
         own.wait()
@@ -288,7 +303,7 @@ fn begin<T>(
     drop(own);
     match waiter {
         Waiter::Turn(turn) => Next::Run(turn),
-        Waiter::Paused(handoff) => {
+        Waiter::Paused(handoff, _) => {
             handoff.give(permit);
             Next::NoPermit
         }

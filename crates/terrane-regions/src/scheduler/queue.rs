@@ -10,7 +10,15 @@ use super::handoff::Handoff;
 pub(super) enum Waiter<T> {
     Turn(T),
     /// A thread in the middle of a turn, which needs a permit to go on.
-    Paused(Arc<Handoff>),
+    Paused(Arc<Handoff>, Pause),
+}
+
+/// Where a turn has paused.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pause {
+    BetweenSteps,
+    /// It holds its pass, so no save can happen until it has gone on.
+    WithinStep,
 }
 
 pub(super) struct Queue<T> {
@@ -87,13 +95,22 @@ impl<T> Queue<T> {
     pub(super) fn upcoming(&self) -> impl Iterator<Item = &T> + Clone {
         self.ready.iter().filter_map(|(_, waiter)| match waiter {
             Waiter::Turn(turn) => Some(turn),
-            Waiter::Paused(_) => None,
+            Waiter::Paused(..) => None,
         })
+    }
+
+    /// Of the turns that have paused within a step, the one with the best claim goes to the front.
+    pub(super) fn promote_a_paused_step(&mut self) {
+        let is_within_step = |it: &Waiter<T>| matches!(it, Waiter::Paused(_, Pause::WithinStep));
+        let first = self.ready.iter().position(|(_, waiter)| is_within_step(waiter));
+        if let Some((_, waiter)) = first.and_then(|at| self.ready.remove(at)) {
+            self.ready.push_front((Claim::at(Duration::ZERO), waiter));
+        }
     }
 
     pub(super) fn release_paused(&self) {
         for (_, waiter) in &self.ready {
-            if let Waiter::Paused(handoff) = waiter {
+            if let Waiter::Paused(handoff, _) = waiter {
                 handoff.close();
             }
         }

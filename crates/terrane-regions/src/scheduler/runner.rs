@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::claim::Usage;
 use super::handoff::{Handoff, Permit};
+use super::queue::Pause;
 use super::{MAX_PAUSED, Next, Queued, Scheduler};
 
 /// How long a turn runs before it looks for a better claim.
@@ -19,8 +20,10 @@ const RUN_AMONG_EQUALS: Duration = Duration::from_millis(20);
 /// The longest sleep of a worker with nothing scheduled.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 
+type GiveWay = Box<dyn Fn() -> Duration>;
+
 thread_local! {
-    static GIVE_WAY: RefCell<Option<Box<dyn Fn()>>> = const { RefCell::new(None) };
+    static GIVE_WAY: RefCell<Option<GiveWay>> = const { RefCell::new(None) };
 }
 
 /// A thread that runs turns.
@@ -49,14 +52,11 @@ pub struct Worked {
     pub paused_for: Duration,
 }
 
-/// Lets regions with a better claim run first. Code that can run for long within one step calls this
-/// every few milliseconds, while it holds no lock. On any thread but a region's it does nothing.
-pub fn give_way() {
-    GIVE_WAY.with_borrow(|hook| {
-        if let Some(hook) = hook {
-            hook();
-        }
-    });
+/// Lets regions with a better claim run first, and returns how long that took. Code that can run for long
+/// within one step calls this every few milliseconds, while it holds no lock. On any thread but a region's
+/// it does nothing.
+pub fn give_way() -> Duration {
+    GIVE_WAY.with_borrow(|hook| hook.as_ref().map_or(Duration::ZERO, |hook| hook()))
 }
 
 impl<T: Queued> Runner<T> {
@@ -86,9 +86,11 @@ impl<T: Queued> Runner<T> {
         }
         let runner = self.clone();
         GIVE_WAY.set(Some(Box::new(move || {
+            let before = runner.paused_for.get();
             if runner.is_outranked(runner.scheduler.now(), SLICE_WITHIN_STEP) {
-                runner.pause();
+                runner.pause(Pause::WithinStep);
             }
+            runner.paused_for.get() - before
         })));
         Unhook
     }
@@ -153,7 +155,7 @@ impl<T: Queued> Runner<T> {
         self.step_began.get()
     }
 
-    /// Call at a safepoint. It says whether the turn must [`pause`](Self::pause).
+    /// Call at a safepoint. It says whether the turn must [pause](Self::pause_between_steps).
     #[inline]
     pub fn end_step(&self) -> bool {
         let now = self.scheduler.now();
@@ -178,13 +180,15 @@ impl<T: Queued> Runner<T> {
     }
 
     /// Gives way, and returns when it is this region's turn again.
-    pub fn pause(&self) {
+    fn pause(&self, pause: Pause) {
         self.pass_permit_on();
         if self.permit.get().is_some() {
             return;
         }
         let claim = self.usage.get().claim(self.scheduler.now());
-        if let Some(permit) = self.scheduler.wait_for_permit(self.worker(), claim, &self.handoff) {
+        if let Some(permit) =
+            self.scheduler.wait_for_permit(self.worker(), claim, &self.handoff, pause)
+        {
             self.hold(permit);
         }
         let now = self.scheduler.now();
@@ -193,9 +197,9 @@ impl<T: Queued> Runner<T> {
         self.run_began.set(now);
     }
 
-    /// The same at a safepoint, so the time does not count as part of a step.
+    /// Gives way at a safepoint, so the time does not count as part of a step.
     pub fn pause_between_steps(&self) {
-        self.pause();
+        self.pause(Pause::BetweenSteps);
         self.step_began.set(self.slice_began.get());
     }
 

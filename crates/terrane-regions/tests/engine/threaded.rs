@@ -14,7 +14,7 @@ use terrane_regions::{
 use terrane_sync::{Patience, Who};
 
 use crate::toy::{
-    self, Context, RollCall, Toy, at, each_tick, ferry, field, task, token, wait_until,
+    self, CROWDED, Context, RollCall, Toy, at, each_tick, ferry, field, task, token, wait_until,
 };
 
 const PATIENT: Patience =
@@ -132,13 +132,33 @@ fn ticks_that_never_end_take_turns_at_safepoints_and_hold_up_neither_others_nor_
 fn steps_that_never_end_take_turns_where_they_give_way() {
     let cells = [0, 10, 20].map(|x| at(x, 0));
     let (engine, _running) = start(1, &cells);
-    let spinners = Vec::from_iter(cells[1..].iter().map(|&it| spin(&engine, it, |_| give_way())));
+    let spinners =
+        Vec::from_iter(cells[1..].iter().map(|&it| spin(&engine, it, |_| _ = give_way())));
     wait_for_each_to_run_again(&spinners);
     wait_for_more_ticks(&engine, cells[0]);
     for spinner in spinners {
         spinner.is_released.store(true, Relaxed);
     }
     assert!(engine.cut(PATIENT).unwrap().wait());
+}
+
+/// By its claim alone, the long step would get a slice every few seconds.
+#[test]
+fn a_save_hastens_a_step_that_has_given_way_to_a_crowd() {
+    let (engine, _running) = start(1, &[CROWDED, at(10, 0)]);
+    let crowd = spin(&engine, CROWDED, |it| it.safepoint());
+    let (begun, has_begun) = mpsc::channel();
+    let long_step = task(move |_, _| {
+        begun.send(()).unwrap();
+        for _ in 0..50 {
+            std::thread::sleep(Duration::from_millis(5));
+            give_way();
+        }
+    });
+    engine.load_and_send(at(10, 0), long_step).unwrap();
+    has_begun.recv().unwrap();
+    assert!(engine.cut(PATIENT).unwrap().wait());
+    crowd.is_released.store(true, Relaxed);
 }
 
 #[test]

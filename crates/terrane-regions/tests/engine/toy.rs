@@ -44,6 +44,9 @@ pub enum Message {
     Run(Task),
 }
 
+/// The region that has this cell weighs as much as a great many players.
+pub const CROWDED: CellPos = CellPos { world: 0, x: -500, z: 0 };
+
 pub fn at(x: i32, z: i32) -> CellPos {
     CellPos { world: 0, x, z }
 }
@@ -182,6 +185,10 @@ impl Simulation for Toy {
 
     fn journal(&self) -> &Self {
         self
+    }
+
+    fn weight(census: &Vec<CellPos>) -> u32 {
+        if census.contains(&CROWDED) { u32::MAX } else { 1 }
     }
 
     fn load(&self, load: Load<Self>) {

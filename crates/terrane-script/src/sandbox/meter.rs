@@ -17,8 +17,8 @@ use crate::error::ScriptError;
 const UNMEASURED: Duration = Duration::from_millis(1);
 /// The first reading comes at the next beat after that. Any longer, and the thread was preempted.
 const LONGEST_UNMEASURED: Duration = Duration::from_millis(5);
-/// An overdue save stops only a callback that has run this long by the clock. A quicker one is not
-/// what holds the save up.
+/// An overdue save stops only a callback that has run this long by the clock, not counting the time
+/// for which it gave way. A quicker one is not what holds the save up.
 const SPARED_BY_SAVES: Duration = Duration::from_secs(1);
 /// As the last beat, makes every interrupt look at the meter.
 const NO_BEAT: u64 = u64::MAX;
@@ -31,6 +31,8 @@ thread_local! {
 pub(super) struct Meter {
     budget: Duration,
     started: Instant,
+    /// How long it has let other regions run.
+    paused: Duration,
     /// It is `None` for a callback that runs outside the save gate.
     save_overdue: Option<Rc<SaveOverdue>>,
     /// When the clocks were last looked at.
@@ -57,6 +59,7 @@ impl Meter {
         METER.set(Some(Self {
             budget,
             started: Instant::now(),
+            paused: Duration::ZERO,
             save_overdue,
             beat: None,
             first_reading: None,
@@ -100,7 +103,7 @@ impl Meter {
             self.stopped = Some(ScriptError::overrun(&place(), &text));
         }
         if is_new_beat {
-            terrane_plugins::give_way();
+            self.paused += terrane_plugins::give_way();
         }
         let is_calm = self.stopped.is_none() && self.watched.is_none();
         LAST_BEAT.set(if is_calm { beat } else { NO_BEAT });
@@ -108,7 +111,7 @@ impl Meter {
 
     fn holds_up_a_save(&self) -> bool {
         self.save_overdue.as_ref().is_some_and(|overdue| overdue.is_raised())
-            && self.started.elapsed() >= SPARED_BY_SAVES
+            && self.started.elapsed() >= self.paused + SPARED_BY_SAVES
     }
 
     fn is_over_budget(&mut self) -> bool {

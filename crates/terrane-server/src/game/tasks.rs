@@ -2,7 +2,7 @@
 //!
 //! A cell takes the tasks of its blocks and mobs in its first turn, and later ones as they are offered.
 //! An entity that leaves takes its own along as mail. Due tasks run in order, each as a step, for as
-//! long as the region has time; the rest wait for its next tick.
+//! long as the region has time; the rest wait for its next tick. A step or a sprint waits for them.
 
 use std::time::Duration;
 
@@ -32,8 +32,12 @@ pub(super) fn around_tick<R>(
     activity::enter(Phase::TICK);
     let result = tick(step);
     if !has_run_all && !run_in_region(step, now, step.context.next_deadline()) {
-        let first = step.context.read_cells().iter().map(|cell| first_tick(&cell.state)).min();
-        game.late_tasks.note(now.saturating_sub(first.unwrap_or(now)), step.context.engine().now());
+        let due = cells_with_due_tasks(step, now);
+        let first = due.first().map_or(now, |&(first, _)| first);
+        game.late_tasks.note(now - first, step.context.engine().now());
+        for (_, cell) in due {
+            step.context.prolong_round(cell);
+        }
     }
     result
 }
@@ -44,8 +48,10 @@ pub(super) fn answer_knock(step: &mut RegionStep<'_, '_>, cell: CellPos) {
         take_all(step, cell);
     }
     let now = step.game().plugins.tasks.tick();
-    if first_tick(slot(step, cell)) <= now {
-        run_in_cell(step, cell, now, step.context.started() + SHARE);
+    if first_tick(slot(step, cell)) <= now
+        && !run_in_cell(step, cell, now, step.context.started() + SHARE)
+    {
+        step.context.prolong_round(cell);
     }
 }
 
@@ -70,8 +76,14 @@ fn take_all(step: &mut RegionStep<'_, '_>, cell: CellPos) {
     }
 }
 
-/// Says whether it has run all that are due. The cell that has waited longest goes first.
+/// Says whether it has run all that are due.
 fn run_in_region(step: &mut RegionStep<'_, '_>, now: u64, until: Duration) -> bool {
+    let due = cells_with_due_tasks(step, now);
+    due.into_iter().all(|(_, cell)| run_in_cell(step, cell, now, until))
+}
+
+/// Each comes with the tick of its first task. The cell that has waited longest is first.
+fn cells_with_due_tasks(step: &RegionStep<'_, '_>, now: u64) -> Vec<(u64, CellPos)> {
     let mut due = Vec::new();
     for cell in step.context.read_cells() {
         let first = first_tick(&cell.state);
@@ -80,7 +92,7 @@ fn run_in_region(step: &mut RegionStep<'_, '_>, now: u64, until: Duration) -> bo
         }
     }
     due.sort_unstable();
-    due.into_iter().all(|(_, cell)| run_in_cell(step, cell, now, until))
+    due
 }
 
 fn run_in_cell(step: &mut RegionStep<'_, '_>, cell: CellPos, now: u64, until: Duration) -> bool {

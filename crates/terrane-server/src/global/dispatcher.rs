@@ -14,7 +14,7 @@ use terrane_world::{ChunkLocation, chunks_of};
 
 use super::asking::Loaded;
 use super::context::Global;
-use super::mob_search::Whereabouts;
+use super::mob_search::{Load, Whereabouts};
 use super::slots::Slots;
 use crate::background::Background;
 use crate::error::TaskError;
@@ -75,12 +75,24 @@ impl Global {
         }
     }
 
-    /// Loads a chunk that nobody waits for, behind the others of its kind.
-    pub(super) async fn load_for_task(&self, chunk: ChunkLocation) -> Result<Loaded, TaskError> {
+    /// Loads a chunk that nobody waits for, behind the others of its kind. The result is `None` if by
+    /// then none of the `tasks` asks for that, as after a cancel.
+    pub(super) async fn load_for_tasks(
+        &self,
+        chunk: ChunkLocation,
+        tasks: &Hold<Task>,
+    ) -> Option<Result<Loaded, TaskError>> {
         let since = self.plugins().tasks.tick();
         let _slot = self.0.dispatcher.loads.take().await;
+        if !self.ask_for_a_load(tasks) {
+            return None;
+        }
         self.note_lateness(since);
-        self.load_around(chunk, 0, Urgency::Idle).await
+        Some(self.load_around(chunk, 0, Urgency::Idle).await)
+    }
+
+    fn ask_for_a_load(&self, tasks: &Hold<Task>) -> bool {
+        tasks.has_due(self.plugins().tasks.tick(), |task| !task.waits_for_load)
     }
 
     fn route(&self, tasks: Hold<Task>) {
@@ -121,12 +133,11 @@ impl Global {
             plugins.retire_tasks(Home::Cell(cell));
         } else if self.engine().reserve(cell).err() != Some(SendError::NotLoaded) {
             plugins.owners().offer_tasks(tasks);
-        } else if tasks.has_due(now, |task| !task.waits_for_load) {
+        } else if self.ask_for_a_load(&tasks) {
             let global = self.clone();
             // The cell takes its tasks as it loads. After a failure they are due again.
             self.spawn(async move {
-                let _ = global.load_for_task(ChunkLocation::new(world, chunks_of(cell)[0])).await;
-                drop(tasks);
+                global.load_for_tasks(ChunkLocation::new(world, chunks_of(cell)[0]), &tasks).await;
             });
         } else {
             tasks.await_target(now, |task| task.waits_for_load);
@@ -146,7 +157,7 @@ impl Global {
     async fn route_to_mob(self, uuid: Uuid, tasks: Hold<Task>) {
         let plugins = self.plugins();
         let now = plugins.tasks.tick();
-        let load = tasks.has_due(now, |task| !task.waits_for_load).then_some(Urgency::Idle);
+        let load = if self.ask_for_a_load(&tasks) { Load::ForTasks(&tasks) } else { Load::Never };
         match self.find_mob(uuid, load).await {
             Ok(Whereabouts::Here(mob, _loaded)) => {
                 let offer = Box::new(EntityMessage::TakeTasks(tasks));

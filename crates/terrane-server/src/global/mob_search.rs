@@ -10,8 +10,9 @@ use std::sync::Arc;
 use futures::channel::oneshot;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrane_data::Uuid;
+use terrane_plugins::Task;
 use terrane_records as records;
-use terrane_regions::{SendError, Urgency};
+use terrane_regions::{Hold, SendError, Urgency};
 use terrane_world::{ChunkLocation, EntityRef};
 
 use super::asking::Loaded;
@@ -22,6 +23,15 @@ use crate::game::CellMessage;
 /// How many mobs are remembered as gone, so that a plugin's stale ids cost one search each.
 const MAX_GONE: usize = 65_536;
 const STOPPING: &str = "the server is stopping";
+
+/// Whether [`Global::find_mob`] loads the mob's chunk.
+#[derive(Clone, Copy)]
+pub(super) enum Load<'a> {
+    Never,
+    /// It does behind other loads, if these tasks still ask for it then.
+    ForTasks(&'a Hold<Task>),
+    AtOnce,
+}
 
 /// The outcome of [`Global::find_mob`].
 pub(super) enum Whereabouts {
@@ -49,14 +59,9 @@ enum Trace {
 }
 
 impl Global {
-    /// With no urgency to `load` with, the mob's chunk is not loaded for this. The error says why
-    /// the save or the mob's chunk cannot be read.
-    pub(super) async fn find_mob(
-        &self,
-        uuid: Uuid,
-        load: Option<Urgency>,
-    ) -> Result<Whereabouts, String> {
-        let urgency = load.unwrap_or(Urgency::Idle);
+    /// The error says why the save or the mob's chunk cannot be read.
+    pub(super) async fn find_mob(&self, uuid: Uuid, load: Load<'_>) -> Result<Whereabouts, String> {
+        let urgency = if matches!(load, Load::AtOnce) { Urgency::Command } else { Urgency::Idle };
         let mut searched: Option<(ChunkLocation, Loaded)> = None;
         loop {
             let chunk = match self.trace_mob(uuid, urgency).await? {
@@ -68,15 +73,16 @@ impl Global {
                 // If it is not in memory with its chunk loaded, it has died since it was saved.
                 Trace::Saved(_) | Trace::None => return Ok(Whereabouts::Gone),
             };
-            if load.is_none()
-                && matches!(self.engine().reserve(chunk.cell()), Err(SendError::NotLoaded))
-            {
-                return Ok(Whereabouts::Unloaded);
-            }
-            let loaded = match urgency {
-                Urgency::Idle => self.load_for_task(chunk).await,
-                _ => self.load_around(chunk, 0, urgency).await,
+            let loaded = match load {
+                Load::ForTasks(tasks) => self.load_for_tasks(chunk, tasks).await,
+                Load::Never
+                    if self.engine().reserve(chunk.cell()).err() == Some(SendError::NotLoaded) =>
+                {
+                    None
+                }
+                Load::Never | Load::AtOnce => Some(self.load_around(chunk, 0, urgency).await),
             };
+            let Some(loaded) = loaded else { return Ok(Whereabouts::Unloaded) };
             let Ok(loaded) = loaded else { continue };
             if let Err(TaskError::Refused(error)) =
                 self.ask_cell(chunk.cell(), |to| CellMessage::CheckChunk(chunk.pos, to)).await

@@ -7,14 +7,13 @@ use terrane_data::Uuid;
 use terrane_plugins::{
     Account, EntityRequest, Line, LongRequest, PlayerRequest, Request, Target, Ticket, Waiting,
 };
-use terrane_regions::Urgency;
 use terrane_rules::Cause;
 use terrane_scoreboard::DisplaySlot;
 use terrane_world::PlayerHandle;
 
 use super::commands::Sender;
 use super::context::Global;
-use super::mob_search::Whereabouts;
+use super::mob_search::{Load, Whereabouts};
 use crate::error::TaskError;
 use crate::game::{EntityMessage, REQUESTS_PER_BEAT, write_message};
 
@@ -117,7 +116,7 @@ impl Global {
         let (mut entity, _loaded) = match self.shard().player_by_id(uuid) {
             Some(player) => (player.entity(), None),
             None if is_player => return Err("that player is offline".into()),
-            None => match self.find_mob(uuid, Some(Urgency::Command)).await? {
+            None => match self.find_mob(uuid, Load::AtOnce).await? {
                 Whereabouts::Here(mob, loaded) => (mob, loaded),
                 Whereabouts::Unloaded | Whereabouts::Gone => return Ok(()),
             },

@@ -109,15 +109,17 @@ fn one_entitys_requests_keep_their_order_when_some_need_the_global_tick() {
 }
 
 #[test]
-fn a_message_for_one_player_does_not_overtake_the_plugins_broadcast() {
-    let mut stage = Stage::new();
-    let ann = stage.join("ann");
-    stage.within(player("ann"), |it| it.broadcast(Text::literal("first"))).unwrap();
-    stage.within(player("ann"), |it| it.tell(player("ann"), Text::literal("second"))).unwrap();
-    stage.pass(1);
-    let lines = stage.seen(ann).all::<SystemChat<'_>>().map(String::from_utf8_lossy);
-    let lines = lines.collect::<String>();
-    assert!(lines.find("first").unwrap() < lines.find("second").unwrap(), "{lines}");
+fn a_message_for_one_player_does_not_overtake_the_plugins_broadcast_from_anywhere() {
+    for origin in [player("ann"), Block(FAR.in_first()), Target::Global] {
+        let mut stage = Stage::new();
+        let ann = stage.join("ann");
+        stage.within(origin, |it| it.broadcast(Text::literal("first"))).unwrap();
+        stage.within(player("ann"), |it| it.tell(player("ann"), Text::literal("second"))).unwrap();
+        stage.pass(1);
+        let lines = stage.seen(ann).all::<SystemChat<'_>>().map(String::from_utf8_lossy);
+        let lines = lines.collect::<String>();
+        assert!(lines.find("first").unwrap() < lines.find("second").unwrap(), "{lines}");
+    }
 }
 
 #[test]
@@ -185,4 +187,41 @@ fn a_command_loads_before_tasks_do_even_a_cell_that_a_task_has_asked_for() {
     }
     stage.settle();
     assert_eq!(stage.noted().len(), 98);
+}
+
+#[test]
+fn a_sprint_waits_for_tasks_that_outlast_a_tick() {
+    let mut stage = Stage::new();
+    stage.force(HOME.x, HOME.z, true);
+    stage.add_slow_task(Duration::from_millis(15));
+    stage.run(async |global| global.set_frozen(true));
+    stage.within(Target::Global, |it| {
+        for _ in 0..10 {
+            let schedule = Schedule { every: Some(1), ..there(Block(HOME.in_first())) };
+            it.schedule("slow", &json!("run"), schedule).unwrap();
+        }
+    });
+    stage.run(async |global| global.sprint(20).await).unwrap();
+    assert_eq!(stage.noted().len(), 200);
+}
+
+#[test]
+fn tasks_that_are_cancelled_while_they_wait_for_a_load_load_nothing() {
+    let mut stage = Stage::new();
+    let place = |number: i32| Block(BlockPos::new(4000 + 640 * number, GROUND, 0).in_first());
+    stage.within(Target::Global, move |it| {
+        for number in 0..100 {
+            let schedule = Schedule { key: Some("far".into()), ..after(1, place(number)) };
+            it.schedule("note", &json!("run"), schedule).unwrap();
+        }
+    });
+    let cells_before = stage.server().engine().cells();
+    stage.without_global(Target::Global, move |it| {
+        for number in 0..100 {
+            assert!(it.cancel("far", Some(place(number))).unwrap());
+        }
+    });
+    stage.settle();
+    assert!(stage.noted().is_empty());
+    assert_eq!(stage.server().engine().cells() - cells_before, 32, "these had begun to load");
 }
