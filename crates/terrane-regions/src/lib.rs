@@ -14,6 +14,7 @@ mod global;
 mod grid;
 mod mailer;
 mod phase_pool;
+mod prefetch;
 mod priority;
 mod region;
 mod region_table;

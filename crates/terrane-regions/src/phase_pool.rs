@@ -14,6 +14,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
 
 use terrane_sync::shim::atomic::{AtomicUsize, Ordering};
 use terrane_sync::shim::{Arc, Condvar, Mutex};
@@ -22,6 +23,8 @@ use terrane_sync::within_step_of_another;
 /// How many calls can wait for each helper. A tick has many short phases, and a helper that wakes too
 /// late for one must find a call for the phase that runs by then.
 const CALLS_PER_HELPER: usize = 32;
+/// A helper's last item mostly ends within this time, and waking a sleeping core can take as long.
+const SPIN: Duration = Duration::from_micros(if cfg!(loom) { 0 } else { 300 });
 
 /// A pool of threads that lend hands to regions.
 pub struct PhasePool {
@@ -122,6 +125,7 @@ pub fn share_out<T: Send>(
         (0..helpers).for_each(|_| dispatch(Helper(phase.clone())));
     }));
     phase.claim_items();
+    phase.spin_until_finished();
     let mut progress = phase.progress.lock();
     while progress.reported < phase.items {
         phase.finished.wait(&mut progress);
@@ -140,6 +144,15 @@ impl Helper {
 }
 
 impl Phase {
+    fn spin_until_finished(&self) {
+        let started = Instant::now();
+        while started.elapsed() < SPIN && self.progress.lock().reported < self.items {
+            for _ in 0..32 {
+                std::hint::spin_loop();
+            }
+        }
+    }
+
     fn claim_items(&self) {
         let (mut done, mut panic) = (0, None);
         loop {

@@ -113,6 +113,15 @@ impl Plugin for Script {
         error: Option<&str>,
     ) -> Result<(), Fault> {
         let vm = self.program.vm().map_err(fault)?;
+        let is_bare =
+            args.is_null() && args.version == self.manifest.data_version && error.is_none();
+        if is_bare && scope.kind() != ScopeKind::Async {
+            let callback = self.tasks[task];
+            let place = &self.program.registrations.callbacks[callback].place;
+            return current::lend(scope, None, None, || {
+                vm.run_bare_task(callback, place).map(drop).map_err(fault)
+            });
+        }
         let name = &self.manifest.tasks[task];
         let may_wait = scope.kind() == ScopeKind::Async;
         let arguments = || {

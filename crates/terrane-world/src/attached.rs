@@ -46,6 +46,10 @@ pub enum DataLimit {
 }
 
 impl Stored {
+    pub fn is_null(&self) -> bool {
+        &*self.json == "null"
+    }
+
     pub fn new(version: u32, data: &Value) -> Result<Self, DataLimit> {
         if is_deeper(data, MAX_DATA_DEPTH) {
             return Err(DataLimit::Depth);

@@ -4,29 +4,30 @@
 //! is lent to exactly one [`Hold`]. A hold that is dropped, and a queue that is closed, pass their
 //! lists to the queue of the unheld. So no job is forgotten, whatever becomes of a message or a cell.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 use terrane_sync::Epoch;
 use terrane_sync::shim::{Mutex, MutexGuard};
 
+use super::few::{ById, Rank, Ranks};
 use super::job::{Job, JobId, ScheduledJob};
 use crate::CellPos;
-
-/// A job's tick and id, which give its place in a list and that list's in a queue.
-pub(super) type Rank = (u64, JobId);
+use crate::prefetch::prefetch;
 
 pub(super) struct List<J: Job> {
     pub(super) target: J::Target,
     pub(super) state: Mutex<State<J>>,
     unheld: Arc<Queue<J>>,
+    /// The job that has last run, and so is likely to be the next. This is only ever prefetched.
+    pub(super) last_job: AtomicPtr<J>,
 }
 
 pub(super) struct State<J: Job> {
-    pub(super) entries: FxHashMap<JobId, Entry<J>>,
-    pub(super) timed: BTreeSet<Rank>,
+    pub(super) entries: ById<Entry<J>>,
+    pub(super) timed: Ranks,
     pub(super) by_key: FxHashMap<J::Key, JobId>,
     /// The jobs that are [`Stage::AwaitingTarget`], and some that have ended since.
     pub(super) awaiting_target: Vec<JobId>,
@@ -77,8 +78,8 @@ impl<J: Job> List<J> {
     /// Nobody has it yet.
     pub(super) fn new(target: J::Target, unheld: &Arc<Queue<J>>) -> Arc<Self> {
         let state = State {
-            entries: FxHashMap::default(),
-            timed: BTreeSet::new(),
+            entries: ById::default(),
+            timed: Ranks::default(),
             by_key: FxHashMap::default(),
             awaiting_target: Vec::new(),
             is_closed: false,
@@ -86,7 +87,12 @@ impl<J: Job> List<J> {
             queued_at: None,
             loan: 0,
         };
-        Arc::new(Self { target, state: Mutex::new(state), unheld: unheld.clone() })
+        Arc::new(Self {
+            target,
+            state: Mutex::new(state),
+            unheld: unheld.clone(),
+            last_job: AtomicPtr::default(),
+        })
     }
 
     /// Takes the list from whoever has it.
@@ -100,7 +106,7 @@ impl<J: Job> List<J> {
 
     /// Call after a change to the timed jobs. It returns the list's queue, if it has moved there.
     pub(super) fn requeue<'s>(self: &Arc<Self>, state: &'s mut State<J>) -> Option<&'s Queue<J>> {
-        let first = state.timed.first().copied();
+        let first = state.timed.first();
         let queue = state.queue.as_ref().filter(|_| state.queued_at != first)?;
         let before = std::mem::replace(&mut state.queued_at, first);
         let moved = queue.change(|lists| {
@@ -144,7 +150,10 @@ impl<J: Job> Queue<J> {
     pub(super) fn pop_due(&self, tick: u64) -> Option<Hold<J>> {
         loop {
             let (rank, list) = self.change(|lists| {
-                Some(lists.first_entry().filter(|first| first.key().0 <= tick)?.remove_entry())
+                let first =
+                    lists.first_entry().filter(|first| first.key().0 <= tick)?.remove_entry();
+                prefetch_upcoming(lists);
+                Some(first)
             })??;
             let mut state = list.state.lock();
             // Otherwise somebody has moved it since, to where it belongs.
@@ -181,6 +190,17 @@ impl<J: Job> Queue<J> {
     }
 }
 
+/// Tens of thousands of lists do not fit in the cache. Each is fetched two runs ahead, and its job one.
+fn prefetch_upcoming<J: Job>(lists: &BTreeMap<Rank, Arc<List<J>>>) {
+    let mut upcoming = lists.values();
+    if let Some(next) = upcoming.next() {
+        prefetch(next.last_job.load(Ordering::Relaxed));
+    }
+    if let Some(after_that) = upcoming.next() {
+        prefetch(Arc::as_ptr(after_that));
+    }
+}
+
 impl<J: Job> Hold<J> {
     /// Whose jobs these are.
     pub fn target(&self) -> J::Target {
@@ -195,8 +215,7 @@ impl<J: Job> Hold<J> {
     /// Whether a job that is due at `tick` is `wanted`.
     pub fn has_due(&self, tick: u64, wanted: impl Fn(&J) -> bool) -> bool {
         let Some(state) = self.lock() else { return false };
-        let mut due = state.timed.range(..=(tick, JobId::MAX));
-        due.any(|(_, id)| wanted(&state.entries[id].scheduled.job))
+        state.timed.due(tick).any(|(_, id)| wanted(&state.entries[id].scheduled.job))
     }
 
     /// Lets the `chosen` among the jobs that are due at `tick` rest until a cell takes the list.
@@ -204,11 +223,12 @@ impl<J: Job> Hold<J> {
         let Some(mut state) = self.lock() else { return };
         let State { timed, entries, awaiting_target, .. } = &mut *state;
         if awaiting_target.len() > 2 * entries.len() {
-            awaiting_target.retain(|id| entries.contains_key(id));
+            awaiting_target.retain(|id| entries.get(*id).is_some());
         }
-        let is_chosen = |(_, id): &Rank| chosen(&entries[id].scheduled.job);
-        for (due, id) in Vec::from_iter(timed.extract_if(..=(tick, JobId::MAX), is_chosen)) {
-            entries.get_mut(&id).expect("a rank names a job").stage = Stage::AwaitingTarget(due);
+        let is_chosen = |(_, id): &Rank| chosen(&entries[*id].scheduled.job);
+        for (due, id) in Vec::from_iter(timed.due(tick).filter(is_chosen)) {
+            timed.remove((due, id));
+            entries.get_mut(id).expect("a rank names a job").stage = Stage::AwaitingTarget(due);
             awaiting_target.push(id);
         }
     }

@@ -16,6 +16,7 @@
 //! A list's lock comes first. A queue's, a part's or that of the asides follows, one at a time.
 
 mod books;
+mod few;
 mod job;
 mod list;
 mod stages;
@@ -132,7 +133,7 @@ impl<J: Job> TaskTable<J> {
     pub fn remaining(&self, target: J::Target, key: &J::Key) -> Option<u64> {
         let list = self.find(target)?;
         let state = list.state.lock();
-        let entry = &state.entries[state.by_key.get(key)?];
+        let entry = &state.entries[*state.by_key.get(key)?];
         let scheduled = &entry.scheduled;
         let due = match entry.stage {
             Stage::Running if scheduled.runs_left > 1 => {
@@ -171,7 +172,7 @@ impl<J: Job> TaskTable<J> {
     /// Claims the first job of a list, if it is due at `tick` and the hold is not void.
     pub fn claim(&self, hold: &Hold<J>, tick: u64) -> Option<Claim<J>> {
         let state = &mut *hold.lock()?;
-        let &(_, id) = state.timed.first().filter(|rank| rank.0 <= tick)?;
+        let (_, id) = state.timed.first().filter(|rank| rank.0 <= tick)?;
         Some(Edit { table: self, list: hold.list(), state }.claim(id))
     }
 
@@ -180,7 +181,7 @@ impl<J: Job> TaskTable<J> {
         let Some(list) = self.find(target) else { return Vec::new() };
         let claimed = self.edit(&list, |edit| {
             let mut ids = Vec::new();
-            for (&id, entry) in &edit.state.entries {
+            for (id, entry) in edit.state.entries.iter() {
                 if !matches!(entry.stage, Stage::Running | Stage::Parked)
                     && chosen(&entry.scheduled.job)
                 {
@@ -225,7 +226,7 @@ impl<J: Job> TaskTable<J> {
     pub fn mark_all_unsaved(&self) {
         for list in self.targets(|_| true).into_iter().filter_map(|target| self.find(target)) {
             self.edit(&list, |edit| {
-                for id in Vec::from_iter(edit.state.entries.keys().copied()) {
+                for id in Vec::from_iter(edit.state.entries.iter().map(|(id, _)| id)) {
                     edit.note(id, false);
                 }
             });

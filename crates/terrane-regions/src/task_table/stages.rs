@@ -56,7 +56,9 @@ impl<J: Job> Edit<'_, J> {
 
     pub(super) fn claim(&mut self, id: JobId) -> Claim<J> {
         self.leave_stage(id);
-        Claim { id, job: self.entry(id).scheduled.job.clone(), list: self.list.clone() }
+        let job = self.entry(id).scheduled.job.clone();
+        self.list.last_job.store(Arc::as_ptr(&job).cast_mut(), Ordering::Relaxed);
+        Claim { id, job, list: self.list.clone() }
     }
 
     pub(super) fn conclude(&mut self, id: JobId, outcome: Outcome, tick: u64) {
@@ -111,7 +113,7 @@ impl<J: Job> Edit<'_, J> {
         let target = self.list.target;
         let asides = &self.table.asides;
         match stage {
-            Stage::Timed(tick) => _ = self.state.timed.insert((tick, id)),
+            Stage::Timed(tick) => self.state.timed.insert((tick, id)),
             Stage::AwaitingDial(dial) => _ = asides.lock().by_dial.insert((dial, id), target),
             Stage::AwaitingSave(epoch) => _ = asides.lock().by_save.insert((epoch, id), target),
             Stage::Parked => _ = asides.lock().parked.insert(id, target),
@@ -123,7 +125,7 @@ impl<J: Job> Edit<'_, J> {
     pub(super) fn leave_stage(&mut self, id: JobId) {
         let asides = &self.table.asides;
         match std::mem::replace(&mut self.entry(id).stage, Stage::Running) {
-            Stage::Timed(tick) => _ = self.state.timed.remove(&(tick, id)),
+            Stage::Timed(tick) => self.state.timed.remove((tick, id)),
             Stage::AwaitingDial(dial) => _ = asides.lock().by_dial.remove(&(dial, id)),
             Stage::AwaitingSave(epoch) => _ = asides.lock().by_save.remove(&(epoch, id)),
             Stage::Parked => _ = asides.lock().parked.remove(&id),
@@ -132,7 +134,7 @@ impl<J: Job> Edit<'_, J> {
     }
 
     pub(super) fn stage_of(&self, id: JobId) -> Option<Stage> {
-        self.state.entries.get(&id).map(|entry| entry.stage)
+        self.state.entries.get(id).map(|entry| entry.stage)
     }
 
     pub(super) fn set_parked(&mut self, id: JobId, why: Option<Arc<str>>) {
@@ -142,7 +144,7 @@ impl<J: Job> Edit<'_, J> {
 
     pub(super) fn end(&mut self, id: JobId, fate: fn(&mut Tally) -> &mut u64) {
         self.leave_stage(id);
-        let Entry { scheduled, .. } = self.state.entries.remove(&id).expect("it has not ended");
+        let Entry { scheduled, .. } = self.state.entries.remove(id).expect("it has not ended");
         if let Some(key) = scheduled.job.key().filter(|key| self.state.by_key.get(key) == Some(&id))
         {
             self.state.by_key.remove(&key);
@@ -153,14 +155,14 @@ impl<J: Job> Edit<'_, J> {
 
     /// Marks a job for the next save, if it is durable.
     pub(super) fn note(&mut self, id: JobId, is_new: bool) {
-        let scheduled = &self.state.entries[&id].scheduled;
+        let scheduled = &self.state.entries[id].scheduled;
         if scheduled.job.is_durable() {
             self.table.parts.lock(&self.list.target).note(id, scheduled, is_new);
         }
     }
 
     pub(super) fn entry(&mut self, id: JobId) -> &mut Entry<J> {
-        self.state.entries.get_mut(&id).expect("the job has not ended")
+        self.state.entries.get_mut(id).expect("the job has not ended")
     }
 
     /// Puts the list where it now belongs, and says who must be told.

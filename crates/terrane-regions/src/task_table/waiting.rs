@@ -62,7 +62,7 @@ impl<J: Job> TaskTable<J> {
     pub fn parked(&self) -> Vec<(JobId, ScheduledJob<J>)> {
         let parked = Vec::from_iter(self.asides.lock().parked.iter().map(copied));
         let read = |(id, target)| {
-            let scheduled = self.find(target)?.state.lock().entries.get(&id)?.scheduled.clone();
+            let scheduled = self.find(target)?.state.lock().entries.get(id)?.scheduled.clone();
             scheduled.parked.is_some().then_some((id, scheduled))
         };
         parked.into_iter().filter_map(read).collect()

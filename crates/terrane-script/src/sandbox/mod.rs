@@ -171,7 +171,12 @@ impl Vm {
 
     /// The same for an event's handler, whose arguments are always `ctx` and `event`.
     pub(crate) fn handle(&self, index: usize, place: &str) -> Result<Value, ScriptError> {
-        self.metered(self.blueprint.limits.budget, place, || self.shortcut.call(index))
+        self.metered(self.blueprint.limits.budget, place, || self.shortcut.call(index, true))
+    }
+
+    /// The same for a task that has no arguments but `ctx`.
+    pub(crate) fn run_bare_task(&self, index: usize, place: &str) -> Result<Value, ScriptError> {
+        self.metered(self.blueprint.limits.budget, place, || self.shortcut.call(index, false))
     }
 
     /// Whether a failure may have left something behind, so that the VM must not be used again.

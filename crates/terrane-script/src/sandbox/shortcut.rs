@@ -1,4 +1,4 @@
-//! Calls a handler straight through the C API, in a fraction of the time that mlua takes.
+//! Calls a callback that needs no new value straight through the C API, in a fraction of the time that mlua takes.
 //!
 //! The values are references in the VM's registry, which hold until the VM is closed, and the
 //! [`Lua`] in the struct keeps it open. Only the protected call can raise an error.
@@ -45,7 +45,7 @@ impl Shortcut {
 
     /// Like `xpcall(functions[index], error_handler, ctx, event)`, with no result but the error.
     #[inline]
-    pub(super) fn call(&self, index: usize) -> Result<(bool, Value)> {
+    pub(super) fn call(&self, index: usize, has_event: bool) -> Result<(bool, Value)> {
         let (state, function) = (self.main_thread, self.functions[index]);
         // SAFETY: callbacks never nest, so the main thread is idle. There is room for what is
         // pushed, and all of it is popped, unless a panic resumes and the VM is dropped.
@@ -54,10 +54,11 @@ impl Shortcut {
                 return Err(mlua::Error::StackError);
             }
             let top = ffi::lua_gettop(state);
-            for reference in [self.error_handler, function, self.ctx, self.event] {
+            let event = has_event.then_some(self.event);
+            for reference in [self.error_handler, function, self.ctx].into_iter().chain(event) {
                 ffi::lua_rawgeti_(state, LUA_REGISTRYINDEX, reference);
             }
-            if ffi::lua_pcall(state, 2, 0, top + 1) == ffi::LUA_OK {
+            if ffi::lua_pcall(state, 1 + c_int::from(has_event), 0, top + 1) == ffi::LUA_OK {
                 ffi::lua_settop(state, top);
                 return Ok((true, Value::Nil));
             }

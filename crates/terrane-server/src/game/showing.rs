@@ -14,7 +14,7 @@ use crate::profile;
 
 /// How many viewers one item of the parallel phase has. They are in the order of their cells, and so
 /// mostly see the same ones.
-const VIEWER_BATCH: usize = 16;
+const VIEWER_BATCH: usize = 8;
 /// With fewer than this, waking a helper costs more than it saves.
 const VIEWERS_WORTH_SHARING: usize = 32;
 /// Each thread serves about this many viewers between two safepoints.
