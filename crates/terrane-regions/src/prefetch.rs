@@ -6,7 +6,7 @@ const LINE_BYTES: usize = 64;
 /// Starts bringing the value at `address` into the cache. The address need not be valid any more.
 #[inline]
 pub(crate) fn prefetch<T>(address: *const T) {
-    for line in 0..=size_of::<T>() / LINE_BYTES {
+    for line in 0..=(address.addr() % LINE_BYTES + size_of::<T>().saturating_sub(1)) / LINE_BYTES {
         fetch_line(address.cast::<i8>().wrapping_add(line * LINE_BYTES));
     }
 }

@@ -56,13 +56,16 @@ const MAX_RECENT: usize = 1000;
 /// How many ticks [`TickLog::sample`] gives.
 const SAMPLE: usize = 100;
 
+/// A tick's start and length.
+pub(crate) type LoggedTick = (Duration, Duration);
+
 #[derive(Clone)]
 pub(crate) struct TickLog {
     /// No tick since then has been dropped to make room.
     complete_since: Duration,
     ticks: u64,
-    /// Start and length of each tick in the window.
-    recent: VecDeque<(Duration, Duration)>,
+    /// The ticks in the window.
+    recent: VecDeque<LoggedTick>,
     busy_since: Option<Duration>,
     /// Work since the last tick, which counts towards the next.
     carried: Duration,
@@ -92,6 +95,12 @@ impl TickLog {
     /// A copy without the turn that is under way.
     pub(crate) fn at_rest(&self) -> Self {
         Self { busy_since: None, carried: Duration::ZERO, ..self.clone() }
+    }
+
+    /// Where the next tick will drop the oldest, and most likely put its own.
+    pub(crate) fn ends(&self) -> [*const LoggedTick; 2] {
+        let address = |end: Option<&LoggedTick>| end.map_or(std::ptr::null(), std::ptr::from_ref);
+        [address(self.recent.front()), address(self.recent.back()).wrapping_add(1)]
     }
 
     pub(crate) fn begin(&mut self, now: Duration) {

@@ -14,6 +14,11 @@ const MAX_KEY_BYTES: usize = 256;
 /// What an entry counts for beyond its key and value.
 const ENTRY_BYTES: usize = 64;
 
+thread_local! {
+    /// Most tasks have no arguments, and share this.
+    static NULL: Arc<str> = "null".into();
+}
+
 /// Plain data, with the version of its owner's data that it was written as. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stored {
@@ -51,6 +56,9 @@ impl Stored {
     }
 
     pub fn new(version: u32, data: &Value) -> Result<Self, DataLimit> {
+        if data.is_null() {
+            return Ok(Self { version, json: NULL.with(Arc::clone) });
+        }
         if is_deeper(data, MAX_DATA_DEPTH) {
             return Err(DataLimit::Depth);
         }

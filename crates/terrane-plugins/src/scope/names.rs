@@ -1,7 +1,9 @@
 //! What a plugin calls its boss bars and its tasks.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use terrane_world::Stored;
 
@@ -11,6 +13,11 @@ use crate::manifest::Manifest;
 use crate::refusal::RefusalKind;
 
 const MAX_NAME_BYTES: usize = 256;
+const MAX_SHARED_NAMES: usize = 1024;
+
+thread_local! {
+    static TASK_NAMES: RefCell<FxHashSet<Arc<str>>> = RefCell::default();
+}
 
 impl Scope<'_> {
     /// A bar's id as `/bossbar` takes it. With no namespace it is the plugin's own.
@@ -41,7 +48,7 @@ impl Scope<'_> {
         {
             check_task(&version.manifest, task)?;
         }
-        Ok(format!("{plugin}:{task}").into())
+        Ok(shared(&format!("{plugin}:{task}")))
     }
 
     /// The arguments for a task. Another plugin is given them in the version that it takes today.
@@ -56,6 +63,21 @@ impl Scope<'_> {
         };
         Ok(Stored::new(version, args)?)
     }
+}
+
+/// The tasks of one name share it, so that it is in the cache when each of thousands runs.
+fn shared(name: &str) -> Arc<str> {
+    TASK_NAMES.with_borrow_mut(|names| {
+        if let Some(known) = names.get(name) {
+            return known.clone();
+        }
+        if names.len() == MAX_SHARED_NAMES {
+            names.clear();
+        }
+        let name = Arc::<str>::from(name);
+        names.insert(name.clone());
+        name
+    })
 }
 
 pub(super) fn short(what: &str, text: &str) -> Result<Arc<str>> {

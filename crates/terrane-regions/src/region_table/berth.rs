@@ -1,22 +1,31 @@
 //! Where one region rests between its turns, and how it is queued for the next.
 
-use std::hint::black_box;
 use std::sync::Arc;
+use std::sync::atomic::AtomicPtr;
 use std::time::Duration;
 
 use terrane_sync::shim::Mutex;
 use terrane_sync::shim::atomic::Ordering;
 
 use super::RegionTable;
+use crate::prefetch::prefetch;
 use crate::region::{Cell, Region};
 use crate::scheduler::{Queued, Usage};
-use crate::stats::TickLog;
+use crate::stats::{LoggedTick, TickLog};
 use crate::tempo::Cadence;
 use crate::{Bounds, CellPos, Lane, RegionId, RegionReport, Simulation, Survey, TICK, Tempo};
 
 pub(crate) struct Berth<S: Simulation> {
     pub(crate) id: RegionId,
     pub(crate) state: Mutex<BerthState<S>>,
+    pub(super) footprint: Footprint<S>,
+}
+
+/// Where the next turn will find what it reads first, as of the end of the last. These are only prefetched.
+pub(super) struct Footprint<S: Simulation> {
+    region: AtomicPtr<Region<S>>,
+    first_cell: AtomicPtr<Cell<S>>,
+    log_ends: [AtomicPtr<LoggedTick>; 2],
 }
 
 /// Invariant: a region at rest is queued for its deadline, and also as ready if it is woken.
@@ -98,7 +107,12 @@ impl<S: Simulation> Berth<S> {
             census: S::Census::default(),
             log: TickLog::new(cadence.deadline()),
         };
-        Arc::new(Self { id, state: Mutex::new(state) })
+        let footprint = Footprint {
+            region: AtomicPtr::default(),
+            first_cell: AtomicPtr::default(),
+            log_ends: Default::default(),
+        };
+        Arc::new(Self { id, state: Mutex::new(state), footprint })
     }
 
     pub(crate) fn is_in_rounds(&self) -> bool {
@@ -153,8 +167,29 @@ impl<S: Simulation> RegionTable<S> {
 
 impl<S: Simulation> Queued for Call<S> {
     fn warm<'a>(upcoming: impl Iterator<Item = &'a Self> + Clone) {
+        for call in upcoming.clone() {
+            prefetch(Arc::as_ptr(&call.berth));
+        }
         for call in upcoming {
-            black_box(call.berth.id);
+            call.berth.footprint.prefetch();
+        }
+    }
+}
+
+impl<S: Simulation> Footprint<S> {
+    pub(super) fn note(&self, region: &Region<S>, log: &TickLog) {
+        self.region.store(std::ptr::from_ref(region).cast_mut(), Ordering::Relaxed);
+        self.first_cell.store(region.cells.as_ptr().cast_mut(), Ordering::Relaxed);
+        for (own, end) in self.log_ends.iter().zip(log.ends()) {
+            own.store(end.cast_mut(), Ordering::Relaxed);
+        }
+    }
+
+    fn prefetch(&self) {
+        prefetch(self.region.load(Ordering::Relaxed));
+        prefetch(self.first_cell.load(Ordering::Relaxed));
+        for end in &self.log_ends {
+            prefetch(end.load(Ordering::Relaxed));
         }
     }
 }

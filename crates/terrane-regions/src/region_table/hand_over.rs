@@ -105,6 +105,7 @@ impl<S: Simulation> RegionTable<S> {
             self.close_berth(map, berth.id, &mut state);
             map.participants -= 1;
         } else {
+            berth.footprint.note(&region, &state.log);
             state.region = Some(region);
             self.queue_for_deadline(berth, &mut state);
             if state.is_woken {
