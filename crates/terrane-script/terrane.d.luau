@@ -291,7 +291,7 @@ export type Context = {
 
 	-- These work from any tick, for an entity anywhere. They happen just after the callback.
 	teleport: (self: Context, who: Who, to: Position) -> (),
-	damage: (self: Context, who: Who, amount: number) -> (),
+	damage: (self: Context, who: Who, amount: number, attacker: Who?) -> (),
 	kill: (self: Context, who: Who) -> (),
 	kick: (self: Context, who: Who, reason: Text) -> (),
 	tell: (self: Context, who: Who, text: Text) -> (),
@@ -319,17 +319,50 @@ export type Event = {
 }
 export type StartEvent = Event & { is_reload: boolean }
 export type PlayerEvent = Event & { player: Entity }
-export type JoinEvent = PlayerEvent & { is_first: boolean }
+-- The player is not online yet.
+export type LoginEvent = Event & { player: { id: string, name: string, type: string }, address: string, is_first: boolean, reason: Text }
+export type ServerPingEvent = Event & { motd: Text, online_players: number, max_players: number, sample: { string } }
+export type JoinEvent = PlayerEvent & { is_first: boolean, message: Text? }
+export type QuitEvent = PlayerEvent & { message: Text? }
+-- `command` is the full name, whichever alias was typed. `plugin` is nil for a built-in command.
+export type CommandEvent = PlayerEvent & { command: string, plugin: string?, line: string }
+export type MoveEvent = PlayerEvent & { from: Position, to: Position }
+export type SneakEvent = PlayerEvent & { is_sneaking: boolean }
+export type HeldItemEvent = PlayerEvent & { from: number, to: number, item: Item? }
+export type ItemUseEvent = PlayerEvent & { item: Item, hand: "hand" | "off_hand" }
+export type EntityUseEvent = PlayerEvent & { target: Entity, item: Item? }
+export type ItemDropEvent = PlayerEvent & { item: Item }
+export type ItemPickupEvent = PlayerEvent & { item: Item, target: Entity }
+export type InventoryClickEvent = PlayerEvent & {
+	action: "click" | "shift_click" | "swap" | "clone" | "throw" | "drag" | "gather",
+	is_right: boolean,
+	-- At most one of these two is set.
+	slot: number?,
+	container_slot: number?,
+	container: Position?,
+	item: Item?,
+	cursor: Item?,
+	swap_slot: number?,
+}
+-- `item` is what is eaten, and nil for hunger.
+export type FoodEvent = PlayerEvent & { from: number, to: number, item: Item? }
+export type SignChangeEvent = PlayerEvent & { position: Position, is_front: boolean, lines: { Text } }
+export type ProjectileLaunchEvent = PlayerEvent & { item: Item, power: number }
+-- `entity` is the projectile. It has hit either `victim` or the block at `position`.
+export type ProjectileHitEvent = Event & { entity: Entity, shooter: Entity, victim: Entity?, position: Position? }
 export type ChatEvent = PlayerEvent & { message: string }
 -- `is_indirect` is true unless the player has just clicked this very block.
 export type BlockEvent = PlayerEvent & { position: Position, block: string, properties: { [string]: string }, is_indirect: boolean }
+-- `drops` is a list of `Item`, and can be set to one of `ItemSpec`.
+export type BlockBreakEvent = BlockEvent & { drops: { any } }
 -- `player` is `entity` if that is a player.
 export type DamageEvent = Event & { entity: Entity, player: Entity?, attacker: Entity?, cause: string, amount: number }
 export type DeathEvent = Event & { entity: Entity, player: Entity?, killer: Entity?, cause: string, message: Text?, keep_inventory: boolean }
 -- Setting `to` to a position without `world` keeps the destination's world.
 export type RespawnEvent = PlayerEvent & { to: Position }
-export type TeleportEvent = Event & { entity: Entity, player: Entity?, to: Position }
+export type TeleportEvent = Event & { entity: Entity, player: Entity?, to: Position, cause: string }
 export type MenuClickEvent = PlayerEvent & { menu: string, data: Data, slot: number, is_right: boolean, is_shift: boolean }
+export type MenuCloseEvent = PlayerEvent & { menu: string, data: Data }
 -- The entity has arrived. `from` is the name of the world that it has left.
 export type WorldChangeEvent = Event & { entity: Entity, player: Entity?, from: string }
 -- For `world_create` and `world_remove`.
@@ -353,6 +386,23 @@ export type EventName =
 	| "world_change"
 	| "world_create"
 	| "world_remove"
+	| "login"
+	| "server_ping"
+	| "command"
+	| "move"
+	| "sneak"
+	| "held_item"
+	| "item_use"
+	| "entity_use"
+	| "block_hit"
+	| "sign_change"
+	| "item_drop"
+	| "item_pickup"
+	| "inventory_click"
+	| "menu_close"
+	| "food"
+	| "projectile_launch"
+	| "projectile_hit"
 
 export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read even_if_cancelled: boolean? }
 

@@ -42,6 +42,7 @@ pub fn run(report: &mut Report) -> Result<()> {
     let mut raise = |kind: EventKind, is_heard: bool| {
         let player = player.clone();
         let detail = || Detail::Block {
+            drops: None,
             is_indirect: false,
             at: BlockPos::default(),
             state: BlockState::AIR,

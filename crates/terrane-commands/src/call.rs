@@ -8,10 +8,11 @@ use std::sync::Arc;
 use futures::future::LocalBoxFuture;
 use futures::{StreamExt, stream};
 use terrane_data::Text;
+use terrane_world::Detail;
 
 use crate::arguments::Argument;
 use crate::feedback::Result;
-use crate::grammar::{Arguments, Grammar};
+use crate::grammar::{Arguments, CommandName, Grammar};
 use crate::source::Source;
 
 /// The most sources that `execute` can have at once.
@@ -96,6 +97,12 @@ impl Deref for Call {
 /// after another.
 pub(crate) async fn run(grammar: &Rc<Grammar>, line: &str, source: &Source) -> Result<()> {
     let parsed = grammar.parse(line, source.rights())?;
+    for CommandName { name, plugin } in parsed.names {
+        let command = || Detail::Command { name, plugin, line: line.into() };
+        if !source.global().allows_command(source.sender(), command).await {
+            return Ok(());
+        }
+    }
     let call_with = |source, arguments: &Rc<Arguments>| Call {
         source,
         arguments: arguments.clone(),

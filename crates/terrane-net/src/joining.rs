@@ -118,7 +118,7 @@ impl Visitor {
 /// Succeeds if the client wants to log in, and speaks our version.
 async fn greet(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
     if let Some(ping) = wire.reader.legacy_ping().await? {
-        status::answer_legacy(host, wire, ping);
+        status::answer_legacy(host, wire, ping).await;
         return Err(Ending::Closed);
     }
     let packet = wire.exchange().await?;

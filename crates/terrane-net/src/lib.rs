@@ -70,6 +70,7 @@ struct Host {
     lobby: Arc<Lobby>,
     queue: LoginQueue,
     read_limits: ReadLimits,
+    listing: status::ReviewedListing,
     /// The registries and tags, framed for the first login and shared by the rest.
     configuration: OnceLock<Bytes>,
 }
@@ -102,6 +103,7 @@ pub async fn serve(listener: TcpListener, server: Arc<Server>, settings: NetSett
         read_limits: ReadLimits::new(settings.max_packets_per_second),
         server,
         settings,
+        listing: status::ReviewedListing::default(),
         configuration: OnceLock::new(),
     });
     let mut is_failing = false;

@@ -11,6 +11,7 @@
 mod accounts;
 mod code;
 mod command;
+pub mod event_values;
 mod global_access;
 mod health;
 mod host;
@@ -40,6 +41,6 @@ pub use self::request::{
     AccessCheck, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
     WorldChange, generator_named,
 };
-pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind};
+pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind, plugin_slot};
 pub use self::task::{Home, MOON_PHASES, Origin, Run, Schedule, Sun, Target, Task};
 pub use terrane_regions::scheduler::give_way;

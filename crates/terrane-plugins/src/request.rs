@@ -108,7 +108,7 @@ impl EntityRequest {
     pub fn verb(&self) -> &'static str {
         match self {
             Self::Teleport { .. } => "teleport",
-            Self::Operate(EntityOperation::Damage(_)) => "hurt",
+            Self::Operate(EntityOperation::Damage(..)) => "hurt",
             Self::Operate(EntityOperation::Kill) => "kill",
             Self::Operate(_) => "change",
             Self::CheckAccess(_) => "check the access of",

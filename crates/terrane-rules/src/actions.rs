@@ -3,17 +3,17 @@
 use terrane_data::{
     BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick,
 };
-use terrane_world::{Click, Gesture, Location, Notice, OFF_HAND, Player, Region, Slot};
+use terrane_world::{Click, EventKind, Gesture, Location, Notice, Player, Region, Slot};
 
 use crate::blocks::finish_sign;
 use crate::building::{DigStage, click_fits, dig, is_catching_up, touch_block};
 use crate::combat::{attack, attack_fits};
-use crate::items::{refuse, throw_held};
+use crate::items::{refuse, select_slot, swap_hands, throw_held};
 use crate::menus::{click_window, create_stack, pick_block, window_closed};
 use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
-use crate::players::ask_to_fly;
+use crate::players::{ask_to_fly, sneak};
 use crate::reach::{sees_block, stays_near};
-use crate::using::{edit_book, release_item, use_item};
+use crate::using::{edit_book, release_item, use_entity, use_item};
 
 /// One thing that a client asks of its player's body.
 pub enum Action {
@@ -32,6 +32,7 @@ pub enum Action {
     Glide,
     Swing(Hand),
     Attack(EntityId),
+    UseEntity(EntityId),
     Dig {
         stage: DigStage,
         at: BlockPos,
@@ -78,20 +79,23 @@ impl Action {
             player.window.open.is_none()
                 && region.has_area_around(player.state.pose.position.block())
         };
+        let is_unheard = |kind| !region.listens_for(kind);
         match *self {
             Self::Move { position: Some(to), .. } => {
                 region.lets_player_enter(Location::new(region.world.id, to).cell())
+                    && (is_unheard(EventKind::Move) || to.block() == player.location().block().pos)
             }
+            Self::Sneak(sneaking) => sneaking == player.sneaking || is_unheard(EventKind::Sneak),
+            Self::SelectSlot(_) => is_unheard(EventKind::HeldItem),
+            Self::SwapHands => is_unheard(EventKind::InventoryClick),
+            Self::UseEntity(_) => is_unheard(EventKind::EntityUse),
             Self::Move { position: None, .. }
             | Self::ConfirmPosition { .. }
             | Self::AnswerPing(_)
-            | Self::Sneak(_)
             | Self::Sprint(_)
             | Self::Fly(_)
             | Self::Glide
             | Self::Swing(_)
-            | Self::SelectSlot(_)
-            | Self::SwapHands
             | Self::CreateBadStack(_) => true,
             Self::Attack(target) => hands_fit() && attack_fits(region, player, target),
             Self::Dig { at, .. } | Self::PickBlock(at) | Self::WriteSign { at, .. } => {
@@ -100,13 +104,17 @@ impl Action {
             Self::UseBlock { hand, at, .. } => {
                 hands_fit() && click_fits(region, at) && held_block_fits(region, player, hand)
             }
-            Self::UseItem(_)
-            | Self::ReleaseItem
-            | Self::EditBook(_)
-            | Self::Throw(_)
-            | Self::Click(_)
-            | Self::CloseWindow(_)
-            | Self::CreateStack { .. } => hands_fit(),
+            Self::UseItem(_) => hands_fit() && is_unheard(EventKind::ItemUse),
+            Self::ReleaseItem => hands_fit() && is_unheard(EventKind::ProjectileLaunch),
+            Self::Throw(_) | Self::CreateStack { .. } => {
+                hands_fit() && is_unheard(EventKind::ItemDrop)
+            }
+            Self::Click(_) => {
+                hands_fit()
+                    && is_unheard(EventKind::ItemDrop)
+                    && is_unheard(EventKind::InventoryClick)
+            }
+            Self::EditBook(_) | Self::CloseWindow(_) => hands_fit(),
         }
     }
 
@@ -139,13 +147,14 @@ impl Action {
             }
             Self::ConfirmPosition { teleport_id } => confirm_position(player, teleport_id),
             Self::AnswerPing(number) => note_answer(&mut player.movement.lag, number),
-            Self::Sneak(sneaking) => player.sneaking = sneaking,
+            Self::Sneak(sneaking) => sneak(region, player, sneaking),
             Self::Sprint(sprinting) => player.sprinting = sprinting,
             Self::Fly(flying) => ask_to_fly(player, flying),
             // There is no gliding, and this tells the client so.
             Self::Glide => player.notify(Notice::Posture),
             Self::Swing(hand) => player.show(Gesture::Swing(hand)),
             Self::Attack(target) => attack(region, player, target),
+            Self::UseEntity(target) => use_entity(region, player, target),
             Self::Dig { stage, at } => dig(region, player, stage, at),
             Self::UseBlock { hand, at, face, cursor } => {
                 let rotation = player.state.pose.rotation;
@@ -159,8 +168,8 @@ impl Action {
             Self::UseItem(hand) => use_item(region, player, hand),
             Self::ReleaseItem => release_item(region, player),
             Self::EditBook(edit) => edit_book(region, player, *edit),
-            Self::SelectSlot(slot) => player.inventory_mut().selected = slot,
-            Self::SwapHands => swap_hands(player),
+            Self::SelectSlot(slot) => select_slot(region, player, slot),
+            Self::SwapHands => swap_hands(region, player),
             Self::Throw(most) => throw_held(region, player, most),
             Self::Click(click) => click_window(region, player, &click),
             Self::CloseWindow(window) => window_closed(region, player, window),
@@ -174,12 +183,4 @@ fn held_block_fits(region: &Region<'_>, player: &Player, hand: Hand) -> bool {
     let Some(stack) = player.held(hand) else { return true };
     let mut blocks = [stack.item.block(), stack.item.wall_block()].into_iter().flatten();
     !blocks.any(|block| region.registries.blocks.of(block).needs_whole_region(region))
-}
-
-fn swap_hands(player: &mut Player) {
-    if player.can_act() {
-        let inventory = player.inventory_mut();
-        let main = inventory.hand_slot(Hand::Main);
-        inventory.slots.swap(main, OFF_HAND);
-    }
 }

@@ -25,7 +25,7 @@ pub fn is_allowed(
     if !region.listens_for(kind) {
         return true;
     }
-    let detail = Detail::Block { at, state, is_indirect: asking != Asking::Directly };
+    let detail = Detail::Block { at, state, is_indirect: asking != Asking::Directly, drops: None };
     let mut event = Event::new(kind, Some(player.info()), detail);
     let audience = if asking == Asking::Guards { Audience::Guards } else { Audience::All };
     region.raise_to(audience, &mut event, EntityMut::Player(player), None);

@@ -18,7 +18,7 @@ use terrane_store::{Coordinator, SaveError, SaveReport, Saves, Store};
 use terrane_sync::{Gate, GlobalOwner};
 use terrane_terrain::ColumnCache;
 use terrane_view::EditedCells;
-use terrane_world::{ChunkLocation, Shard};
+use terrane_world::{ChunkLocation, Detail, EventKind, Listing, Shard};
 
 use crate::background::Background;
 use crate::backlog::LateTasks;
@@ -194,6 +194,23 @@ impl Server {
         if let Some(jobs) = self.jobs.upgrade() {
             let _ = jobs.send_async(job).await;
         }
+    }
+
+    /// What the plugins leave of an entry in the server list. The result is `None` if the global tick has
+    /// no room for the question, or has halted.
+    pub async fn review_listing(&self, listing: Listing) -> Option<Listing> {
+        let (job, result) = job_for(async move |global: Global| {
+            global.plugins().raise_global(
+                &global,
+                EventKind::ServerPing,
+                Detail::ServerPing(listing),
+            )
+        });
+        self.jobs.upgrade()?.try_send(job).ok()?;
+        let Detail::ServerPing(listing) = result.recv_async().await.ok()?.detail else {
+            return None;
+        };
+        Some(listing)
     }
 
     /// A new sender of commands with every permission. Its commands run in order.

@@ -1,6 +1,6 @@
 //! Packets as actions.
 
-use terrane_data::BlockPos;
+use terrane_data::{BlockPos, Hand};
 use terrane_protocol::serverbound::{DigAction, EntityAction, Play};
 use terrane_rules::actions::Action;
 use terrane_rules::building::DigStage;
@@ -27,6 +27,7 @@ pub(crate) fn translate(packet: Play) -> Request {
         Play::Abilities { flying } => Action::Fly(flying),
         Play::Swing(hand) => Action::Swing(hand),
         Play::Attack(target) => Action::Attack(target),
+        Play::Interact { entity, hand: Hand::Main } => Action::UseEntity(entity),
         Play::Dig { action, position, sequence, .. } => {
             return translate_dig(action, position, sequence);
         }

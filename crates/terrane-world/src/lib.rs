@@ -35,10 +35,10 @@ pub use self::entity::{
     ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag, DroppedItem, Entity,
     EntityKey, EntityKind, EntityMut, EntityState, EntityStore, Flight, Gesture, HOTBAR, Heading,
     Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH,
-    MAX_INVENTORY_BYTES, Menu, Mind, Mining, MirroredScores, MobSpec, Moved, Movement, News,
-    Notice, OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState, Presence,
-    Profile, Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals,
-    Window, Wounds, slot_of,
+    MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mind, Mining, MirroredScores, MobSpec, Moved, Movement,
+    News, Notice, OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState,
+    Presence, Profile, Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track,
+    Vitals, Window, Wounds, slot_of,
 };
 pub use self::experience::Experience;
 pub use self::grid::{
@@ -50,8 +50,9 @@ pub use self::identity::{
 };
 pub use self::region::{
     Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, CellTick, Cells, Click,
-    CreatureType, Detail, EntityPlace, Event, EventKind, Extent, FURTHEST_SIGHT, Goal, HOOK_REACH,
-    Intent, Leftovers, Listener, Nearby, PlaceError, ReadBlockData, Region, Registries,
+    ClickedSlot, CreatureType, Detail, EntityPlace, Event, EventKind, Extent, FURTHEST_SIGHT, Goal,
+    HOOK_REACH, Intent, InventoryClick, Leftovers, Listener, Listing, Nearby, PlaceError,
+    ReadBlockData, Region, Registries,
 };
 pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
 pub use self::sidebar::Sidebar;

@@ -62,5 +62,5 @@ pub(crate) fn commands() -> Vec<Node> {
     commands.extend(sounds::grammar());
     commands.extend(spawn::grammar());
     commands.extend(teleport::grammar());
-    commands.into_iter().map(Node::with_permission_node).collect()
+    commands.into_iter().map(|command| command.with_permission_node().built_in()).collect()
 }

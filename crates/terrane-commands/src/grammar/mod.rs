@@ -72,6 +72,8 @@ pub(crate) struct Node {
     /// A sender must meet one of these, unless there are none.
     needs: Vec<Need>,
     handler: Option<Handler>,
+    /// The command that `handler` belongs to.
+    command: CommandName,
     /// What it takes to end the command here, where that is more than to go on.
     handler_need: Need,
     description: Option<Arc<str>>,
@@ -81,6 +83,20 @@ pub(crate) struct Node {
     children: Vec<Node>,
 }
 
+/// A command's own name, by whichever alias it is typed.
+#[derive(Clone, Default)]
+pub(crate) struct CommandName {
+    pub name: Arc<str>,
+    /// It is `None` for a built-in command.
+    pub plugin: Option<Arc<str>>,
+}
+
+impl CommandName {
+    pub fn built_in(name: &str) -> Self {
+        Self { name: name.into(), plugin: None }
+    }
+}
+
 /// A node that matches this very word.
 pub(crate) fn literal(word: &str) -> Node {
     Node {
@@ -88,6 +104,7 @@ pub(crate) fn literal(word: &str) -> Node {
         argument: None,
         needs: Vec::new(),
         handler: None,
+        command: CommandName::default(),
         handler_need: Need::default(),
         description: None,
         modifier: None,
@@ -159,6 +176,25 @@ impl Node {
         };
         let need = Need::built_in(name, self.needs.first().map_or(0, |need| need.level));
         self.needs_any(vec![need])
+    }
+
+    /// Names the command that can end at this node.
+    pub fn part_of(self, command: CommandName) -> Self {
+        Self { command, ..self }
+    }
+
+    /// Names everything from this node on as the built-in command of its word.
+    pub fn built_in(mut self) -> Self {
+        let command = CommandName::built_in(&self.name);
+        self.visit_all(&mut |node| node.command = command.clone());
+        self
+    }
+
+    fn visit_all(&mut self, visit: &mut impl FnMut(&mut Node)) {
+        visit(self);
+        for child in &mut self.children {
+            child.visit_all(visit);
+        }
     }
 
     pub fn then(self, child: Node) -> Self {

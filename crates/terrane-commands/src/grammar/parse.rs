@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use terrane_access::Rights;
 
-use super::{Grammar, Node, may_select};
+use super::{CommandName, Grammar, Node, Redirect, may_select};
 use crate::arguments::Argument;
 use crate::call::{Handler, Modifier};
 use crate::feedback::{Failure, Result};
@@ -20,6 +20,8 @@ const MAX_STAGES: usize = 256;
 pub(crate) struct Parsed {
     pub modifiers: Vec<Stage<Modifier>>,
     pub command: Stage<Handler>,
+    /// The command, after `execute` if that runs it.
+    pub names: Vec<CommandName>,
 }
 
 pub(crate) struct Stage<A> {
@@ -50,6 +52,7 @@ impl Grammar {
         }
         let mut reader = Reader::new(line, may_select(rights));
         let (mut parent, mut modifiers) = (&self.root, Vec::new());
+        let mut names = Vec::new();
         for _ in 0..=MAX_STAGES {
             let mut path = descend(parent, reader, rights);
             let arguments = Rc::new(path.arguments);
@@ -57,7 +60,8 @@ impl Grammar {
             if reader.peek().is_none() {
                 let action = path.last.handler(rights).cloned();
                 let action = action.ok_or_else(|| reader.fail(tr!("command.unknown.command")))?;
-                return Ok(Parsed { modifiers, command: Stage { action, arguments } });
+                names.push(path.last.command.clone());
+                return Ok(Parsed { modifiers, command: Stage { action, arguments }, names });
             }
             if path.last.redirect.is_none() {
                 return Err(if path.failures.len() == 1 {
@@ -71,6 +75,9 @@ impl Grammar {
                 });
             }
             modifiers.extend(path.last.modifier.clone().map(|action| Stage { action, arguments }));
+            if names.is_empty() && matches!(path.last.redirect, Some(Redirect::Root)) {
+                names.push(path.last.command.clone());
+            }
             parent = self.follow(path.last);
             reader.take();
         }

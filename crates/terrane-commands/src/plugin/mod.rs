@@ -12,7 +12,7 @@ use terrane_plugins::CommandSpec;
 use self::argument::Given;
 use crate::call::Call;
 use crate::feedback::Result;
-use crate::grammar::{Need, Node, level, literal};
+use crate::grammar::{CommandName, Need, Node, level, literal};
 
 /// One word of a plugin's command names.
 #[derive(Default)]
@@ -65,7 +65,11 @@ impl Branch<'_> {
                 return node;
             }
             let command = command.clone();
-            node.runs(move |call| run(call, command.clone())).ending_needs(need_of(spec))
+            let name =
+                CommandName { name: spec.name.as_str().into(), plugin: Some(plugin.clone()) };
+            node.runs(move |call| run(call, command.clone()))
+                .ending_needs(need_of(spec))
+                .part_of(name)
         };
         let arguments = spec.args.iter().enumerate().rfold(None, |rest, (at, argument)| {
             // A client takes two children of one name for the same node.

@@ -35,6 +35,7 @@ fn play_packets() -> Vec<Play> {
         Play::UseItem { hand, sequence, rotation },
         Play::WindowClick(Box::new(click)),
         Play::Attack(EntityId(7)),
+        Play::Interact { entity: EntityId(7), hand: terrane_data::Hand::Main },
         Play::SignText { position, is_front: true, lines: Box::new(["é"; 4].map(String::from)) },
         Play::Spectate(offline_uuid("Alex")),
         Play::EditBook(Box::new(BookEdit {

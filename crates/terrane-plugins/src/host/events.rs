@@ -32,7 +32,9 @@ impl Listener for Plugins {
             subject.reborrow(),
             other.as_mut().map(EntityMut::reborrow),
         );
-        if let Some(attacker) = event.other.as_ref().filter(|other| other.player.is_some()) {
+        // A player who is clicked has started nothing.
+        let actor = event.other.as_ref().filter(|_| event.kind != EventKind::EntityUse);
+        if let Some(attacker) = actor.filter(|other| other.player.is_some()) {
             scope.origin = Origin::Player(attacker.uuid);
         }
         generation.raise(&mut scope, event, audience);
@@ -40,13 +42,23 @@ impl Listener for Plugins {
 }
 
 impl Plugins {
-    /// Raises an event of the global tick, which is about no entity.
-    pub fn raise_global(&self, global: &dyn GlobalAccess, kind: EventKind, detail: Detail) {
+    /// Raises an event of the global tick, which is about no entity. Returns what the handlers have left of it.
+    pub fn raise_global(
+        &self,
+        global: &dyn GlobalAccess,
+        kind: EventKind,
+        detail: Detail,
+    ) -> Event {
         let generation = self.generation();
         let mut scope = Scope::on_global(self, global);
-        // A player may be behind it.
-        scope.origin = Origin::World;
-        generation.raise(&mut scope, &mut Event::new(kind, None, detail), Audience::All);
+        scope.origin = match detail {
+            Detail::Login { uuid, .. } => Origin::Player(uuid),
+            // A player may be behind it.
+            _ => Origin::World,
+        };
+        let mut event = Event::new(kind, None, detail);
+        generation.raise(&mut scope, &mut event, Audience::All);
+        event
     }
 }
 
@@ -61,7 +73,14 @@ impl Generation {
         let kind = event.kind;
         let mut first_fault = None;
         // A player can repeat these at will. A join or a death must not be missed.
-        let can_pause = kind.is_cancellable() || kind == EventKind::MenuClick;
+        let can_pause = kind.is_cancellable()
+            || matches!(
+                kind,
+                EventKind::MenuClick
+                    | EventKind::Sneak
+                    | EventKind::ProjectileHit
+                    | EventKind::ServerPing
+            );
         for hook in self.hooks(kind).filter(|hook| includes(audience, hook)) {
             if event.is_cancelled && !hook.handler.sees_cancelled {
                 continue;
@@ -73,8 +92,8 @@ impl Generation {
             } else if can_pause && version.health.is_paused(callback, scope.origin) {
                 // Nobody gains from a pause: their actions are refused, and they can still be hurt.
                 let is_players = matches!(scope.origin, Origin::Player(_));
-                let is_victim =
-                    kind == EventKind::Damage && scope.origin == Origin::of(scope.subject());
+                let is_victim = matches!(kind, EventKind::Damage | EventKind::Food)
+                    && scope.origin == Origin::of(scope.subject());
                 event.is_cancelled |= hook.handler.fails_closed || (is_players && !is_victim);
             } else {
                 let run = |scope: &mut Scope<'s>| version.code.handle(hook.index, scope, event);
@@ -84,8 +103,10 @@ impl Generation {
             }
             event.is_cancelled &= kind.is_cancellable();
         }
-        if let Detail::Death { message: Some(message), .. } = &mut event.detail {
+        if let Some(Some(message)) = event.detail.announcement() {
             make_sendable(message);
+        } else if let Detail::Login { reason, .. } = &mut event.detail {
+            make_sendable(reason);
         }
         first_fault
     }

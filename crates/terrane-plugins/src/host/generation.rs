@@ -15,7 +15,8 @@ use crate::manifest::Handler;
 pub struct Generation {
     number: u64,
     pub(crate) plugins: BTreeMap<Arc<str>, Entry>,
-    hooks: [Vec<Hook>; EventKind::ALL.len()],
+    /// They are indexed by the kind of event.
+    hooks: Vec<Vec<Hook>>,
 }
 
 /// Whether a plugin's code runs.
@@ -78,13 +79,13 @@ impl Generation {
     }
 
     pub(crate) fn hooks(&self, kind: EventKind) -> impl Iterator<Item = &Hook> {
-        self.hooks[kind as usize].iter()
+        self.hooks.get(kind as usize).into_iter().flatten()
     }
 
     /// Call after a change. Returns the bits for the kinds of event that have a handler.
-    pub(crate) fn index(&mut self) -> u32 {
+    pub(crate) fn index(&mut self) -> u64 {
         self.number += 1;
-        self.hooks = Default::default();
+        self.hooks = vec![Vec::new(); EventKind::ALL.len()];
         for entry in self.plugins.values() {
             let Some(version) = &entry.version else { continue };
             for (index, &handler) in version.manifest.handlers.iter().enumerate() {
@@ -106,6 +107,6 @@ impl Generation {
         for hooks in &mut self.hooks {
             hooks.sort_by(|a, b| b.handler.priority.total_cmp(&a.handler.priority));
         }
-        self.hooks.iter().rfold(0, |bits, hooks| bits << 1 | u32::from(!hooks.is_empty()))
+        self.hooks.iter().rfold(0, |bits, hooks| bits << 1 | u64::from(!hooks.is_empty()))
     }
 }

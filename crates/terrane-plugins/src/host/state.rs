@@ -1,7 +1,7 @@
 //! What all threads share about plugins.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -35,7 +35,7 @@ pub struct Plugins {
     pub(crate) built_in: Vec<(Arc<dyn BuiltIn>, u32)>,
     pub(crate) generation: Swmr<Generation>,
     /// A bit for each kind of event that has a handler.
-    pub(crate) listened: AtomicU32,
+    pub(crate) listened: AtomicU64,
     /// Whether the server is closing, and the plugins have been told.
     pub(crate) have_stopped: AtomicBool,
     pub(crate) stores: Swmr<Attached>,
@@ -85,7 +85,7 @@ impl Plugins {
             labels,
             tasks: Arc::new(TaskTable::new(age_ticks as u64, day_ticks, saved)),
             generation: Swmr::new(owner, Generation::default()),
-            listened: AtomicU32::new(0),
+            listened: AtomicU64::new(0),
             have_stopped: AtomicBool::new(false),
             stores: Swmr::new(owner, records::load_plugin_values(store)?),
             unsaved_keys: Mutex::default(),

@@ -23,6 +23,11 @@ const PLAYER_SLOTS: [usize; CURSOR] = [
     24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 5, 6, 7, 8, 45, 46, 1, 2, 3, 4,
 ];
 
+/// How plugins count a slot of a player's inventory, from 0. The result of crafting has no number.
+pub fn plugin_slot(inventory_slot: usize) -> Option<usize> {
+    PLAYER_SLOTS.iter().position(|&it| it == inventory_slot)
+}
+
 /// What has slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemHolder {

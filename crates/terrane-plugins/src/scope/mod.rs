@@ -17,9 +17,9 @@ mod text;
 
 pub use self::context::{Scope, ScopeKind};
 pub use self::entities::Body;
-pub use self::items::{ChestMenu, ItemHolder};
+pub use self::items::{ChestMenu, ItemHolder, plugin_slot};
 pub(crate) use self::scheduling::TaskChange;
 pub use self::storage::DataOwner;
-pub(crate) use self::text::make_sendable;
+pub(crate) use self::text::{check_text, make_sendable};
 
 type Result<T> = std::result::Result<T, crate::Refusal>;

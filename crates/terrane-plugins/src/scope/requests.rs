@@ -92,9 +92,14 @@ impl Scope<'_> {
         )
     }
 
-    /// Hurts an entity by this many half hearts. It raises `damage`.
-    pub fn damage(&self, entity: Target, amount: f32) -> Result<()> {
-        let operation = EntityOperation::Damage(amount);
+    /// Hurts an entity by this many half hearts. It raises `damage`. The attacker is an online player,
+    /// or a mob of this region.
+    pub fn damage(&mut self, entity: Target, amount: f32, attacker: Option<Target>) -> Result<()> {
+        let unknown = || {
+            RefusalKind::NotOwned.because("the attacker is neither online nor a mob of this region")
+        };
+        let attacker = attacker.map(|it| self.entity(it).ok_or_else(unknown)).transpose()?;
+        let operation = EntityOperation::Damage(amount, attacker.map(Box::new));
         operation.check()?;
         self.ask_for_entity(entity, EntityRequest::Operate(operation))
     }

@@ -83,6 +83,11 @@ pub enum Play {
     CloseWindow(i32),
     /// A left click on an entity.
     Attack(EntityId),
+    /// A right click on an entity. The client sends it for the main hand, and often then for the other.
+    Interact {
+        entity: EntityId,
+        hand: Hand,
+    },
     /// What the player has written in the sign editor, without control characters or formatting.
     SignText {
         position: BlockPos,
@@ -176,6 +181,13 @@ impl Play {
             EDIT_BOOK => Self::EditBook(Box::new(read_edit(from)?)),
             WINDOW_CLICK => Self::WindowClick(Box::new(read_click(from)?)),
             ATTACK => Self::Attack(EntityId(from.var_int()?)),
+            INTERACT => {
+                let packet =
+                    Self::Interact { entity: EntityId(from.var_int()?), hand: hand(from)? };
+                // The place on the entity, and whether the player sneaks.
+                from.rest();
+                packet
+            }
             SIGN_TEXT => sign_text(from)?,
             SPECTATE => Self::Spectate(from.uuid()?),
             // The mode switcher does what the command does, and needs the same permission.
@@ -292,6 +304,9 @@ impl Packet for Play {
             Self::Abilities { flying } => out.var_int(ABILITIES).flags(&[false, flying]),
             Self::WindowClick(ref click) => write_click(click, out.var_int(WINDOW_CLICK)),
             Self::Attack(entity) => out.var_int(ATTACK).var_int(entity.0),
+            Self::Interact { entity, hand } => {
+                out.var_int(INTERACT).var_int(entity.0).u8(hand as u8).u8(0).bool(false)
+            }
             Self::SignText { position, is_front, ref lines } => {
                 out.var_int(SIGN_TEXT).block_pos(position).bool(is_front);
                 lines.iter().fold(out, |out, line| out.string(line))
@@ -318,6 +333,7 @@ const SETTINGS: i32 = 0x0e;
 const TAB_COMPLETE: i32 = 0x0f;
 const WINDOW_CLICK: i32 = 0x12;
 const CLOSE_WINDOW: i32 = 0x13;
+const INTERACT: i32 = 0x1a;
 const KEEP_ALIVE: i32 = 0x1c;
 const MOVE: i32 = 0x1e;
 const MOVE_AND_LOOK: i32 = 0x1f;

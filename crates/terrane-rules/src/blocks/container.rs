@@ -8,8 +8,8 @@ use terrane_data::{
 };
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
-    BlockBehaviour, Click, Effect, EventKind, Menu, Notice, Player, Region, Registries, Slot,
-    size_of_slots,
+    BlockBehaviour, Click, Effect, EventKind, Menu, MenuPurpose, Notice, Player, Region,
+    Registries, Slot, size_of_slots,
 };
 
 use super::chest::{other_half_of_chest, part_chest};
@@ -162,6 +162,10 @@ impl BlockBehaviour for Container {
 }
 
 impl Menu for ContainerMenu {
+    fn purpose(&self) -> MenuPurpose<'_> {
+        MenuPurpose::Container(self.0[0])
+    }
+
     fn slots(&self, region: &Region<'_>) -> Vec<Slot> {
         container_slots(region, &self.0)
     }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use terrane_data::properties::{FACING, ROTATION};
 use terrane_data::{Block, BlockPos, BlockState, Direction, Hand, Item, Rotation, Text, Vec3};
 use terrane_world::{
-    BlockBehaviour, BlockData, BlockEntity, Click, EventKind, Notice, Player, Region, Registries,
+    BlockBehaviour, BlockData, BlockEntity, Click, Detail, EntityMut, Event, EventKind, Notice,
+    Player, Region, Registries,
 };
 
 use super::families::tagged;
@@ -86,18 +87,41 @@ pub(crate) fn finish_sign(
 ) {
     let was_editing = player.editing.take_if(|editing| *editing == at).is_some();
     // A guard may have begun since the editor opened.
-    let may_write = was_editing && guards_allow(region, player, EventKind::BlockUse, at);
+    let may_write = was_editing
+        && guards_allow(region, player, EventKind::BlockUse, at)
+        && is_sign(region.registries, region.block_or_air(at))
+        && !sign_at(region, at).is_waxed
+        && stays_near(player, at);
+    let lines = if may_write { review(region, player, at, is_front, lines) } else { None };
+    // A handler may have changed the block.
     let state = region.block_or_air(at);
     if !is_sign(region.registries, state) {
         return;
     }
     let mut sign = sign_at(region, at);
-    if !may_write || sign.is_waxed || !stays_near(player, at) {
+    let Some(lines) = lines else {
         return player.notify(Notice::BlockData { at, state, data: Arc::new(sign) });
-    }
-    let cut = |line: String| Text::literal(String::from_iter(line.chars().take(MAX_LINE_CHARS)));
-    sign.sides[usize::from(!is_front)].lines = lines.map(cut);
+    };
+    sign.sides[usize::from(!is_front)].lines = lines;
     write_sign(region, player, at, sign);
+}
+
+/// What the listeners leave of the lines, unless they cancel the change.
+fn review(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    at: BlockPos,
+    is_front: bool,
+    lines: [String; 4],
+) -> Option<[Text; 4]> {
+    let cut = |line: String| Text::literal(String::from_iter(line.chars().take(MAX_LINE_CHARS)));
+    let lines = lines.map(cut);
+    let change = || Detail::Sign { at, is_front, lines: Box::new(lines.clone()) };
+    match region.raise(EventKind::SignChange, EntityMut::Player(player), change) {
+        Some(Event { is_cancelled: true, .. }) => None,
+        Some(Event { detail: Detail::Sign { lines, .. }, .. }) => Some(*lines),
+        _ => Some(lines),
+    }
 }
 
 impl BlockData for Sign {

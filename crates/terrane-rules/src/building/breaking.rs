@@ -18,9 +18,7 @@ pub fn break_block(
     at: BlockPos,
     cause: Cause,
 ) -> Result<BlockState, PlaceError> {
-    let broken = region.block(at)?;
-    remove(region, at, broken, cause)?;
-    Ok(broken)
+    break_into(region, at, Vec::new(), cause)
 }
 
 /// The same, and it drops what it gives when it is mined with `tool`.
@@ -30,9 +28,33 @@ pub fn harvest_block(
     tool: Option<&ItemStack>,
     cause: Cause,
 ) -> Result<BlockState, PlaceError> {
+    let drops = loot_of(region, at, region.block(at)?, tool);
+    break_into(region, at, drops, cause)
+}
+
+/// The same with these drops. Among them, the block's own item gets back what the block has kept.
+pub(crate) fn break_into(
+    region: &mut Region<'_>,
+    at: BlockPos,
+    drops: Vec<ItemStack>,
+    cause: Cause,
+) -> Result<BlockState, PlaceError> {
     let broken = region.block(at)?;
-    if let Some(kept) = remove(region, at, broken, cause)? {
-        drop_loot(region, (at, broken), tool, kept);
+    let kept = remove(region, at, broken, cause)?;
+    let mut own_item =
+        broken.block().item().filter(|_| kept.as_ref().is_none_or(|it| !it.is_empty()));
+    for mut stack in drops {
+        if let Some(item) =
+            own_item.take_if(|item| *item == stack.item && stack.components.is_empty())
+        {
+            stack.count -= 1;
+            if let Some(components) = kept.clone() {
+                spill(region, ItemStack { item, count: 1, components }, at);
+            }
+        }
+        if stack.count > 0 {
+            spill(region, stack, at);
+        }
     }
     Ok(broken)
 }
@@ -67,26 +89,21 @@ fn remove(
     Ok(None)
 }
 
-/// Drops what a block gives when it is broken with `tool`. Its own item gets back what it has `kept`.
-fn drop_loot(
+/// What a block of this region gives when it is broken with `tool`.
+pub(crate) fn loot_of(
     region: &mut Region<'_>,
-    (at, broken): (BlockPos, BlockState),
+    at: BlockPos,
+    state: BlockState,
     tool: Option<&ItemStack>,
-    mut kept: Components,
-) {
+) -> Vec<ItemStack> {
     if !region.world.rules().block_drops {
-        return;
+        return Vec::new();
     }
     let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
     let tool = tool.map_or(Item::AIR, |it| it.item);
-    let mut random = region.cell_at_mut(at.chunk()).expect("the block was read").random.fork();
-    for (item, mut count) in broken.loot(tool, silk_touch, &mut || random.f32()) {
-        if !kept.is_empty() && broken.block().item() == Some(item) {
-            spill(region, ItemStack { item, count: 1, components: std::mem::take(&mut kept) }, at);
-            count -= 1;
-        }
-        if count > 0 {
-            spill(region, ItemStack::new(item, count), at);
-        }
-    }
+    let Ok(cell) = region.cell_at_mut(at.chunk()) else { return Vec::new() };
+    let mut random = cell.random.fork();
+    let loot = state.loot(tool, silk_touch, &mut || random.f32());
+    let loot = loot.into_iter().filter(|&(_, count)| count > 0);
+    loot.map(|(item, count)| ItemStack::new(item, count)).collect()
 }

@@ -8,17 +8,18 @@ use std::time::Duration;
 use terrane_data::{BlockPos, BlockState, GameMode, Hand, Item};
 use terrane_regions::TICK;
 use terrane_scoreboard::Statistic;
-use terrane_world::{Attribute, Dig, Gesture, LONGEST_LAG, Player, Region};
+use terrane_world::{Attribute, Dig, EventKind, Gesture, LONGEST_LAG, Player, Region};
 
-use super::breaking::{break_block, harvest_block};
+use super::breaking::{break_into, loot_of};
 use super::keeping::check_breaking;
 use super::permission::{click_fits, may_break};
 use super::placing::water_source;
+use crate::asking::{Asking, is_allowed};
 use crate::attributes::attribute;
 use crate::cause::Cause;
 use crate::exhaustion::tire;
 use crate::items::{refuse, wear};
-use crate::reach::{correct_block, may_build, sees_block, stays_near};
+use crate::reach::{correct_block, may_build, may_touch, sees_block, stays_near};
 use crate::statistics::tally;
 
 /// A finish counts at once if this share of the time, less [`JITTER`], has passed.
@@ -44,8 +45,12 @@ pub(crate) fn is_catching_up(region: &Region<'_>, player: &Player) -> bool {
 pub(crate) fn dig(region: &mut Region<'_>, player: &mut Player, stage: DigStage, at: BlockPos) {
     let now = region.now();
     let before = stop_digging(player);
-    let may_dig =
-        stage != DigStage::Abort && may_build(region, player, at) && sees_block(region, player, at);
+    let has_begun = before.as_ref().is_some_and(|dig| dig.at == at);
+    let may_dig = stage != DigStage::Abort
+        && may_touch(region, player, at)
+        && sees_block(region, player, at)
+        && ((stage == DigStage::Finish && has_begun) || may_hit(region, player, stage, at))
+        && may_build(region, player, at);
     let Some(state) = region.block(at).ok().filter(|_| may_dig) else {
         return correct_block(region, player, at);
     };
@@ -54,9 +59,13 @@ pub(crate) fn dig(region: &mut Region<'_>, player: &mut Player, stage: DigStage,
         let held = player.held(Hand::Main);
         let is_weapon =
             held.is_some_and(|it| region.registries.is_in_tag(it.item, "minecraft:swords"));
-        if stage == DigStage::Start && !is_weapon && may_break(region, player, at, state) {
+        let mut drops = Vec::new();
+        if stage == DigStage::Start
+            && !is_weapon
+            && may_break(region, player, at, state, &mut drops)
+        {
             if prepare_breaking(region, player, at, state) {
-                let _ = break_block(region, at, Cause::of(player));
+                let _ = break_into(region, at, drops, Cause::of(player));
             }
             return;
         }
@@ -105,6 +114,17 @@ pub(crate) fn keep_digging(region: &mut Region<'_>, player: &mut Player) {
     player.mining.is_catching_up = is_catching_up(region, player);
 }
 
+/// Asks the listeners about a left click. A finish that had no start counts as one too.
+fn may_hit(region: &mut Region<'_>, player: &mut Player, stage: DigStage, at: BlockPos) -> bool {
+    if stage == DigStage::Finish && player.mining.refused == Some(at) {
+        return false;
+    }
+    let block = (at, region.block_or_air(at));
+    let is_allowed = is_allowed(region, player, EventKind::BlockHit, block, Asking::Directly);
+    player.mining.refused = (!is_allowed).then_some(at);
+    is_allowed
+}
+
 fn stop_digging(player: &mut Player) -> Option<Dig> {
     let dig = player.mining.current.take()?;
     player.show(Gesture::Cracks { at: dig.at, stage: None });
@@ -131,24 +151,26 @@ fn plan_dig(player: &Player, at: BlockPos, state: BlockState, since: Duration) -
 fn harvest(region: &mut Region<'_>, player: &mut Player, dig: &Dig) {
     let at = dig.at;
     let state = region.block_or_air(at);
-    if !may_break(region, player, at, state) {
-        return correct_block(region, player, at);
-    }
     // A bare hand may have picked something up meanwhile.
-    let tool = player.state.inventory.slots[dig.tool_slot].clone().filter(|_| dig.tool.is_some());
-    if tool.as_ref().map(|stack| stack.item) != dig.tool {
+    let tool_of = |player: &Player| {
+        player.state.inventory.slots[dig.tool_slot].clone().filter(|_| dig.tool.is_some())
+    };
+    let harvests = dig.tool.unwrap_or(Item::AIR).harvests(state);
+    let mut drops =
+        if harvests { loot_of(region, at, state, tool_of(player).as_ref()) } else { Vec::new() };
+    if !may_break(region, player, at, state, &mut drops)
+        || tool_of(player).map(|stack| stack.item) != dig.tool
+    {
         return correct_block(region, player, at);
     }
     if !prepare_breaking(region, player, at, state) {
         return;
     }
-    if dig.tool.unwrap_or(Item::AIR).harvests(state) {
+    if harvests {
         tally(region.shard, player, Statistic::Mined(state.block()), 1);
         tire(player, EXHAUSTION);
-        let _ = harvest_block(region, at, tool.as_ref(), Cause::of(player));
-    } else {
-        let _ = break_block(region, at, Cause::of(player));
     }
+    let _ = break_into(region, at, drops, Cause::of(player));
     if let Some(item) = dig.tool.filter(|item| item.weapon().wear_per_block > 0) {
         tally(region.shard, player, Statistic::Used(item), 1);
         if state.hardness() != Some(0.0) {

@@ -4,35 +4,50 @@
 //! or loses its other half is neither broken nor placed, so the question is whether the player may
 //! open it. A handler can change blocks, so each answer holds only if the blocks are as they were.
 
-use terrane_data::{BlockPos, BlockState};
-use terrane_world::{EventKind, Player, Region};
+use terrane_data::{BlockPos, BlockState, ItemStack};
+use terrane_world::{Detail, EntityMut, EventKind, Player, Region};
 
 use crate::asking::{Asking, is_allowed};
 use crate::blocks::{other_half, other_half_of_chest};
 
 /// The events that a click on a block can raise.
-const CLICK_EVENTS: [EventKind; 4] =
-    [EventKind::BlockBreak, EventKind::BlockPlace, EventKind::BlockUse, EventKind::ContainerOpen];
+const CLICK_EVENTS: [EventKind; 6] = [
+    EventKind::BlockBreak,
+    EventKind::BlockPlace,
+    EventKind::BlockUse,
+    EventKind::BlockHit,
+    EventKind::ContainerOpen,
+    EventKind::SignChange,
+];
 
 /// Whether a part of the region is enough for a click on the block at `at`, with nobody to ask.
 pub(crate) fn click_fits(region: &Region<'_>, at: BlockPos) -> bool {
     region.can_run_hooks_at(at) && !CLICK_EVENTS.into_iter().any(|kind| region.listens_for(kind))
 }
 
-/// Whether the player may break the block at `at`, with all that this changes.
+/// Whether the player may break the block at `at`, with all that this changes. The listeners may
+/// change its `drops`.
 pub(crate) fn may_break(
     region: &mut Region<'_>,
     player: &mut Player,
     at: BlockPos,
     state: BlockState,
+    drops: &mut Vec<ItemStack>,
 ) -> bool {
     let half = other_half(region, at, state);
     let chest = other_half_of_chest(region, at, state);
-    is_allowed(region, player, EventKind::BlockBreak, (at, state), Asking::Directly)
-        && half.is_none_or(|half| {
-            is_allowed(region, player, EventKind::BlockBreak, half, Asking::Indirectly)
-        })
-        && chest.is_none_or(|chest| may_reshape_chest(region, player, chest))
+    let detail = || Detail::Block { at, state, is_indirect: false, drops: Some(drops.clone()) };
+    if let Some(event) = region.raise(EventKind::BlockBreak, EntityMut::Player(player), detail) {
+        if event.is_cancelled {
+            return false;
+        }
+        if let Detail::Block { drops: Some(left), .. } = event.detail {
+            *drops = left;
+        }
+    }
+    half.is_none_or(|half| {
+        is_allowed(region, player, EventKind::BlockBreak, half, Asking::Indirectly)
+    }) && chest.is_none_or(|chest| may_reshape_chest(region, player, chest))
         && region.block(at) == Ok(state)
         && other_half(region, at, state) == half
         && other_half_of_chest(region, at, state) == chest

@@ -2,7 +2,9 @@
 
 use terrane_data::{EntityType, Item, Rotation, SoundCategory, Vec3};
 use terrane_scoreboard::Statistic;
-use terrane_world::{EntityKind, EntityState, Player, Pose, Projectile, Region, split_off};
+use terrane_world::{
+    Detail, EntityKind, EntityState, EventKind, Player, Pose, Projectile, Region, split_off,
+};
 
 use super::melee::as_attacker;
 use crate::items::{add_loose_thing, wear};
@@ -28,6 +30,14 @@ pub(crate) fn shoot(
     let Some(bow) = player.state.inventory.slots[bow_slot].clone() else { return };
     if power < WEAKEST_SHOT || !can_shoot(player) {
         return;
+    }
+    let launch = || Detail::Launch { weapon: bow.clone(), power };
+    // A handler may also have taken the bow or the arrows.
+    if !region.allows(EventKind::ProjectileLaunch, player, launch)
+        || player.state.inventory.slots[bow_slot].as_ref() != Some(&bow)
+        || !can_shoot(player)
+    {
+        return player.window.resend();
     }
     let is_free = player.is_creative() || bow.enchantment("infinity") > 0;
     let quiver = quiver(player).filter(|_| !is_free);

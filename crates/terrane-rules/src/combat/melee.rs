@@ -109,7 +109,12 @@ pub(crate) fn as_attacker(player: &Player, weapon: Option<&ItemStack>) -> Attack
     }
 }
 
-fn find_victim(region: &Region<'_>, player: &Player, target: EntityId) -> Option<Nearby> {
+/// The living entity with this id, if the player can reach and see it.
+pub(crate) fn find_victim(
+    region: &Region<'_>,
+    player: &Player,
+    target: EntityId,
+) -> Option<Nearby> {
     let victim = find_in_reach(region, player, target)?;
     (player.can_act() && sees(region, player, victim.body)).then_some(victim)
 }

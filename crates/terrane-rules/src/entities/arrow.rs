@@ -1,10 +1,11 @@
 //! An arrow: in flight, hitting something, and stuck in a block.
 
 use fastrand::Rng;
-use terrane_data::{CollisionBox, EntityId, SoundCategory, Vec3};
+use terrane_data::{BlockPos, CollisionBox, EntityId, SoundCategory, Vec3};
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
-    Damage, DamageType, Entity, EntityKind, EntityState, Gesture, Nearby, Projectile, Region,
+    Audience, Damage, DamageType, Detail, Entity, EntityKind, EntityMut, EntityState, Event,
+    EventKind, Gesture, Nearby, Projectile, Region,
 };
 
 use super::dropped_item::is_by_a_player;
@@ -75,12 +76,15 @@ pub(super) fn fly(region: &mut Region<'_>, entity: &mut Entity) {
         if is_stuck { Vec3::ZERO } else { velocity * drag - Vec3::new(0.0, GRAVITY, 0.0) };
     if is_stuck {
         region.play_sound("entity.arrow.hit", SoundCategory::Neutral, from);
+        announce_hit(region, entity, None, Some(to.block()));
     }
 }
 
 fn hit(region: &mut Region<'_>, entity: &mut Entity, victim: Nearby, damage: &Damage) {
-    let lost =
-        region.with_entity(victim.place, |region, victim| hurt(region, victim, damage, None));
+    let lost = region.with_entity(victim.place, |region, mut victim| {
+        announce_hit(region, entity, Some(victim.reborrow()), None);
+        hurt(region, victim, damage, None)
+    });
     let state = entity.state.edit();
     if let (Some(lost), EntityKind::Projectile(arrow)) = (lost.flatten(), &mut state.kind) {
         arrow.is_spent = true;
@@ -96,6 +100,21 @@ fn hit(region: &mut Region<'_>, entity: &mut Entity, victim: Nearby, damage: &Da
     let velocity = state.velocity * -0.1;
     state.velocity = velocity - Vec3::new(0.0, GRAVITY, 0.0);
     entity.show(Gesture::Velocity(velocity));
+}
+
+fn announce_hit(
+    region: &mut Region<'_>,
+    entity: &mut Entity,
+    victim: Option<EntityMut<'_>>,
+    block: Option<BlockPos>,
+) {
+    let EntityKind::Projectile(arrow) = &entity.state.kind else { return };
+    if region.listens_for(EventKind::ProjectileHit) {
+        let detail = Detail::Hit { victim: victim.as_ref().map(|it| Box::new(it.info())), block };
+        let mut event = Event::new(EventKind::ProjectileHit, Some(entity.info()), detail);
+        event.other = Some(arrow.shooter.info.clone());
+        region.raise_to(Audience::All, &mut event, EntityMut::Other(entity), victim);
+    }
 }
 
 /// It passes through the players that its archer may not harm.

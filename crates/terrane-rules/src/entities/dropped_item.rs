@@ -3,7 +3,8 @@
 use terrane_data::CollisionBox;
 use terrane_scoreboard::Statistic;
 use terrane_world::{
-    Cell, Entity, EntityKind, EntityMut, EntityState, Gesture, Player, Region, Shard, pour,
+    Audience, Cell, Detail, Entity, EntityKind, EntityMut, EntityState, Event, EventKind, Gesture,
+    Player, Region, pour,
 };
 
 use super::{DeferredAction, Environment};
@@ -47,7 +48,7 @@ pub(super) fn offer(region: &mut Region<'_>, entity: &mut Entity) {
     for near in region.players_in(pickup_range(entity.state.body())) {
         region.with_entity(near.place, |region, other| {
             if let EntityMut::Player(player) = other {
-                pick_up(region.shard, player, entity);
+                pick_up(region, player, entity);
             }
         });
     }
@@ -85,9 +86,20 @@ fn pickup_range(body: CollisionBox) -> CollisionBox {
     body.grown(PICKUP_REACH.0, PICKUP_REACH.1)
 }
 
-fn pick_up(shard: &Shard, player: &mut Player, entity: &mut Entity) {
+fn pick_up(region: &mut Region<'_>, player: &mut Player, entity: &mut Entity) {
     let wanted = entity.state.stack().filter(|stack| player.state.inventory.has_room_for(stack));
-    let Some(item) = wanted.map(|stack| stack.item) else { return };
+    let Some(stack) = wanted else { return };
+    let item = stack.item;
+    if region.listens_for(EventKind::ItemPickup) {
+        let detail = Detail::Item { item: stack.clone() };
+        let mut event = Event::new(EventKind::ItemPickup, Some(player.info()), detail);
+        event.other = Some(entity.info());
+        let taker = EntityMut::Player(player);
+        region.raise_to(Audience::All, &mut event, taker, Some(EntityMut::Other(entity)));
+        if event.is_cancelled {
+            return;
+        }
+    }
     let count = match &mut entity.state.edit().kind {
         EntityKind::Item(dropped) => player.inventory_mut().add(&mut dropped.stack),
         EntityKind::Projectile(arrow) => {
@@ -97,7 +109,10 @@ fn pick_up(shard: &Shard, player: &mut Player, entity: &mut Entity) {
         }
         EntityKind::Creature(_) => return,
     };
-    tally(shard, player, Statistic::PickedUp(item), count.into());
+    if count == 0 {
+        return;
+    }
+    tally(region.shard, player, Statistic::PickedUp(item), count.into());
     entity.show(Gesture::PickedUp { taker: player.handle.id, count });
     show_new_count(entity);
 }

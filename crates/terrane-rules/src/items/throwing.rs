@@ -2,7 +2,7 @@
 
 use terrane_data::{Hand, ItemStack, Vec3};
 use terrane_scoreboard::{CustomStatistic, Statistic};
-use terrane_world::{Player, Region, split_off};
+use terrane_world::{Detail, EventKind, Player, Region, split_off};
 
 use super::allowances::{check_drops, pay_for_copies, refuse};
 use super::dropping::drop_stack;
@@ -21,9 +21,15 @@ pub(crate) fn throw_held(region: &mut Region<'_>, player: &mut Player, most: u8)
     }
 }
 
-/// Throws up to `most` items from a slot of the inventory. If the ground refuses them, they stay.
+/// Throws up to `most` items from a slot of the inventory. If a listener or the ground refuses them,
+/// they stay.
 pub(crate) fn throw_from(region: &mut Region<'_>, player: &mut Player, slot: usize, most: u8) {
     let Some(stack) = player.state.inventory.slots[slot].clone() else { return };
+    if !may_throw(region, player, &stack.with_count(stack.count.min(most)))
+        || player.state.inventory.slots[slot].as_ref() != Some(&stack)
+    {
+        return player.window.resend();
+    }
     let cost = check_throw(region, player, &[stack]);
     if let Err(why) = cost.and_then(|cost| pay_for_copies(region, player, cost)) {
         return refuse(player, why);
@@ -33,7 +39,12 @@ pub(crate) fn throw_from(region: &mut Region<'_>, player: &mut Player, slot: usi
     }
 }
 
-/// Whether the player may throw these. It gives the bytes for [`pay_for_copies`].
+/// Asks the listeners. They can change any item meanwhile, so look again afterwards.
+pub(crate) fn may_throw(region: &mut Region<'_>, player: &mut Player, stack: &ItemStack) -> bool {
+    region.allows(EventKind::ItemDrop, player, || Detail::Item { item: stack.clone() })
+}
+
+/// Whether the limits let the player throw these. It gives the bytes for [`pay_for_copies`].
 pub(crate) fn check_throw(
     region: &Region<'_>,
     player: &Player,

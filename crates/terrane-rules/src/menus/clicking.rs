@@ -4,6 +4,7 @@ use terrane_data::{ItemStack, Prediction, WindowClick};
 use terrane_world::{CURSOR, Player, Region, Slot, Window, size_of_items, size_of_slots};
 
 use super::opening::close_menu_out_of_reach;
+use super::permission::may_click;
 use super::slots::WindowSlots;
 use crate::items::{ItemLimit, check_inventory, check_throw, pay_for_copies, refuse, throw};
 
@@ -18,7 +19,8 @@ struct Sizes {
 
 pub(crate) fn click_window(region: &mut Region<'_>, player: &mut Player, click: &WindowClick) {
     close_menu_out_of_reach(region, player);
-    if click.window != player.window.id() || !player.can_act() {
+    if click.window != player.window.id() || !player.can_act() || !may_click(region, player, click)
+    {
         return player.window.resend();
     }
     match player.window.menu() {

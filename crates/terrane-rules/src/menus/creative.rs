@@ -4,8 +4,8 @@ use terrane_data::{BlockPos, Hand, ItemStack};
 use terrane_world::{CURSOR, HOTBAR, Notice, Player, Region, Slot, size_of_slots};
 
 use crate::items::{
-    ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, pay_for_copies, refuse,
-    throw,
+    ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, may_throw,
+    pay_for_copies, refuse, throw,
 };
 use crate::reach::may_touch;
 
@@ -124,6 +124,9 @@ fn create_in_the_air(
     player: &mut Player,
     stack: ItemStack,
 ) -> Result<(), Refusal> {
+    if !may_throw(region, player, &stack) {
+        return Err(Refusal::OutOfStep);
+    }
     let cost = check_making(player, &stack, None)?
         + check_throw(region, player, std::slice::from_ref(&stack))?;
     pay_for_copies(region, player, cost)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use terrane_data::WindowClick;
 use terrane_world::{
-    Audience, Detail, EntityMut, Event, EventKind, Menu, Player, Region, Slot, Stored,
+    Audience, Detail, EntityMut, Event, EventKind, Menu, MenuPurpose, Player, Region, Slot, Stored,
 };
 
 pub struct DisplayMenu {
@@ -16,6 +16,10 @@ pub struct DisplayMenu {
 }
 
 impl Menu for DisplayMenu {
+    fn purpose(&self) -> MenuPurpose<'_> {
+        MenuPurpose::Display { owner: &self.owner, name: &self.name, data: &self.data }
+    }
+
     fn slots(&self, _: &Region<'_>) -> Vec<Slot> {
         self.slots.clone()
     }
@@ -36,9 +40,5 @@ impl Menu for DisplayMenu {
         };
         let mut event = Event::new(EventKind::MenuClick, Some(player.info()), detail);
         region.raise_to(Audience::Only(&self.owner), &mut event, EntityMut::Player(player), None);
-    }
-
-    fn shares_window(&self) -> bool {
-        true
     }
 }

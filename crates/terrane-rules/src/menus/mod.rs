@@ -4,6 +4,7 @@ mod clicking;
 mod creative;
 mod display;
 mod opening;
+mod permission;
 mod slots;
 
 pub(crate) use self::clicking::click_window;
@@ -11,5 +12,5 @@ pub use self::clicking::move_items;
 pub(crate) use self::creative::{create_stack, pick_block};
 pub use self::display::DisplayMenu;
 pub use self::opening::{close_menu, close_menu_out_of_reach, open_menu};
-pub(crate) use self::opening::{release_menu, window_closed};
+pub(crate) use self::opening::{finish_closing, release_menu, window_closed};
 pub use self::slots::WindowSlots;

@@ -9,16 +9,16 @@ use terrane_world::{
 };
 
 const OUTSIDE: i16 = -999;
-const OFF_HAND_BUTTON: u8 = 40;
+pub(super) const OFF_HAND_BUTTON: u8 = 40;
 
 // The modes of a click.
-const PICK_UP: u8 = 0;
-const QUICK_MOVE: u8 = 1;
-const SWAP: u8 = 2;
-const CLONE: u8 = 3;
-const THROW: u8 = 4;
-const DRAG: u8 = 5;
-const GATHER: u8 = 6;
+pub(super) const PICK_UP: u8 = 0;
+pub(super) const QUICK_MOVE: u8 = 1;
+pub(super) const SWAP: u8 = 2;
+pub(super) const CLONE: u8 = 3;
+pub(super) const THROW: u8 = 4;
+pub(super) const DRAG: u8 = 5;
+pub(super) const GATHER: u8 = 6;
 
 /// A copy of a window's slots: its own, then the backpack, the hotbar and the off hand.
 pub struct WindowSlots {

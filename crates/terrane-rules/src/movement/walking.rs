@@ -4,7 +4,9 @@
 
 use terrane_data::{BlockState, CollisionBox, Rotation, Vec3};
 use terrane_scoreboard::CustomStatistic;
-use terrane_world::{Player, Pose, Region, Shard, Surroundings, is_in_world};
+use terrane_world::{
+    Detail, EventKind, Location, Player, Pose, Region, Shard, Surroundings, is_in_world,
+};
 
 use super::arrival::put_at;
 use super::falling::fall;
@@ -50,7 +52,7 @@ pub(crate) fn walk(
 
     let now = region.engine_time();
     let may_fly = !player.is_vulnerable() || may_still_fly(&player.movement.lag, now);
-    let blocks = blocks_towards(region, player, to);
+    let mut blocks = blocks_towards(region, player, to);
     if !keeps_pace(
         player,
         &blocks,
@@ -61,6 +63,15 @@ pub(crate) fn walk(
         return refuse_move(player);
     }
     let Some(track) = track_to(player, &blocks, to, now) else { return refuse_move(player) };
+    // Listeners hear only of moves that are possible, so they can trust the place.
+    if region.listens_for(EventKind::Move) && to.block() != before.position.block() {
+        let from = player.location();
+        let step = || Detail::Step { from, to: Location::new(from.world, to) };
+        if !region.allows(EventKind::Move, player, step) {
+            return refuse_move(player);
+        }
+        blocks = blocks_towards(region, player, to);
+    }
     if may_fly {
         player.movement.track = track;
         take_off(&mut player.movement.flight, to.y);

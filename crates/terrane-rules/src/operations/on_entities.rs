@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use terrane_data::{GameMode, ItemStack, Rotation, Vec3};
 use terrane_world::{
-    Attacker, Attribute, Damage, DamageType, EntityMut, Experience, Inventory, Location, MAX_FOOD,
-    Pose, Region, Registries, SpawnPoint,
+    Attacker, Attribute, Damage, DamageType, EntityInfo, EntityMut, Experience, Inventory,
+    Location, MAX_FOOD, Pose, Region, Registries, SpawnPoint,
 };
 
 use super::error::{OperationError, check_place, check_stack};
@@ -32,8 +32,8 @@ pub enum EntityOperation {
     },
     /// This changes nothing. A dropped item or an arrow counts its own stack.
     Count(ItemPredicate),
-    /// In half hearts.
-    Damage(f32),
+    /// In half hearts. The attacker gets the credit for a kill.
+    Damage(f32, Option<Box<EntityInfo>>),
     /// A player dies and can respawn. Any other entity is removed, with its scores and team.
     Kill,
     /// It is cut to the entity's most. The dead stay dead.
@@ -62,7 +62,7 @@ impl EntityOperation {
     pub fn check(&self) -> Result<(), OperationError> {
         match self {
             Self::Give { sample, .. } => check_stack(&sample.with_count(1), 1),
-            Self::Damage(amount) if !(*amount > 0.0 && amount.is_finite()) => {
+            Self::Damage(amount, _) if !(*amount > 0.0 && amount.is_finite()) => {
                 Err(OperationError::NoDamage)
             }
             Self::SetHealth(health) if health.is_nan() || *health <= 0.0 => {
@@ -109,9 +109,13 @@ impl EntityOperation {
             (Self::Count(wanted), EntityMut::Other(other)) => {
                 return Ok(count_items(other.state.stack().filter(|it| wanted.matches(it))));
             }
-            (Self::Damage(amount), victim) => {
-                hurt(region, victim, &damage_by(region, cause, amount), None).is_some()
-            }
+            (Self::Damage(amount, attacker), victim) => hurt(
+                region,
+                victim,
+                &damage_by(attacker.map(|it| *it).or_else(|| player_behind(region, cause)), amount),
+                None,
+            )
+            .is_some(),
             (Self::Kill, victim) => kill(region, victim),
             (Self::SetHealth(health), entity) => set_health(region.registries, entity, health),
             (Self::SetFood(food), EntityMut::Player(player)) => {
@@ -193,13 +197,16 @@ pub(crate) fn count_items<'a>(stacks: impl IntoIterator<Item = &'a ItemStack>) -
     stacks.into_iter().map(|stack| usize::from(stack.count)).sum()
 }
 
-/// A player who is the cause gets the credit for a kill.
-fn damage_by(region: &Region<'_>, cause: Cause, amount: f32) -> Damage {
-    let player =
-        if let Cause::Player(uuid) = cause { region.shard.player_by_id(uuid) } else { None };
-    let Some(player) = player else { return Damage::of(DamageType::Generic, amount) };
-    let attacker = Attacker { id: Some(player.id), info: player.entity().info, weapon: None };
-    Damage { attacker: Some(attacker), ..Damage::of(DamageType::Player, amount) }
+fn player_behind(region: &Region<'_>, cause: Cause) -> Option<EntityInfo> {
+    let Cause::Player(uuid) = cause else { return None };
+    Some(region.shard.player_by_id(uuid)?.entity().info)
+}
+
+fn damage_by(attacker: Option<EntityInfo>, amount: f32) -> Damage {
+    let Some(info) = attacker else { return Damage::of(DamageType::Generic, amount) };
+    let kind = if info.player.is_some() { DamageType::Player } else { DamageType::Mob };
+    let attacker = Attacker { id: None, info, weapon: None };
+    Damage { attacker: Some(attacker), ..Damage::of(kind, amount) }
 }
 
 fn kill(region: &mut Region<'_>, victim: EntityMut<'_>) -> bool {

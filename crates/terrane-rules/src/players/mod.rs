@@ -1,11 +1,13 @@
 //! A player's life in a region: joining, each tick, its mode, coming back after a death, and leaving.
 
 mod modes;
+mod presence;
 mod respawning;
 mod ticking;
 
-pub(crate) use self::modes::{ask_to_fly, set_mode};
+pub(crate) use self::modes::{ask_to_fly, set_mode, sneak};
+pub use self::presence::{greet, join_message, quit, quit_message};
 pub(crate) use self::respawning::give_new_body;
 pub use self::respawning::{find_landing, revive};
-pub use self::ticking::{Routine, greet, quit};
+pub use self::ticking::Routine;
 pub use crate::combat::suffer_owed_damage;

@@ -1,7 +1,7 @@
 //! The four game modes, and who may fly.
 
 use terrane_data::GameMode;
-use terrane_world::{News, Notice, Player, Region};
+use terrane_world::{Detail, EntityMut, EventKind, News, Notice, Player, Region};
 
 use crate::combat::allow_for_push;
 use crate::menus::close_menu;
@@ -36,5 +36,11 @@ pub(crate) fn ask_to_fly(player: &mut Player, flying: bool) {
         player.state.edit().flying = flying;
     } else {
         player.notify(Notice::Abilities);
+    }
+}
+
+pub(crate) fn sneak(region: &mut Region<'_>, player: &mut Player, is_sneaking: bool) {
+    if std::mem::replace(&mut player.sneaking, is_sneaking) != is_sneaking {
+        region.raise(EventKind::Sneak, EntityMut::Player(player), || Detail::Sneak { is_sneaking });
     }
 }

@@ -4,4 +4,4 @@ mod hazards;
 mod hunger;
 
 pub(crate) use self::hazards::suffer_hazards;
-pub(crate) use self::hunger::{digest, eat, wants_to_eat};
+pub(crate) use self::hunger::{can_digest, digest, eat, wants_to_eat};

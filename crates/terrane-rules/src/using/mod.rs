@@ -1,11 +1,13 @@
-//! A right click on nothing: eating, drawing a bow, putting armour on or opening a book.
+//! A right click on no block: eating, drawing a bow, putting armour on, opening a book or using an entity.
 
 mod books;
+mod entities;
 
 pub(crate) use self::books::edit_book;
+pub(crate) use self::entities::use_entity;
 
 use terrane_data::{Hand, Item};
-use terrane_world::{ItemUse, Player, Region, slot_of, split_off};
+use terrane_world::{Detail, EventKind, ItemUse, Notice, Player, Region, slot_of, split_off};
 
 use self::books::use_book;
 use crate::combat::{can_shoot, shoot};
@@ -13,8 +15,15 @@ use crate::items::hand_over;
 use crate::survival::{eat, wants_to_eat};
 
 pub(crate) fn use_item(region: &mut Region<'_>, player: &mut Player, hand: Hand) {
-    let held = player.held(hand).filter(|_| player.can_act());
-    let Some(item) = held.map(|stack| stack.item) else { return };
+    let Some(stack) = player.held(hand).filter(|_| player.can_act()).cloned() else { return };
+    let item = stack.item;
+    let is_allowed =
+        region.allows(EventKind::ItemUse, player, || Detail::Use { hand, item: Some(stack) });
+    // A handler may have changed the hand. The client may have begun to eat, or put armour on.
+    if !is_allowed || player.held(hand).is_none_or(|stack| stack.item != item) {
+        player.notify(Notice::Posture);
+        return player.window.resend();
+    }
     let slot = player.state.inventory.hand_slot(hand);
     if wants_to_eat(player, item) || (item == Item::BOW && can_shoot(player)) {
         // What the hand held before may have been put away in this same tick.
@@ -34,6 +43,13 @@ pub(crate) fn use_item(region: &mut Region<'_>, player: &mut Player, hand: Hand)
         // The client may have thrown, poured or drunk it.
         player.window.resend();
     }
+}
+
+/// Whether a part of the region is enough for [`keep_using`].
+pub(crate) fn can_keep_using(region: &Region<'_>, player: &Player) -> bool {
+    player.using.is_none()
+        || (region.has_area_around(player.state.pose.position.block())
+            && !region.listens_for(EventKind::Food))
 }
 
 /// Call once a tick.

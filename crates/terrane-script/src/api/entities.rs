@@ -89,7 +89,9 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     ctx.method("teleport", |scope, (Who(entity), Place(to, rotation))| {
         scope.teleport(entity, to, rotation)
     })?;
-    ctx.method("damage", |scope, (Who(entity), amount)| scope.damage(entity, amount))?;
+    ctx.method("damage", |scope, (Who(entity), amount, attacker): (_, _, Option<Who>)| {
+        scope.damage(entity, amount, attacker.map(|it| it.0))
+    })?;
     ctx.method("kill", |scope, Who(entity)| scope.kill(entity))?;
     ctx.method("kick", |scope, (Who(player), Words(reason))| scope.kick(player, reason))
 }

@@ -17,9 +17,10 @@ const MAX_QUITTING_BEATS: u32 = 200;
 /// A parallel phase has no safepoint, so it takes only this many requests from each player.
 const REQUESTS_PER_PHASE: usize = 8;
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 10] = [
     Part::Routine(Routine::Greet, When::Always),
     Part::Requests,
+    Part::Routine(Routine::FinishClosing, When::Always),
     Part::Routine(Routine::Fall, When::OnBeat),
     Part::Routine(Routine::ContinueActions, When::OnBeat),
     Part::Routine(Routine::SufferHazards, When::Living),

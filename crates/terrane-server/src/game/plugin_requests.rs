@@ -81,9 +81,9 @@ fn perform(
         }
         EntityRequest::Teleport { to, .. } if !is_here(context, to) => return Some(request),
         EntityRequest::Teleport { mut to, rotation, has_quit, .. } => {
-            match context.raise(EventKind::Teleport, || Detail::Move { to }) {
+            match context.raise(EventKind::Teleport, || Detail::Move { to, cause: "plugin" }) {
                 Some(Event { is_cancelled: true, .. }) => return None,
-                Some(Event { detail: Detail::Move { to: changed }, .. }) => to = changed,
+                Some(Event { detail: Detail::Move { to: changed, .. }, .. }) => to = changed,
                 _ => {}
             }
             if !is_here(context, to) || context.teleport(to, rotation).is_err() {

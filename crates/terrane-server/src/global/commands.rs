@@ -12,7 +12,7 @@ use terrane_plugins::Generation;
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::SystemChat;
 use terrane_regions::Crash;
-use terrane_world::PlayerHandle;
+use terrane_world::{Detail, EventKind, Listener, PlayerHandle};
 
 use super::context::Global;
 
@@ -109,6 +109,16 @@ impl Global {
     /// What the sender may do.
     pub fn rights(&self, sender: &Sender) -> Rights {
         sender.player().map_or(Rights::CONSOLE, |player| self.game().access.rights(player.uuid))
+    }
+
+    /// Asks the plugins whether a command of this sender may run. They hear only of players' commands.
+    pub async fn allows_command(&self, sender: &Sender, command: impl FnOnce() -> Detail) -> bool {
+        let Some(player) = sender.player() else { return true };
+        if !self.plugins().listens_for(EventKind::PlayerCommand) {
+            return true;
+        }
+        let raised = self.raise(&player.entity(), EventKind::PlayerCommand, command()).await;
+        raised.is_ok_and(|event| event.is_none_or(|event| !event.is_cancelled))
     }
 
     pub(crate) async fn run_command(&self, sender: Sender, line: String) {

@@ -16,17 +16,27 @@ use crate::error::TaskError;
 use crate::game::{CellMessage, EntityMessage, Move, MoveReason};
 
 impl Global {
-    /// Asks the plugins, and then does as [`relocate`](Self::relocate).
+    /// A command's teleport. It asks the plugins, and then does as [`relocate`](Self::relocate).
     pub async fn teleport(
         &self,
+        entity: &EntityRef,
+        to: Location,
+        rotation: Option<Rotation>,
+    ) -> Result<(), TaskError> {
+        self.teleport_because("command", entity, to, rotation).await
+    }
+
+    pub(super) async fn teleport_because(
+        &self,
+        cause: &'static str,
         entity: &EntityRef,
         mut to: Location,
         rotation: Option<Rotation>,
     ) -> Result<(), TaskError> {
         if self.plugins().listens_for(EventKind::Teleport) {
-            match self.raise(entity, EventKind::Teleport, Detail::Move { to }).await? {
+            match self.raise(entity, EventKind::Teleport, Detail::Move { to, cause }).await? {
                 Some(Event { is_cancelled: true, .. }) => return Err(TaskError::Cancelled),
-                Some(Event { detail: Detail::Move { to: changed }, .. }) => to = changed,
+                Some(Event { detail: Detail::Move { to: changed, .. }, .. }) => to = changed,
                 _ => {}
             }
         }
@@ -58,8 +68,8 @@ impl Global {
             Some(found) => found,
             None => self.first_spawn().await?,
         };
-        if let Some(Event { detail: Detail::Move { to: changed }, .. }) =
-            self.raise(&body, EventKind::Respawn, Detail::Move { to }).await?
+        if let Some(Event { detail: Detail::Move { to: changed, .. }, .. }) =
+            self.raise(&body, EventKind::Respawn, Detail::Move { to, cause: "death" }).await?
             && is_in_world(changed.position)
             && self.shard().world(changed.world).is_some()
         {

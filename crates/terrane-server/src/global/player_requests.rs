@@ -94,7 +94,13 @@ impl Global {
         let target =
             self.shard().player_by_id(target).filter(|_| player.game_mode() == GameMode::Spectator);
         let target = target.ok_or(TaskError::Gone)?.entity().info;
-        self.teleport(&player.entity(), target.location(), Some(target.pose.rotation)).await
+        self.teleport_because(
+            "spectate",
+            &player.entity(),
+            target.location(),
+            Some(target.pose.rotation),
+        )
+        .await
     }
 }
 

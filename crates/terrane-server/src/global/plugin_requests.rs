@@ -129,7 +129,7 @@ impl Global {
                 if is_allowed {
                     self.relocate(&entity, to, rotation).await
                 } else {
-                    self.teleport(&entity, to, rotation).await
+                    self.teleport_because("plugin", &entity, to, rotation).await
                 }
             }
             EntityRequest::Operate(operation) => {

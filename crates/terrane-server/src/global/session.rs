@@ -7,15 +7,19 @@ use std::sync::Arc;
 use futures::lock::Mutex;
 use rustc_hash::FxHashMap;
 use terrane_access::Account;
-use terrane_data::{NamedColor, Text, Uuid};
+use terrane_data::{Text, Uuid};
 use terrane_plugins::Home;
 use terrane_protocol::clientbound::{Login, PlayerInfoUpdate, SystemChat};
 use terrane_records as records;
 use terrane_regions::Urgency;
 use terrane_rules::hears_of_death;
+use terrane_rules::players::{join_message, quit_message};
 use terrane_scoreboard::Visibility;
 use terrane_view::{ClientSink, Viewer, respawn_packet};
-use terrane_world::{News, OwnedEntity, Player, PlayerHandle, PlayerState, Pose, Profile, World};
+use terrane_world::{
+    Detail, Event, EventKind, Listener, News, OwnedEntity, Player, PlayerHandle, PlayerState, Pose,
+    Profile, World,
+};
 
 use super::asking::Loaded;
 use super::context::Global;
@@ -97,6 +101,7 @@ impl Global {
         let game = self.game();
         let saved = self.load_player(&client).await?;
         let is_first = saved.is_none();
+        self.ask_about_login(&client, is_first)?;
         let mut state = saved.unwrap_or_else(|| {
             PlayerState::newcomer(&game.shard.first_world(), game.settings.game_mode)
         });
@@ -121,6 +126,13 @@ impl Global {
         player.movement.never_falls = !client.sink.can_fall();
         let handle = player.handle.clone();
         self.list(&handle, &client, &world);
+        let greeting = join_message(&game.shard, &handle.entity().info);
+        tracing::info!("{greeting}");
+        // A handler of `join` may change the greeting, which then has to wait for it.
+        let is_announced = !self.plugins().listens_for(EventKind::Join);
+        if is_announced {
+            self.broadcast(&SystemChat(&greeting));
+        }
         let viewer =
             Viewer::new(client.sink.clone(), client.settings, game.view_settings(), world.rules());
         let mut connection = Connection::new(viewer, client.actions);
@@ -139,11 +151,46 @@ impl Global {
         posted.expect("the player's own tickets keep the cell loaded");
         drop(home_loaded);
         self.wake_tasks_of(handle.uuid);
+        let mut farewell = None;
         while let Ok(news) = news.recv_async().await {
-            self.spread(&handle, news);
+            match news {
+                News::Joined(Some(greeting)) if !is_announced => {
+                    self.broadcast(&SystemChat(&greeting))
+                }
+                News::Joined(_) => {}
+                News::Left(message) => farewell = message,
+                News::Died(message) => self.tell_of_death(&handle, &message),
+                News::ChangedMode => self
+                    .broadcast(&PlayerInfoUpdate::GameMode(&[(handle.uuid, handle.game_mode())])),
+                News::NewBody => {
+                    self.send_permissions(&handle);
+                    self.send_ticking(&handle);
+                }
+            }
         }
         self.unlist(&handle);
+        if let Some(farewell) = farewell {
+            self.broadcast(&SystemChat(&farewell));
+        }
         Ok(())
+    }
+
+    /// The error is what a player whom a plugin refuses is told.
+    fn ask_about_login(&self, client: &Client, is_first: bool) -> Result<(), Text> {
+        if !self.plugins().listens_for(EventKind::Login) {
+            return Ok(());
+        }
+        let login = Detail::Login {
+            uuid: client.uuid,
+            name: client.name.clone(),
+            address: client.address,
+            is_first,
+            reason: Text::literal("You cannot join this server now"),
+        };
+        match self.plugins().raise_global(self, EventKind::Login, login) {
+            Event { is_cancelled: true, detail: Detail::Login { reason, .. }, .. } => Err(reason),
+            _ => Ok(()),
+        }
     }
 
     async fn load_player(&self, client: &Client) -> Result<Option<PlayerState>, Text> {
@@ -211,7 +258,6 @@ impl Global {
         outbox
             .borrow_mut()
             .send_scoreboard(player.id, &shard.scoreboard.client_state(self.token()));
-        self.announce_about(player, "multiplayer.player.joined");
     }
 
     fn unlist(&self, player: &PlayerHandle) {
@@ -219,20 +265,7 @@ impl Global {
         self.0.outbox.borrow_mut().remove(player);
         self.shard().remove_player(self.token(), player);
         self.plugins().retire_tasks(Home::Player(player.uuid));
-        self.announce_about(player, "multiplayer.player.left");
-    }
-
-    fn spread(&self, player: &PlayerHandle, news: News) {
-        match news {
-            News::Died(message) => self.tell_of_death(player, &message),
-            News::ChangedMode => {
-                self.broadcast(&PlayerInfoUpdate::GameMode(&[(player.uuid, player.game_mode())]))
-            }
-            News::NewBody => {
-                self.send_permissions(player);
-                self.send_ticking(player);
-            }
-        }
+        tracing::info!("{}", quit_message(self.shard(), &player.entity().info));
     }
 
     fn tell_of_death(&self, victim: &PlayerHandle, message: &Text) {
@@ -249,11 +282,6 @@ impl Global {
                 self.send(&listener, &SystemChat(message));
             }
         }
-    }
-
-    fn announce_about(&self, player: &PlayerHandle, translation_key: &str) {
-        let name = self.shard().display_name(&player.entity().info);
-        self.announce(&Text::translate(translation_key, [name]).color(NamedColor::Yellow));
     }
 }
 

@@ -17,9 +17,9 @@ pub use self::other::{Custom, Entity, EntityState, Recent};
 pub use self::player::{
     ARMOUR, BACKPACK, CRAFTING, CURSOR, ClientWindow, Cooldown, Dig, Drag, Flight, HOTBAR,
     Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH,
-    MAX_INVENTORY_BYTES, Menu, Mining, MirroredScores, Movement, News, Notice, OFF_HAND, OpenMenu,
-    OwedPosition, Pace, Player, PlayerState, Presence, Profile, Silence, SpawnPoint, Track, Vitals,
-    Window, slot_of,
+    MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mining, MirroredScores, Movement, News, Notice,
+    OFF_HAND, OpenMenu, OwedPosition, Pace, Player, PlayerState, Presence, Profile, Silence,
+    SpawnPoint, Track, Vitals, Window, slot_of,
 };
 pub use self::store::{Batch, Bodied, EntityKey, EntityStore, Moved};
 pub use self::wounds::{Attacker, Damage, DamageType, Wounds};

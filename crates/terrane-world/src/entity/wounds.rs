@@ -34,7 +34,7 @@ pub struct Damage {
     pub push: Vec3,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Attacker {
     /// `None` for the archer of an arrow from the save.
     pub id: Option<EntityId>,

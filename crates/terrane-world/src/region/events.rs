@@ -1,15 +1,9 @@
 //! What the rules announce before or after they act, and whoever listens.
 
-use std::sync::Arc;
-
-use terrane_data::{BlockPos, BlockState, Text};
-
 use super::context::Region;
-use crate::attached::Stored;
-use crate::entity::EntityMut;
-use crate::grid::Location;
+use super::event_detail::Detail;
+use crate::entity::{EntityMut, Player};
 use crate::identity::EntityInfo;
-use crate::worlds::WorldName;
 
 /// What can be listened for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +25,23 @@ pub enum EventKind {
     WorldChange,
     WorldCreate,
     WorldRemove,
+    Login,
+    ServerPing,
+    PlayerCommand,
+    Move,
+    Sneak,
+    HeldItem,
+    ItemUse,
+    EntityUse,
+    BlockHit,
+    SignChange,
+    ItemDrop,
+    ItemPickup,
+    InventoryClick,
+    MenuClose,
+    Food,
+    ProjectileLaunch,
+    ProjectileHit,
 }
 
 /// Something that is about to happen, or has. Handlers may change the parts that say so.
@@ -40,62 +51,12 @@ pub struct Event {
     pub kind: EventKind,
     /// Who acts, or is hurt. `None` for an event of the global tick.
     pub entity: Option<EntityInfo>,
-    /// The attacker, or the killer.
+    /// The attacker, the killer, the shooter, or the entity that is used or picked up.
     pub other: Option<EntityInfo>,
     /// It counts only for a kind that [can be](EventKind::is_cancellable).
     pub is_cancelled: bool,
     /// The rest, by kind.
     pub detail: Detail,
-}
-
-/// What an [`Event`] of each kind carries.
-#[derive(Clone, Debug)]
-pub enum Detail {
-    None,
-    Start {
-        is_reload: bool,
-    },
-    Join {
-        is_first: bool,
-    },
-    /// The message can be changed.
-    Chat {
-        message: String,
-    },
-    /// For a placement, `state` is the new block.
-    Block {
-        at: BlockPos,
-        state: BlockState,
-        /// The player has not just clicked this block: it is the other half, or is open already.
-        is_indirect: bool,
-    },
-    /// The amount, before armour, can be changed.
-    Damage {
-        cause: &'static str,
-        amount: f32,
-    },
-    /// For a player, the message and whether it keeps its items can be changed.
-    Death {
-        cause: &'static str,
-        message: Option<Text>,
-        keeps_inventory: bool,
-    },
-    /// A teleport or a respawn. The destination can be changed.
-    Move {
-        to: Location,
-    },
-    /// Only the plugin that opened the menu hears of it. Slots count from 0.
-    MenuClick {
-        menu: Arc<str>,
-        data: Stored,
-        slot: usize,
-        is_right: bool,
-        is_shift: bool,
-    },
-    /// The world that was made or removed, or that an entity has come from.
-    World {
-        name: WorldName,
-    },
 }
 
 /// Which handlers hear of an event.
@@ -126,7 +87,7 @@ pub trait Listener: Sync {
 
 impl EventKind {
     /// Every kind, with the name that scripts use.
-    pub const ALL: [(Self, &str); 17] = [
+    pub const ALL: [(Self, &str); 34] = [
         (Self::Start, "start"),
         (Self::Stop, "stop"),
         (Self::Join, "join"),
@@ -144,6 +105,23 @@ impl EventKind {
         (Self::WorldChange, "world_change"),
         (Self::WorldCreate, "world_create"),
         (Self::WorldRemove, "world_remove"),
+        (Self::Login, "login"),
+        (Self::ServerPing, "server_ping"),
+        (Self::PlayerCommand, "command"),
+        (Self::Move, "move"),
+        (Self::Sneak, "sneak"),
+        (Self::HeldItem, "held_item"),
+        (Self::ItemUse, "item_use"),
+        (Self::EntityUse, "entity_use"),
+        (Self::BlockHit, "block_hit"),
+        (Self::SignChange, "sign_change"),
+        (Self::ItemDrop, "item_drop"),
+        (Self::ItemPickup, "item_pickup"),
+        (Self::InventoryClick, "inventory_click"),
+        (Self::MenuClose, "menu_close"),
+        (Self::Food, "food"),
+        (Self::ProjectileLaunch, "projectile_launch"),
+        (Self::ProjectileHit, "projectile_hit"),
     ];
 
     /// The name that scripts use.
@@ -159,10 +137,13 @@ impl EventKind {
     /// Whether a handler can prevent it.
     pub fn is_cancellable(self) -> bool {
         use EventKind::*;
-        matches!(
-            self,
-            Chat | BlockBreak | BlockPlace | BlockUse | ContainerOpen | Damage | Teleport
-        )
+        match self {
+            Chat | BlockBreak | BlockPlace | BlockUse | BlockHit | ContainerOpen | Damage
+            | Teleport | Login | PlayerCommand | Move | HeldItem | ItemUse | EntityUse
+            | SignChange | ItemDrop | ItemPickup | InventoryClick | Food | ProjectileLaunch => true,
+            Start | Stop | Join | Quit | Death | Respawn | MenuClick | MenuClose | WorldChange
+            | WorldCreate | WorldRemove | ServerPing | Sneak | ProjectileHit => false,
+        }
     }
 }
 
@@ -207,5 +188,16 @@ impl Region<'_> {
         let mut event = Event::new(kind, Some(subject.info()), detail());
         self.raise_to(Audience::All, &mut event, subject, None);
         Some(event)
+    }
+
+    /// Raises an event about a player, and says whether nobody has cancelled it.
+    #[inline]
+    pub fn allows(
+        &mut self,
+        kind: EventKind,
+        player: &mut Player,
+        detail: impl FnOnce() -> Detail,
+    ) -> bool {
+        self.raise(kind, EntityMut::Player(player), detail).is_none_or(|event| !event.is_cancelled)
     }
 }

@@ -98,7 +98,18 @@ impl Context<'_> {
     /// Hurts an entity by this many half hearts.
     pub fn damage(&self, entity: impl Into<EntityId>, amount: f32) -> Result {
         let entity = entity.into().raw();
-        self.call(|scope| scope.damage(entity, amount))
+        self.call(|scope| scope.damage(entity, amount, None))
+    }
+
+    /// The same, as the doing of an online player or a mob of this region, who gets the credit for a kill.
+    pub fn damage_by(
+        &self,
+        entity: impl Into<EntityId>,
+        amount: f32,
+        attacker: impl Into<EntityId>,
+    ) -> Result {
+        let (entity, attacker) = (entity.into().raw(), attacker.into().raw());
+        self.call(|scope| scope.damage(entity, amount, Some(attacker)))
     }
 
     /// As `/kill`.

@@ -118,13 +118,13 @@ fn a_life_raises_its_events_in_order_on_the_players_region_and_handlers_change_t
         stage.listen(on(*kind), |scope, event, notes| {
             assert!(scope.owns(player("ann")));
             match &mut event.detail {
-                Detail::Join { is_first } => notes.add(is_first)?,
+                Detail::Join { is_first, .. } => notes.add(is_first)?,
                 Detail::Chat { message } => *message = format!("new\n{}", "x".repeat(999)),
                 Detail::Damage { amount, .. } => *amount = f32::INFINITY,
                 Detail::Death { message, keeps_inventory, .. } => {
                     (*message, *keeps_inventory) = (Some(Text::literal("alas")), true);
                 }
-                Detail::Move { to } => to.position.x += 3.0,
+                Detail::Move { to, .. } => to.position.x += 3.0,
                 _ => {}
             }
             notes.add(event.kind.name())
@@ -142,7 +142,7 @@ fn a_life_raises_its_events_in_order_on_the_players_region_and_handlers_change_t
         })
         .unwrap();
     assert_eq!(stage.place_of(ann).x, 12.5);
-    stage.within(player("ann"), |it| it.damage(player("ann"), 1.0)).unwrap();
+    stage.within(player("ann"), |it| it.damage(player("ann"), 1.0, None)).unwrap();
     stage.respawn(ann);
     assert!(stage.seen(ann).was_told::<SystemChat<'_>>("alas"));
     assert_eq!((stage.place_of(ann).x, stage.count(ann, "diamond")), (3.5, 1));
@@ -211,10 +211,10 @@ fn a_handler_that_asks_for_its_own_event_again_lets_ticks_pass() {
     let (mut stage, _) = with_ann();
     stage.listen(on(EventKind::Damage), |scope, event, notes| {
         event.is_cancelled = true;
-        scope.damage(scope.subject(), 1.0)?;
+        scope.damage(scope.subject(), 1.0, None)?;
         notes.add("")
     });
-    stage.within(player("ann"), |it| it.damage(player("ann"), 1.0)).unwrap();
+    stage.within(player("ann"), |it| it.damage(player("ann"), 1.0, None)).unwrap();
     assert_eq!(stage.noted().len(), 1024);
     stage.pass(2);
     assert!((1024..=2048).contains(&stage.noted().len()));

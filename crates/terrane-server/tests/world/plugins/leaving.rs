@@ -17,7 +17,7 @@ fn a_teleport_and_a_hurt_in_quit_are_saved_with_the_player_also_at_shutdown() {
         let mut stage = Stage::new();
         stage.listen(on(EventKind::Quit), |scope, _, notes| {
             scope.teleport(scope.subject(), FAR.bottom_center().in_first(), None)?;
-            scope.damage(scope.subject(), 5.0)?;
+            scope.damage(scope.subject(), 5.0, None)?;
             scope.schedule("note", &json!("back"), there(scope.subject()))?;
             notes.add("quit")
         });
@@ -55,7 +55,7 @@ fn handlers_that_keep_asking_for_more_do_not_keep_a_player_for_ever() {
     for kind in [EventKind::Quit, EventKind::Damage] {
         stage.listen(on(kind), |scope, event, _| {
             event.is_cancelled = true;
-            Ok(scope.damage(scope.subject(), 1.0)?)
+            Ok(scope.damage(scope.subject(), 1.0, None)?)
         });
     }
     let ann = stage.join("ann");
@@ -74,8 +74,8 @@ fn a_call_past_the_limit_is_refused_and_every_one_before_it_happens() {
     stage.join("ann");
     let ann = player("ann");
     let last = stage.within(ann, move |it| {
-        (0..4096).for_each(|_| it.damage(ann, 1.0).unwrap());
-        it.damage(ann, 1.0)
+        (0..4096).for_each(|_| it.damage(ann, 1.0, None).unwrap());
+        it.damage(ann, 1.0, None)
     });
     stage.pass(10);
     assert_eq!((refusal(last), stage.noted().len()), (Some(RefusalKind::Busy), 4096));
@@ -113,7 +113,7 @@ fn each_way_that_a_mob_dies_raises_one_death() {
         })
         .map(terrane_plugins::Target::Mob);
     stage.within(Block(HOME.in_first()), move |it| {
-        [it.damage(falling, 99.0), it.kill(killed), it.kill(killed)].map(Result::unwrap)
+        [it.damage(falling, 99.0, None), it.kill(killed), it.kill(killed)].map(Result::unwrap)
     });
     stage.pass(60);
     let mut causes = stage.noted();

@@ -56,7 +56,7 @@ fn a_region_schedules_tells_hurts_and_teleports_without_the_global_tick() {
     stage.without_global(player("ann"), move |it| {
         it.tell(player("ann"), Text::literal("hello")).unwrap();
         it.teleport(mob, beside.in_first(), None).unwrap();
-        it.damage(mob, 1.0).unwrap();
+        it.damage(mob, 1.0, None).unwrap();
         it.schedule("note", &json!("blocks"), there(Block(HOME.in_first()))).unwrap();
         it.schedule("note", &json!("player"), Schedule::default()).unwrap();
     });
@@ -92,7 +92,7 @@ fn one_entitys_requests_keep_their_order_when_some_need_the_global_tick() {
     let mob = stage.within(Block(HOME.in_first()), summon);
     // It sends the second teleport out of the region, after its event has been raised there.
     stage.listen(on(EventKind::Teleport), |_, event, notes| {
-        let Detail::Move { to } = &mut event.detail else { unreachable!() };
+        let Detail::Move { to, .. } = &mut event.detail else { unreachable!() };
         notes.add(to.position.x)?;
         if to.position.x == 2.0 {
             to.position = FAR.bottom_center();

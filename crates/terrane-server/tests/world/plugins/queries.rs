@@ -61,7 +61,7 @@ fn queries_and_events_save_no_locator_but_data_and_tasks_do() {
         stage.within(Block(FAR.in_first()), move |it| {
             assert!(it.entity(pig).is_some() && it.body(pig).is_ok() && it.owns(pig));
             assert_eq!(it.data(DataOwner::Entity(pig), "key"), Ok(None));
-            it.damage(pig, 1.0).unwrap();
+            it.damage(pig, 1.0, None).unwrap();
         });
         assert_eq!((stage.noted().len(), has_locator(&mut stage, pig)), (1, false));
         let keep = stage.within(Block(FAR.in_first()), move |it| match keeps_data {

@@ -59,7 +59,7 @@ fn play(threads: usize, heard: &[EventKind]) -> Vec<String> {
         }
     }
     for &who in crowd.iter().step_by(7) {
-        kit.on(who, |it| it.order(EntityOperation::Damage(18.0)));
+        kit.on(who, |it| it.order(EntityOperation::Damage(18.0, None)));
     }
     kit.set_rules(|rules| rules.natural_health_regeneration = false);
     let events = listen(&mut kit, heard);

@@ -117,6 +117,9 @@ pub enum Presence {
 
 /// What a body tells its session.
 pub enum News {
+    /// These two have what everybody is to be told.
+    Joined(Option<Text>),
+    Left(Option<Text>),
     Died(Text),
     ChangedMode,
     /// The client has been given a new body, which has no permissions.

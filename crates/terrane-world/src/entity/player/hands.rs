@@ -24,6 +24,8 @@ pub struct Cooldown {
 #[derive(Default)]
 pub struct Mining {
     pub current: Option<Dig>,
+    /// The block that a listener has kept the player from starting on. The client mines on regardless.
+    pub refused: Option<BlockPos>,
     /// The blocks that the client has finished early, each with the time at which it breaks.
     pub early: VecDeque<(Dig, Duration)>,
     /// Whether, at the end of the last beat, one of those was early by no more than lag explains.

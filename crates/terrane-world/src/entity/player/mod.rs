@@ -20,4 +20,4 @@ pub use self::lifted::Lifted;
 pub use self::movement::{Flight, Lag, Movement, OwedPosition, Pace, Silence, Track};
 pub use self::notices::Notice;
 pub use self::vitals::{MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MirroredScores, Vitals};
-pub use self::window::{ClientWindow, Drag, Menu, OpenMenu, Window};
+pub use self::window::{ClientWindow, Drag, Menu, MenuPurpose, OpenMenu, Window};

@@ -6,15 +6,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use terrane_data::{Text, Vec3, WindowClick};
+use terrane_data::{BlockPos, Text, Vec3, WindowClick};
 
 use super::body::Player;
 use super::lifted::Lifted;
+use crate::attached::Stored;
 use crate::region::Region;
 use crate::slots::Slot;
 
 /// What a window shows besides the player's inventory. Any crate can add a kind.
 pub trait Menu: Send + Sync {
+    fn purpose(&self) -> MenuPurpose<'_>;
+
     /// A copy of its own slots. There are nine for each row.
     fn slots(&self, region: &Region<'_>) -> Vec<Slot>;
 
@@ -26,15 +29,16 @@ pub trait Menu: Send + Sync {
         true
     }
 
-    /// Whether another menu of its title and size may take over its window, so that the pointer
-    /// stays where it is.
-    fn shares_window(&self) -> bool {
-        false
-    }
-
     fn opened(&self, _region: &mut Region<'_>) {}
 
     fn closed(&self, _region: &mut Region<'_>) {}
+}
+
+pub enum MenuPurpose<'a> {
+    /// Its items are those of this block, and the player can move them.
+    Container(BlockPos),
+    /// Its items are only shown, and its owner hears of clicks and of its closing.
+    Display { owner: &'a str, name: &'a Arc<str>, data: &'a Stored },
 }
 
 #[derive(Default)]
@@ -49,6 +53,10 @@ pub struct Window {
     pub lifted: Lifted,
     /// When the allowance for handling items is whole again.
     pub handling_whole_at: Duration,
+    /// The menus whose owners have yet to hear that they have closed.
+    pub closed_menus: Vec<Arc<dyn Menu>>,
+    /// Whether a window has closed with items that found no room, and that have yet to be dropped.
+    pub has_overflow: bool,
 }
 
 pub struct OpenMenu {
@@ -62,6 +70,7 @@ pub struct OpenMenu {
 }
 
 /// A drag that has begun.
+#[derive(Clone)]
 pub struct Drag {
     /// 0 shares the stack out, 1 leaves one in each slot, and 2 fills them all.
     pub button: u8,

@@ -1,17 +1,16 @@
 //! What a plugin can [listen](crate::Plugin::on) for.
 //!
 //! Handlers run on the region that has the event's entity, or on the global tick if it has none. They
-//! run highest priority first, scripts and Rust in one order. Nothing that a handler does raises an
-//! event there and then, so handlers never nest.
+//! run highest priority first, scripts and Rust in one order. Nothing that a handler does raises one of
+//! the game's events there and then.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
 use terrane_plugins::Handler;
 use terrane_world::{self as world, Detail, EventKind, Shard};
 
-use super::{Block, Context, DataKind, EntityInfo, Player, Position, Result, Text, WorldName};
+use super::{Block, Context, EntityInfo, Player, Position, Result, Text, WorldName};
 
 /// One of this module's events.
 #[expect(private_bounds, reason = "the world knows no other events")]
@@ -202,9 +201,23 @@ macro_rules! events {
             }
         }
     };
-    (@world $name:ident) => {
-        impl GlobalEvent for $name {}
+    (@announcement $name:ident) => {
+        impl $name {
+            /// What the others are told.
+            pub fn message(&self) -> Option<Text> {
+                detail!(&self.0.event.detail, $name.message).clone().map(Text)
+            }
 
+            /// Changes what they are told, or with `None` tells them nothing.
+            pub fn set_message(&mut self, message: Option<Text>) {
+                *detail!(&mut self.0.event.detail, $name.message) = message.map(|text| text.0);
+            }
+        }
+    };
+    (@global $name:ident) => {
+        impl GlobalEvent for $name {}
+    };
+    (@world $name:ident) => {
         impl $name {
             /// Which world it is.
             pub fn world(&self) -> WorldName {
@@ -216,9 +229,9 @@ macro_rules! events {
 
 events! {
     /// A player has come online.
-    Join: player;
+    Join: player, announcement;
     /// A player is leaving. What the handler changes is saved with them, a teleport or a death too.
-    Quit: player;
+    Quit: player, announcement;
     /// A player is about to say something.
     Chat: player, cancel;
     /// A player is about to break a block.
@@ -232,7 +245,7 @@ events! {
     /// An entity is about to be hurt.
     Damage: entity, cancel;
     /// An entity is dying.
-    Death: entity;
+    Death: entity, announcement;
     /// A player is about to come back after a death.
     Respawn: player, destination;
     /// An entity is about to be teleported.
@@ -242,120 +255,48 @@ events! {
     /// A player or a mob has arrived in another world.
     WorldChange: entity;
     /// A world has been made or copied, and can be entered.
-    WorldCreate: world;
+    WorldCreate: world, global;
     /// A world has been removed. Its players are still in it, and a handler can teleport them.
-    WorldRemove: world;
+    WorldRemove: world, global;
+    /// A player whom the bans and the whitelist admit is about to join. Cancelling refuses them.
+    Login: global, cancel;
+    /// The server list asks for this server's entry. It is raised at most once a second.
+    ServerPing: global;
+    /// A player's command has parsed, and is about to run.
+    PlayerCommand: player, cancel;
+    /// A player is about to walk, fall or fly into another block.
+    Move: player, cancel;
+    /// A player has begun or stopped sneaking.
+    Sneak: player;
+    /// A player is about to take another slot of the hotbar in hand.
+    HeldItem: player, cancel;
+    /// A player has right-clicked with an item, and no block has taken the click.
+    ItemUse: player, cancel;
+    /// A player has right-clicked a player or a creature.
+    EntityUse: player, cancel;
+    /// A player has left-clicked a block. Cancelling keeps them from mining it.
+    BlockHit: player, block, cancel;
+    /// A player has finished writing on a sign.
+    SignChange: player, cancel;
+    /// A player is about to throw items away.
+    ItemDrop: player, cancel;
+    /// A player is about to pick up items or an arrow.
+    ItemPickup: player, cancel;
+    /// A player has clicked in their inventory or a container, or swaps hands.
+    InventoryClick: player, cancel;
+    /// One of this plugin's [menus](crate::Menu) has closed.
+    MenuClose: player;
+    /// A player is about to eat, or to lose a point of food.
+    Food: player, cancel;
+    /// A player is about to loose an arrow.
+    ProjectileLaunch: player, cancel;
+    /// An arrow has hit a block, or is about to hurt somebody. The event's entity is the arrow.
+    ProjectileHit: entity;
 }
 
-impl Join {
-    /// Whether the player is new to this shard.
-    pub fn is_first(&self) -> bool {
-        *detail!(&self.0.event.detail, Join.is_first)
-    }
-}
-
-impl Chat {
-    /// What the player says.
-    pub fn message(&self) -> &str {
-        detail!(&self.0.event.detail, Chat.message)
-    }
-
-    /// Changes what the others read.
-    pub fn set_message(&mut self, message: impl Into<String>) {
-        *detail!(&mut self.0.event.detail, Chat.message) = message.into();
-    }
-}
-
-impl Damage {
-    /// Who does it, if anybody.
-    pub fn attacker(&self) -> Option<EntityInfo> {
-        self.0.other()
-    }
-
-    /// The kind of damage, such as `"fall"`.
-    pub fn cause(&self) -> &str {
-        detail!(&self.0.event.detail, Damage.cause)
-    }
-
-    /// In half hearts, before armour.
-    pub fn amount(&self) -> f32 {
-        *detail!(&self.0.event.detail, Damage.amount)
-    }
-
-    /// Changes the amount. Anything below 0, or NaN, is 0.
-    pub fn set_amount(&mut self, amount: f32) {
-        let amount = if amount > 0.0 { amount.min(f32::MAX) } else { 0.0 };
-        *detail!(&mut self.0.event.detail, Damage.amount) = amount;
-    }
-}
-
-impl Death {
-    /// Who did it, if anybody.
-    pub fn killer(&self) -> Option<EntityInfo> {
-        self.0.other()
-    }
-
-    /// The kind of damage, such as `"fall"`.
-    pub fn cause(&self) -> &str {
-        detail!(&self.0.event.detail, Death.cause)
-    }
-
-    /// What the others are told of a player's death.
-    pub fn message(&self) -> Option<Text> {
-        detail!(&self.0.event.detail, Death.message).clone().map(Text)
-    }
-
-    /// Changes what they are told, or with `None` tells them nothing.
-    pub fn set_message(&mut self, message: Option<Text>) {
-        *detail!(&mut self.0.event.detail, Death.message) = message.map(|text| text.0);
-    }
-
-    /// Whether a player keeps their items.
-    pub fn keep_inventory(&self) -> bool {
-        *detail!(&self.0.event.detail, Death.keeps_inventory)
-    }
-
-    /// Changes whether they do.
-    pub fn set_keep_inventory(&mut self, keep: bool) {
-        *detail!(&mut self.0.event.detail, Death.keeps_inventory) = keep;
-    }
-}
-
-impl WorldChange {
-    /// The world that the entity is in now.
-    pub fn world(&self) -> WorldName {
-        self.0.world()
-    }
-
-    /// The world that it has left.
-    pub fn previous_world(&self) -> WorldName {
-        WorldName::of(detail!(&self.0.event.detail, World.name))
-    }
-}
-
-impl MenuClick {
-    /// The menu's name.
-    pub fn menu(&self) -> &str {
-        detail!(&self.0.event.detail, MenuClick.menu)
-    }
-
-    /// What the menu was given with [`Menu::data`](crate::Menu::data).
-    pub fn data<T: DeserializeOwned>(&self, ctx: &Context<'_>) -> Result<T> {
-        ctx.read(detail!(&self.0.event.detail, MenuClick.data), DataKind::Menu, self.menu())
-    }
-
-    /// The slot, from 0.
-    pub fn slot(&self) -> usize {
-        *detail!(&self.0.event.detail, MenuClick.slot)
-    }
-
-    /// Whether it was the right button.
-    pub fn is_right(&self) -> bool {
-        *detail!(&self.0.event.detail, MenuClick.is_right)
-    }
-
-    /// Whether shift was held.
-    pub fn is_shift(&self) -> bool {
-        *detail!(&self.0.event.detail, MenuClick.is_shift)
-    }
-}
+// These come after `detail!`, which they use.
+mod blocks;
+mod combat;
+mod items;
+mod moves;
+mod network;
