@@ -58,6 +58,7 @@ impl<S: Simulation> RegionTable<S> {
         let mut state = berth.state.lock();
         state.news.surveys = parent.news.surveys.clone();
         state.owes_play = parent.owes_play;
+        state.turn_started = parent.turn_started;
         state.usage = parent.usage;
         state.log = parent.log.at_rest();
         drop(parent);

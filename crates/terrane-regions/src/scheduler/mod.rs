@@ -205,6 +205,7 @@ impl<T: Queued> Scheduler<T> {
             if let Some((claim, waiter)) = stolen {
                 return begin(own, permit, claim, waiter, now);
             }
+            own.queue.advance(now);
         }
         if own.warmed == 0 {
             T::warm(own.queue.upcoming().take(LOOK_AHEAD));
