@@ -285,6 +285,8 @@ impl World {
     fn sprint(&self, rounds: u32) -> GlobalLoop<Game, Asker> {
         self.engine.simulation().plays.lock().unwrap().clear();
         self.engine.change_tempo(|tempo| tempo.sprint_left = Some(rounds));
+        // The change has woken every region, and no round begins before they have had their turns.
+        self.settle();
         let asker =
             Asker { engine: self.engine.clone(), answer: Arc::default(), is_waiting: false };
         GlobalLoop::new(self.engine.clone(), asker)

@@ -53,7 +53,7 @@ fn a_cut_finds_a_coin_in_the_purse_or_in_its_job() {
                 let mut pass = gate.enter(Who::Region(0), Pace::Healthy);
                 purse.fetch_sub(1, Ordering::Relaxed);
                 tasks.add(Chore, Some(0), 1);
-                pass.safepoint();
+                pass.step_outside(thread::yield_now);
                 let claim = tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap();
                 purse.fetch_add(1, Ordering::Relaxed);
                 tasks.finish(claim, Outcome::Ran, 0);
@@ -94,7 +94,7 @@ fn a_job_that_is_added_as_the_last_of_its_list_ends_is_not_lost_with_that_list()
         let runner = thread::spawn(move || shared.finish(claim, Outcome::Ran, 0));
         let (id, _) = tasks.add(Chore, Some(0), 1);
         runner.join().unwrap();
-        assert_eq!(tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap().id, id);
+        assert_eq!(tasks.claim(&tasks.take(()).unwrap(), 0).unwrap().id, id);
     });
 }
 
