@@ -184,6 +184,8 @@ export type Transaction = {
 	give: (self: Transaction, inventory: Inventory, item: ItemSpec) -> boolean,
 	take: (self: Transaction, inventory: Inventory, item: ItemSpec) -> { Item },
 	clear_items: (self: Transaction, inventory: Inventory) -> { Item },
+	call: (self: Transaction, service: string, args: Data?) -> Data,
+	emit: (self: Transaction, event: string, data: Data?) -> (boolean, Data),
 	abort: (self: Transaction, why: string) -> (),
 }
 
@@ -253,6 +255,14 @@ export type Context = {
 	cancel: (self: Context, key: string, on: On?) -> boolean,
 	remaining: (self: Context, key: string, on: On?) -> number?,
 	atomic: (self: Context, body: (tx: Transaction) -> ()) -> (boolean, string),
+
+	-- Runs "PLUGIN:SERVICE" at once, inside the open transaction if there is one, and gives its answer.
+	call: (self: Context, service: string, args: Data?) -> Data,
+	can_call: (self: Context, service: string) -> boolean,
+	-- Raises one of this plugin's `events`. Gives whether nobody has cancelled it, and its data as they left it.
+	emit: (self: Context, event: string, data: Data?) -> (boolean, Data),
+	-- Asks all guards. `block` is the one that would be placed.
+	may: (self: Context, who: Who, action: "block_break" | "block_place" | "block_use" | "container_open", at: Position, block: string?) -> boolean,
 
 	get_data: (self: Context, owner: Owner, key: string) -> Data,
 	set_data: (self: Context, owner: Owner, key: string, value: Data) -> (),
@@ -368,6 +378,9 @@ export type WorldChangeEvent = Event & { entity: Entity, player: Entity?, from: 
 -- For `world_create` and `world_remove`.
 export type WorldEvent = Event & { world: string }
 
+-- One that a plugin has raised with `ctx:emit`.
+export type CustomEvent = Event & { data: Data }
+
 export type EventName =
 	"start"
 	| "stop"
@@ -417,6 +430,9 @@ export type Argument = {
 }
 
 export type CommandOptions = {
+	read aliases: { string }?,
+	-- Takes the name from the built-in command, which stays as `minecraft:NAME`.
+	read replaces: boolean?,
 	read description: string?,
 	read permission: string?,
 	read on: ("sender" | "global")?,
@@ -440,10 +456,12 @@ type OnCommand = (ctx: Context, call: Call) -> ()
 
 export type Terrane = {
 	config: { [string]: any },
-	plugin: <Config>(options: { read api: number, read config: Config?, read data_version: number? }) -> Config,
+	plugin: <Config>(options: { read api: number, read config: Config?, read data_version: number?, read version: string?, read needs: { string }?, read events: { string }? }) -> Config,
 	-- Options may be left out, here and in `command`. Luau then needs the types of the parameters written.
-	on: (event: EventName, options: HandlerOptions | OnEvent, handler: OnEvent?) -> (),
+	-- A plugin's own event is named "PLUGIN:EVENT".
+	on: (event: EventName | string, options: HandlerOptions | OnEvent, handler: OnEvent?) -> (),
 	task: (name: string, run: (ctx: Context, args: any, error: string?) -> ()) -> (),
+	provide: (name: string, run: (ctx: Context, args: any) -> ...Data) -> (),
 	command: (name: string, options: CommandOptions | OnCommand, run: OnCommand?) -> (),
 	migrate: (upgrade: (value: Data, version: number, kept: Kept) -> Data) -> (),
 }

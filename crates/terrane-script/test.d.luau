@@ -26,6 +26,18 @@ export type Player = {
 	place: (self: Player, at: Position, item: string) -> { string },
 	-- A right click.
 	use: (self: Player, block: Position) -> { string },
+	-- A short left click, which breaks only what breaks at once.
+	hit: (self: Player, block: Position) -> { string },
+	-- Right-clicks a sign and writes on its front.
+	write_sign: (self: Player, sign: Position, lines: { string }) -> { string },
+	-- A right click into the air, or on another player.
+	use_item: (self: Player) -> { string },
+	use_entity: (self: Player, other: Player) -> { string },
+	-- Throws the stack that is in hand.
+	drop: (self: Player) -> { string },
+	sneak: (self: Player, is_sneaking: boolean) -> { string },
+	-- In a straight line, until they are there or are put back.
+	walk: (self: Player, to: Spot) -> { string },
 	-- Takes one of their items in hand.
 	hold: (self: Player, item: string) -> { string },
 	-- One blow at full strength.
@@ -79,6 +91,8 @@ export type World = {
 export type Options = {
 	-- In place of the plugin's defaults. Tests do not read `config.toml`.
 	read config: { [string]: any }?,
+	-- Other plugins of the same folder to load. Those that the plugin needs are loaded anyway.
+	read plugins: { string }?,
 }
 
 type Body = (world: World) -> ()

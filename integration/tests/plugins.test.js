@@ -34,6 +34,29 @@ test('the tutorial passes its own test', async (t) => {
 test('every part of the API does what it says', (t) =>
   passesItsTests(t, join(import.meta.dirname, '../plugins/tour')));
 
+test('each event carries what it says, and can be changed or cancelled', (t) =>
+  passesItsTests(t, join(import.meta.dirname, '../plugins/witness')));
+
+test('plugins call each other and hear each other', (t) =>
+  passesItsTests(t, join(import.meta.dirname, '../plugins/market')));
+
+test('a real client meets the handlers of a ping, a login and a click on a player', async (t) => {
+  const source = readFileSync(join(import.meta.dirname, '../plugins/witness/init.luau'), 'utf8');
+  const server = await startServer(t, {}, withPlugins({ 'witness.luau': source }));
+  await assert.rejects(server.join('mallory'), /Not from 127.0.0.1, new: true/);
+  const ada = await server.join('Ada');
+  const bob = await server.join('Bob');
+  await ada.heard(/\+ Bob/);
+  const { motd, players } = await server.status();
+  assert.deepEqual([motd, players.max, players.sample[0].name], ['2 are watched', 7, 'Come in']);
+
+  const target = bob.checker.entities.self.id;
+  for (const hand of ['main_hand', 'off_hand']) {
+    ada.write('use_entity', { target, hand, location: { x: 0.1, y: 1, z: 0 }, sneaking: false });
+  }
+  await ada.heard(/entity_use Bob with nothing/);
+});
+
 const POST = plugin(`
 terrane.on("start", function(ctx)
   ctx.scoreboard:ensure_objective("stamps")

@@ -47,27 +47,29 @@ fn a_cut_finds_a_coin_in_the_purse_or_in_its_job() {
     model(|| {
         let (tasks, gate) = (Arc::new(TaskTable::new(0, 0, Vec::new())), Arc::new(Gate::new()));
         let purse = Arc::new(AtomicU32::new(1));
-        let region = thread::spawn({
+        let mut pass = gate.enter(Who::Region(0), Pace::Healthy);
+        let saver = thread::spawn({
             let (tasks, gate, purse) = (tasks.clone(), gate.clone(), purse.clone());
             move || {
-                let mut pass = gate.enter(Who::Region(0), Pace::Healthy);
-                purse.fetch_sub(1, Ordering::Relaxed);
-                tasks.add(Chore, Some(0), 1);
-                pass.step_outside(thread::yield_now);
-                let claim = tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap();
-                purse.fetch_add(1, Ordering::Relaxed);
-                tasks.finish(claim, Outcome::Ran, 0);
+                let mut coins = 0;
+                let mut frozen = None;
+                let instant = |_| {
+                    coins = purse.load(Ordering::Relaxed) as usize;
+                    frozen = Some(tasks.freeze());
+                };
+                gate.cut(Patience { shut: Duration::MAX, total: Duration::MAX }, instant).unwrap();
+                assert_eq!(coins + saved(frozen.unwrap()).len(), 1);
             }
         });
-        let mut coins = 0;
-        let mut frozen = None;
-        let instant = |_| {
-            coins = purse.load(Ordering::Relaxed) as usize;
-            frozen = Some(tasks.freeze());
-        };
-        gate.cut(Patience { shut: Duration::MAX, total: Duration::MAX }, instant).unwrap();
-        assert_eq!(coins + saved(frozen.unwrap()).len(), 1);
-        region.join().unwrap();
+        purse.fetch_sub(1, Ordering::Relaxed);
+        tasks.add(Chore, Some(0), 1);
+        // Without the yield, loom never tries a cut between the two steps.
+        pass.step_outside(thread::yield_now);
+        let claim = tasks.claim(&tasks.pop_unheld().unwrap(), 0).unwrap();
+        purse.fetch_add(1, Ordering::Relaxed);
+        tasks.finish(claim, Outcome::Ran, 0);
+        drop(pass);
+        saver.join().unwrap();
     });
 }
 

@@ -6,7 +6,7 @@ use terrane_data::Uuid;
 use terrane_protocol::LegacyPing;
 use terrane_protocol::clientbound::status;
 use terrane_protocol::serverbound::Status;
-use terrane_world::{EventKind, Listener, Listing};
+use terrane_world::{EventKind, Listener, ServerEntry};
 use tokio::sync::Mutex;
 
 use crate::Host;
@@ -20,12 +20,12 @@ const REVIEW_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What the plugins have last said, and until when that holds.
 #[derive(Default)]
-pub(crate) struct ReviewedListing(Mutex<Option<(Listing, Instant)>>);
+pub(crate) struct ReviewedListing(Mutex<Option<(ServerEntry, Instant)>>);
 
 pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
     let mut request = Status::decode(&wire.exchange().await?)?;
     if request == Status::Request {
-        let Listing { motd, online_players, max_players, sample } = &listing(host).await;
+        let ServerEntry { motd, online_players, max_players, sample } = &listing(host).await;
         let shard = &host.server.game().shard;
         let id_of = |name| shard.player(name).map_or(Uuid::nil(), |player| player.uuid);
         wire.writer.queue(&status::Response {
@@ -42,11 +42,11 @@ pub(crate) async fn answer(host: &Host, wire: &mut Wire) -> Result<(), Ending> {
 }
 
 pub(crate) async fn answer_legacy(host: &Host, wire: &mut Wire, ping: LegacyPing) {
-    let Listing { motd, online_players, max_players, .. } = listing(host).await;
+    let ServerEntry { motd, online_players, max_players, .. } = listing(host).await;
     wire.writer.queue_frames(ping.answer(&motd.to_string(), online_players, max_players).into());
 }
 
-async fn listing(host: &Host) -> Listing {
+async fn listing(host: &Host) -> ServerEntry {
     if !host.server.game().plugins.listens_for(EventKind::ServerPing) {
         return own_listing(host);
     }
@@ -59,17 +59,18 @@ async fn listing(host: &Host) -> Listing {
     // A late global tick must not show players whom a plugin has hidden.
     let earlier = reviewed.as_ref().map(|(listing, _)| listing.clone());
     let listing = review.await.ok().flatten().or(earlier);
-    let listing = listing.unwrap_or_else(|| Listing { sample: Vec::new(), ..own_listing(host) });
+    let listing =
+        listing.unwrap_or_else(|| ServerEntry { sample: Vec::new(), ..own_listing(host) });
     *reviewed = Some((listing.clone(), Instant::now() + REVIEW_INTERVAL));
     listing
 }
 
-fn own_listing(host: &Host) -> Listing {
+fn own_listing(host: &Host) -> ServerEntry {
     let game = host.server.game();
     let players = game.shard.players();
     let most = if host.settings.hide_online_players { 0 } else { SAMPLE_PLAYERS };
     let listed = players.iter().filter(|player| player.allows_listing).take(most);
-    Listing {
+    ServerEntry {
         motd: host.settings.motd.clone(),
         online_players: players.len(),
         max_players: game.settings.max_players,

@@ -3,10 +3,12 @@
 use std::any::Any;
 use std::time::Duration;
 
+use serde_json::Value;
 use terrane_world::{Event, Stored};
 
 use crate::command::Invocation;
 use crate::manifest::{Fault, Manifest};
+use crate::refusal::Refusal;
 use crate::scope::Scope;
 
 /// One version of one plugin's code. A panic in it counts as a [`Fault`].
@@ -32,6 +34,17 @@ pub trait Plugin: Send + Sync {
         scope: &mut Scope<'_>,
         call: &mut Invocation,
     ) -> Result<(), Fault>;
+
+    /// Runs the service with this index in [`Manifest::services`]. The inner error is an answer and no
+    /// failure: the world is not as the call needs it.
+    fn serve(
+        &self,
+        service: usize,
+        _: &mut Scope<'_>,
+        _args: &Value,
+    ) -> Result<Result<Value, Refusal>, Fault> {
+        Err(format!("there is no service {service}").into())
+    }
 
     /// The CPU time of this version's callbacks so far.
     fn cpu_time(&self) -> Duration;

@@ -12,6 +12,11 @@ pub struct CommandSpec {
     /// One or more words. Later ones make it a subcommand.
     #[serde(skip)]
     pub name: String,
+    /// Other names for it, each of one or more words.
+    #[serde(deserialize_with = "list")]
+    pub aliases: Vec<String>,
+    /// Whether it takes its first word from a built-in command, along with that command's aliases.
+    pub replaces: bool,
     /// For `help`.
     pub description: Option<String>,
     /// What a player needs. With none, everybody may use it.
@@ -104,10 +109,16 @@ impl CommandSpec {
     pub fn parse(name: &str, options: &Value) -> Result<Self, String> {
         let spec = if options.is_null() { Ok(Self::default()) } else { Self::deserialize(options) };
         let spec = Self { name: name.to_owned(), ..spec.map_err(|error| error.to_string())? };
-        if name.len() > 128 || !name.split(' ').all(is_word) {
-            return Err(format!(
-                "a command's name is words of letters, digits, _ and -, so it cannot be {name:?}"
-            ));
+        if spec.aliases.len() > 16 {
+            return Err("a command has 16 aliases at most".into());
+        }
+        for name in spec.names() {
+            let words = name.strip_prefix('/').unwrap_or(name);
+            if name.len() > 128 || !words.split(' ').all(is_word) {
+                return Err(format!(
+                    "a command's name is words of letters, digits, _ and -, so it cannot be {name:?}"
+                ));
+            }
         }
         if spec.args.len() > 16 {
             return Err("a command takes 16 arguments at most".into());
@@ -118,6 +129,11 @@ impl CommandSpec {
             }
         }
         Ok(spec)
+    }
+
+    /// Its own name, and then its aliases.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.name].into_iter().chain(&self.aliases).map(String::as_str)
     }
 }
 

@@ -25,6 +25,7 @@ pub(crate) struct CallbackLabels {
     handlers: Vec<u32>,
     tasks: Vec<u32>,
     commands: Vec<u32>,
+    services: Vec<u32>,
 }
 
 impl Labels {
@@ -49,7 +50,10 @@ impl CallbackLabels {
     pub(crate) fn new(labels: &Labels, manifest: &Manifest) -> Self {
         let add = |kind: &str, name: &str| labels.add(manifest, &format!("{kind} {name}"));
         Self {
-            handlers: manifest.handlers.iter().map(|it| add("event", it.kind.name())).collect(),
+            handlers: (0..manifest.handlers.len())
+                .map(|it| add("event", manifest.event_of(it)))
+                .collect(),
+            services: manifest.services.iter().map(|name| add("service", name)).collect(),
             tasks: manifest.tasks.iter().map(|name| add("task", name)).collect(),
             commands: manifest.commands.iter().map(|it| add("command", &it.name)).collect(),
         }
@@ -61,6 +65,7 @@ impl CallbackLabels {
             Callback::Handler(index) => self.handlers[index],
             Callback::Task(index) => self.tasks[index],
             Callback::Command(index) => self.commands[index],
+            Callback::Service(index) => self.services[index],
         }
     }
 }

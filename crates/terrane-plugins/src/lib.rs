@@ -18,6 +18,7 @@ mod host;
 mod labels;
 mod lines;
 mod manifest;
+mod needs;
 mod owners;
 mod refusal;
 mod request;
@@ -35,12 +36,16 @@ pub use self::host::{AsyncRun, Generation, ParkedTask, PluginReport, PluginStatu
 pub use self::labels::Labels;
 pub use self::lines::{Line, Lines, Place, Serving};
 pub use self::manifest::{Fault, Handler, Manifest};
+pub use self::needs::{Need, PluginVersion, check_no_circle, load_order, parse_version};
 pub use self::owners::Owners;
 pub use self::refusal::{Advice, Refusal, RefusalKind};
 pub use self::request::{
     AccessCheck, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
     WorldChange, generator_named,
 };
-pub use self::scope::{Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind, plugin_slot};
+pub use self::scope::{
+    Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind, check_own_name, guarded_action,
+    plugin_slot,
+};
 pub use self::task::{Home, MOON_PHASES, Origin, Run, Schedule, Sun, Target, Task};
 pub use terrane_regions::scheduler::give_way;

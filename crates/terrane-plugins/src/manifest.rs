@@ -1,20 +1,31 @@
 //! What a plugin registers, and how its callbacks fail.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use terrane_world::EventKind;
 
 use crate::command::CommandSpec;
+use crate::needs::{Need, PluginVersion};
 
 /// What a version of a plugin has registered.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Manifest {
     /// From 1 to 64 of `a-z`, `A-Z`, `0-9`, `_` and `-`.
     pub name: Arc<str>,
+    pub version: Option<PluginVersion>,
+    /// The plugins that must be running before it starts.
+    pub needs: Vec<Need>,
     /// What it stores is marked with this.
     pub data_version: u32,
     /// Of equal priority, earlier ones run first.
     pub handlers: Vec<Handler>,
+    /// For the index of each handler of a custom event, that event as `PLUGIN:EVENT`.
+    pub custom_handlers: BTreeMap<usize, Arc<str>>,
+    /// The custom events that it raises. Their names have no colon.
+    pub events: Vec<String>,
+    /// What other plugins can call. The names have no colon.
+    pub services: Vec<String>,
     /// Their names, which have no colon.
     pub tasks: Vec<String>,
     /// Its commands.
@@ -41,6 +52,7 @@ pub(crate) enum Callback {
     Handler(usize),
     Task(usize),
     Command(usize),
+    Service(usize),
 }
 
 /// Why a callback did not run to its end.
@@ -50,6 +62,13 @@ pub struct Fault {
     pub message: String,
     /// It ran out of time or memory, which is forgiven less often.
     pub is_overrun: bool,
+}
+
+impl Manifest {
+    /// The name of the event that the handler with this index listens for.
+    pub fn event_of(&self, handler: usize) -> &str {
+        self.custom_handlers.get(&handler).map_or(self.handlers[handler].kind.name(), |name| name)
+    }
 }
 
 impl<T: std::fmt::Display> From<T> for Fault {

@@ -53,7 +53,7 @@ pub struct Work {
 
 /// Ends a [`label`] when dropped.
 #[must_use]
-pub struct Labelled(());
+pub struct Labelled(u32);
 
 /// The posts of one engine's threads.
 #[derive(Default)]
@@ -106,11 +106,14 @@ pub fn visit(cell: CellPos, spot: u32) {
     });
 }
 
-/// This thread runs the code with this number. Labels do not nest.
+/// This thread runs the code with this number. The label before it comes back afterwards.
 #[inline]
 pub fn label(label: u32) -> Labelled {
-    POST.with(|post| post.label.store(label, Relaxed));
-    Labelled(())
+    POST.with(|post| {
+        let before = post.label.load(Relaxed);
+        post.label.store(label, Relaxed);
+        Labelled(before)
+    })
 }
 
 /// Whom this thread works for, if it is a tick thread at work.
@@ -156,7 +159,7 @@ pub(crate) fn between_steps(safepoint: impl FnOnce()) {
 impl Drop for Labelled {
     #[inline]
     fn drop(&mut self) {
-        POST.with(|post| post.label.store(0, Relaxed));
+        POST.with(|post| post.label.store(self.0, Relaxed));
     }
 }
 

@@ -48,6 +48,6 @@ pub use task_table::{
     Alert, Claim, Due, Frozen, Hold, Job, JobId, Outcome, ScheduledJob, Tally, TaskQueue, TaskTable,
 };
 pub use tempo::{Tempo, Tick};
-pub use threads::{Crash, Threads};
+pub use threads::{Crash, STACK_BYTES, Threads};
 pub use tickets::{Tickets, Urgency};
 pub use timers::{TimerId, TimerWheel};

@@ -20,6 +20,8 @@ const OVERSEER_INTERVAL: Duration = Duration::from_millis(10);
 const IDLE_OVERSEER_INTERVAL: Duration = Duration::from_millis(50);
 /// While a save waits, steps that have paused get a slice on each core this often.
 const HASTENING_INTERVAL: Duration = Duration::from_millis(20);
+/// Scripts can call one another, and each can recurse as deep as its VM allows. Only what is used takes memory.
+pub const STACK_BYTES: usize = 32 << 20;
 /// How long stopping waits for turns to end. A hung one is left behind.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -114,7 +116,7 @@ impl<S: Simulation> Spawner<S> {
         body: impl FnOnce(&Self) + Send + 'static,
     ) -> io::Result<JoinHandle<()>> {
         let spawner = self.clone();
-        thread::Builder::new().name(name).spawn(move || {
+        thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn(move || {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| body(&spawner))) {
                 spawner.engine.halt();
                 (spawner.on_crash)(Crash::from_panic(&*panic));

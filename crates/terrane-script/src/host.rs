@@ -14,7 +14,8 @@ use flume::{Receiver, RecvTimeoutError, Sender};
 use futures::future::LocalBoxFuture;
 use terrane_server::{Global, PluginSource};
 
-use crate::error::{ScriptError, one_line};
+use crate::error::one_line;
+use crate::installer::{Answer, Installer, Update, in_load_order};
 use crate::sources::{is_plugin, misnamed_files};
 use crate::watch::{Contents, Watch};
 use crate::{Limits, Script};
@@ -48,18 +49,8 @@ pub enum StartError {
     Plugins(Vec<(String, String)>),
 }
 
-type Answer = Sender<Result<(), String>>;
-
-struct Update {
-    name: String,
-    /// `None` if its files are gone.
-    script: Option<Result<Script, ScriptError>>,
-    /// With nobody to answer, the outcome is logged.
-    answer: Option<Answer>,
-}
-
 impl Host {
-    /// Installs every plugin in the folder, in the order of their names, and then releases the
+    /// Installs every plugin in the folder, by name but each after those that it needs, and then releases the
     /// server's tasks. An optional one that is broken is logged, shown in the server's reports, and
     /// skipped. After an error the tasks are still held, and nobody may join.
     pub async fn start(self, global: &Global) -> Result<(), StartError> {
@@ -71,17 +62,18 @@ impl Host {
         let run = move || loader.run(&first.0, &requests.1, &updates.0);
         thread::Builder::new().name("plugins".to_owned()).spawn(run).map_err(unreadable)?;
 
-        let mut installer = Installer { global: global.clone(), scripts: BTreeSet::new() };
+        let mut installer = Installer::new(global.clone());
         let first =
             first.1.recv_async().await.unwrap_or_else(|_| Err(io::Error::other(LOADER_GONE)));
-        installer.start(first.map_err(unreadable)?, &optional)?;
+        installer.start(first.map_err(unreadable)?, &optional).map_err(StartError::Plugins)?;
         global.set_plugin_source(Rc::new(Reloader(requests.0)));
         global.release_tasks();
+        let own = global.clone();
         global.spawn(async move {
             while let Ok(batch) = updates.1.recv_async().await {
-                for update in batch {
+                for update in in_load_order(batch) {
                     installer.apply(update);
-                    installer.global.breathe().await;
+                    own.breathe().await;
                 }
             }
         });
@@ -153,84 +145,6 @@ impl Loader {
         }
         *was_readable = names.is_ok();
         names.unwrap_or_default()
-    }
-}
-
-struct Installer {
-    global: Global,
-    /// The server's plugins that came from the folder, broken or not. The others are Rust's.
-    scripts: BTreeSet<String>,
-}
-
-impl Installer {
-    /// No `start` handler runs unless all that must load have compiled.
-    fn start(&mut self, updates: Vec<Update>, optional: &[String]) -> Result<(), StartError> {
-        let mut failures = Vec::new();
-        for Update { name, script, .. } in &updates {
-            if let (Some(Err(error)), false) = (script, optional.contains(name)) {
-                failures.push((one_line(name), error.to_string()));
-            }
-        }
-        if !failures.is_empty() {
-            return Err(StartError::Plugins(failures));
-        }
-        for Update { name, script, .. } in updates {
-            let (is_optional, name) = (optional.contains(&name), one_line(&name));
-            match self.change(&name, script, true) {
-                Err(error) if !is_optional => return Err(StartError::Plugins(vec![(name, error)])),
-                outcome => log(&name, outcome),
-            }
-        }
-        Ok(())
-    }
-
-    fn apply(&mut self, Update { name, script, answer }: Update) {
-        let name = one_line(&name);
-        match (self.change(&name, script, answer.is_none()), answer) {
-            (outcome, Some(answer)) => _ = answer.send(outcome.map(drop)),
-            (outcome, None) => log(&name, outcome),
-        }
-    }
-
-    fn change(
-        &mut self,
-        name: &str,
-        script: Option<Result<Script, ScriptError>>,
-        may_unload: bool,
-    ) -> Result<&'static str, String> {
-        let plugins = self.global.plugins();
-        let is_new = !self.scripts.contains(name);
-        if is_new && plugins.reports().iter().any(|it| &*it.name == name) {
-            return Err(format!("{name} is the name of a plugin that is built into this server"));
-        }
-        let Some(script) = script else {
-            if !may_unload || is_new {
-                return Err(format!("there is no {name}.luau or {name}/init.luau"));
-            } else if !plugins.remove(&self.global, name) {
-                return Err(format!(
-                    "its files are gone, so it is switched off; its guards stay until \"plugins disable {name}\""
-                ));
-            }
-            self.scripts.remove(name);
-            return Ok("Unloaded");
-        };
-        self.scripts.insert(name.to_owned());
-        match script {
-            Ok(script) => script.install(&self.global)?,
-            Err(error) => {
-                let error = error.to_string();
-                plugins.note_broken(&self.global, name, &error);
-                return Err(error);
-            }
-        }
-        Ok(if is_new { "Loaded" } else { "Reloaded" })
-    }
-}
-
-fn log(name: &str, outcome: Result<&str, String>) {
-    match outcome {
-        Ok(done) => tracing::info!("{done} the plugin {name}"),
-        Err(error) => tracing::error!("Cannot load the plugin {name}: {error}"),
     }
 }
 

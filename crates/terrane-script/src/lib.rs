@@ -12,6 +12,7 @@ mod data;
 mod error;
 mod first_world;
 mod host;
+mod installer;
 mod program;
 mod sandbox;
 mod script;

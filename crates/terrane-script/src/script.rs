@@ -5,15 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::IntoLuaMulti;
+use serde_json::Value as Json;
 use terrane_plugins::{
-    CommandSpec, Fault, Handler, Invocation, Manifest, Plugin, Scope, ScopeKind,
+    CommandSpec, Fault, Handler, Invocation, Manifest, Plugin, Refusal, RefusalKind, Scope,
+    ScopeKind,
 };
 use terrane_server::Global;
 use terrane_world::{Event, EventKind, Stored};
 
+use crate::data::{from_data, to_data};
 use crate::error::ScriptError;
 use crate::program::Program;
-use crate::sandbox::{Callback, Role, Vm, meter_as_async};
+use crate::sandbox::{Callback, Links, Role, Vm, meter_as_async};
 use crate::sources::{Listing, Sources};
 use crate::{Limits, api, current};
 
@@ -25,6 +28,7 @@ pub struct Script {
     handlers: Vec<usize>,
     tasks: Vec<usize>,
     commands: Vec<usize>,
+    services: Vec<usize>,
 }
 
 impl Script {
@@ -49,7 +53,10 @@ impl Script {
         let program = Program::compile(sources, limits)?;
         let (name, data_version) =
             (sources.name.as_str().into(), program.registrations.data_version);
-        let mut manifest = Manifest { name, data_version, ..Manifest::default() };
+        let Links { version, needs, events } = program.registrations.links.clone();
+        let mut manifest =
+            Manifest { name, data_version, version, needs, events, ..Manifest::default() };
+        let mut services = Vec::new();
         let (mut handlers, mut tasks, mut commands) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Callback { place, role }) in program.registrations.callbacks.iter().enumerate()
         {
@@ -57,6 +64,9 @@ impl Script {
             match *role {
                 Role::Handler { ref event, priority, fails_closed, sees_cancelled } => {
                     let kind = event_kind(event, fails_closed).map_err(refuse)?;
+                    if kind == EventKind::Custom {
+                        manifest.custom_handlers.insert(handlers.len(), event.as_str().into());
+                    }
                     manifest.handlers.push(Handler {
                         kind,
                         priority,
@@ -73,10 +83,14 @@ impl Script {
                     manifest.commands.push(CommandSpec::parse(name, options).map_err(refuse)?);
                     commands.push(index);
                 }
+                Role::Service { ref name } => {
+                    manifest.services.push(name.clone());
+                    services.push(index);
+                }
                 Role::Migrate => {}
             }
         }
-        Ok(Self { program, manifest, handlers, tasks, commands })
+        Ok(Self { program, manifest, handlers, tasks, commands, services })
     }
 
     fn call<A: IntoLuaMulti>(
@@ -99,6 +113,14 @@ impl Plugin for Script {
     ) -> Result<(), Fault> {
         let vm = self.program.vm().map_err(fault)?;
         let callback = self.handlers[handler];
+        if scope.is_called() {
+            let kind = scope.kind();
+            let arguments = || {
+                note_place(kind);
+                Ok((&vm.objects.ctx, &vm.objects.event))
+            };
+            return current::lend(scope, Some(event), None, || self.call(&vm, callback, arguments));
+        }
         let place = &self.program.registrations.callbacks[callback].place;
         current::lend(scope, Some(event), None, || {
             vm.handle(callback, place).map(drop).map_err(fault)
@@ -123,11 +145,9 @@ impl Plugin for Script {
             });
         }
         let name = &self.manifest.tasks[task];
-        let may_wait = scope.kind() == ScopeKind::Async;
+        let kind = scope.kind();
         let arguments = || {
-            if may_wait {
-                meter_as_async();
-            }
+            note_place(kind);
             Ok((&vm.objects.ctx, api::upgraded(&vm.lua, args, "task", name)?, error))
         };
         current::lend(scope, None, None, || self.call(&vm, self.tasks[task], arguments))
@@ -144,6 +164,32 @@ impl Plugin for Script {
         current::lend(scope, None, Some(call), || self.call(&vm, self.commands[command], arguments))
     }
 
+    fn serve(
+        &self,
+        service: usize,
+        scope: &mut Scope<'_>,
+        args: &Json,
+    ) -> Result<Result<Json, Refusal>, Fault> {
+        let vm = self.program.vm().map_err(fault)?;
+        let callback = self.services[service];
+        let place = &self.program.registrations.callbacks[callback].place;
+        let kind = scope.kind();
+        let arguments = || {
+            note_place(kind);
+            Ok((&vm.objects.ctx, from_data(&vm.lua, args)?))
+        };
+        let answer = current::lend(scope, None, None, || vm.call(callback, place, arguments));
+        match (answer, scope.transaction_failure()) {
+            (Err(error), Some(why)) if why.kind != RefusalKind::Invalid && !error.is_overrun() => {
+                Ok(Err(why.clone()))
+            }
+            (Err(error), _) => Err(fault(error)),
+            (Ok(answer), _) => to_data(&answer)
+                .map(Ok)
+                .map_err(|error| fault(ScriptError::from_lua(&error, place))),
+        }
+    }
+
     fn cpu_time(&self) -> Duration {
         self.program.cpu_time()
     }
@@ -155,10 +201,20 @@ fn event_kind(name: &str, fails_closed: bool) -> Result<EventKind, String> {
             Err(format!("`{name}` cannot be cancelled, so it cannot have `fail = \"cancel\"`"))
         }
         Some(kind) => Ok(kind),
+        None if name.contains(':') => Ok(EventKind::Custom),
         None => {
             let known = EventKind::ALL.map(|(_, name)| name).join(", ");
-            Err(format!("unknown event `{name}`; the events are {known}"))
+            Err(format!(
+                "unknown event `{name}`; the events are {known}, and those of plugins as PLUGIN:EVENT"
+            ))
         }
+    }
+}
+
+/// Call as a callback begins, to tell its meter where it runs.
+fn note_place(kind: ScopeKind) {
+    if kind == ScopeKind::Async {
+        meter_as_async();
     }
 }
 

@@ -85,6 +85,11 @@ pub(crate) fn misnamed_files(folder: &Path) -> Vec<(String, &'static str)> {
     found
 }
 
+/// Where a plugin's settings are among its files.
+pub(crate) fn config_key(name: &str) -> String {
+    format!("{name}/config.toml")
+}
+
 /// Gives the rule if `name` breaks it.
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_allowed = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '-');
@@ -167,7 +172,7 @@ impl Listing {
 
 fn list(root: &Path, name: &str) -> io::Result<BTreeMap<String, Result<PathBuf, String>>> {
     let (mut files, mut entries) = (BTreeMap::new(), 0);
-    let config = format!("{name}/config.toml");
+    let config = config_key(name);
     let mut folders = vec![(name.to_owned(), root.to_owned())];
     while let Some((prefix, folder)) = folders.pop() {
         for entry in fs::read_dir(&folder)? {

@@ -28,6 +28,7 @@ impl Background {
         on_crash: CrashHandler,
     ) -> std::io::Result<Self> {
         let builder = rayon::ThreadPoolBuilder::new()
+            .stack_size(terrane_regions::STACK_BYTES)
             .num_threads(threads)
             .thread_name(move |index| format!("{name}-{}", index + 1))
             .start_handler(|_| lower_own_priority())

@@ -18,7 +18,7 @@ use terrane_store::{Coordinator, SaveError, SaveReport, Saves, Store};
 use terrane_sync::{Gate, GlobalOwner};
 use terrane_terrain::ColumnCache;
 use terrane_view::EditedCells;
-use terrane_world::{ChunkLocation, Detail, EventKind, Listing, Shard};
+use terrane_world::{ChunkLocation, Detail, EventKind, ServerEntry, Shard};
 
 use crate::background::Background;
 use crate::backlog::LateTasks;
@@ -198,7 +198,7 @@ impl Server {
 
     /// What the plugins leave of an entry in the server list. The result is `None` if the global tick has
     /// no room for the question, or has halted.
-    pub async fn review_listing(&self, listing: Listing) -> Option<Listing> {
+    pub async fn review_listing(&self, listing: ServerEntry) -> Option<ServerEntry> {
         let (job, result) = job_for(async move |global: Global| {
             global.plugins().raise_global(
                 &global,

@@ -51,8 +51,8 @@ pub use self::identity::{
 pub use self::region::{
     Audience, BlockBehaviour, BlockTable, Bystander, Bystanders, CellTick, Cells, Click,
     ClickedSlot, CreatureType, Detail, EntityPlace, Event, EventKind, Extent, FURTHEST_SIGHT, Goal,
-    HOOK_REACH, Intent, InventoryClick, Leftovers, Listener, Listing, Nearby, PlaceError,
-    ReadBlockData, Region, Registries,
+    HOOK_REACH, Intent, InventoryClick, Leftovers, Listener, Nearby, PlaceError, ReadBlockData,
+    Region, Registries, ServerEntry,
 };
 pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
 pub use self::sidebar::Sidebar;

@@ -7,13 +7,16 @@ use anyhow::{Context, Result};
 
 use crate::process::{cargo, root, run, target_dir};
 
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 9] = [
     "crates/terrane-script/terrane.d.luau",
     "crates/terrane-script/test.d.luau",
     "crates/terrane-script/template",
     "crates/terrane-script/examples",
     "crates/terrane/src/demo",
     "crates/terrane/tests/probe",
+    "integration/plugins/bank/init.luau",
+    "integration/plugins/market/init.luau",
+    "integration/plugins/witness/init.luau",
 ];
 
 pub fn type_check() -> Result<()> {

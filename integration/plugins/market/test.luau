@@ -66,7 +66,7 @@ end)
 test.case("a command replaces a built-in one with its aliases, and that stays within reach", function(world)
 	local ann = customer(world, 0)
 	test.equal({ ann:command("/msg hi"), ann:command("/w hi") }, { { "Posted: hi" }, { "Posted: hi" } })
-	test.contains(ann:command("/minecraft:w ann hi"), "whispers to you: hi")
+	test.contains(ann:command("/minecraft:w ann hi"), "<ann> hi")
 end)
 
 test.case("a command has one name for handlers, however it is reached", { plugins = { "witness" } }, function(world)

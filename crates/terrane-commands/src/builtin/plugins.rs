@@ -65,6 +65,13 @@ async fn table(call: Call) -> Result<i32> {
         let [errors, pending, parked] =
             [plugin.errors, plugin.tasks.pending, plugin.tasks.parked].map(|n| n.to_string());
         row([plugin.name.to_string(), status.into(), errors, cpu, pending, parked]);
+        if let Some(version) = &plugin.version {
+            call.reply(format!("  version: {version}").into());
+        }
+        if !plugin.needs.is_empty() {
+            let needs = Vec::from_iter(plugin.needs.iter().map(ToString::to_string));
+            call.reply(format!("  needs: {}", needs.join("; ")).into());
+        }
         for (kind, error) in
             [("not loaded", &plugin.load_error), ("last error", &plugin.last_error)]
         {

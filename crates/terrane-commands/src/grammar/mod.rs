@@ -170,11 +170,8 @@ impl Node {
     /// Lets `minecraft.command.NAME` overrule a built-in command's level. An alias has the node of
     /// the command that it stands for.
     pub fn with_permission_node(self) -> Self {
-        let name = match &self.redirect {
-            Some(Redirect::Command(name)) => name,
-            _ => &self.name,
-        };
-        let need = Need::built_in(name, self.needs.first().map_or(0, |need| need.level));
+        let need =
+            Need::built_in(self.real_name(), self.needs.first().map_or(0, |need| need.level));
         self.needs_any(vec![need])
     }
 
@@ -188,6 +185,28 @@ impl Node {
         let command = CommandName::built_in(&self.name);
         self.visit_all(&mut |node| node.command = command.clone());
         self
+    }
+
+    /// The command that this one is an alias of, or else its own name.
+    pub fn real_name(&self) -> &str {
+        match &self.redirect {
+            Some(Redirect::Command(name)) => name,
+            _ => &self.name,
+        }
+    }
+
+    /// Renames a built-in command to `minecraft:NAME`. Its aliases must move too.
+    pub fn move_aside(&mut self) {
+        let moved = |name: &str| Arc::from(format!("minecraft:{name}"));
+        let own = self.real_name().to_owned();
+        self.name = moved(&self.name);
+        self.visit_all(&mut |node| {
+            if let Some(Redirect::Command(name)) = &mut node.redirect
+                && **name == *own
+            {
+                *name = moved(&own);
+            }
+        });
     }
 
     fn visit_all(&mut self, visit: &mut impl FnMut(&mut Node)) {

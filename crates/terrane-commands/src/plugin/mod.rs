@@ -22,34 +22,68 @@ struct Branch<'a> {
     next: BTreeMap<&'a str, Branch<'a>>,
 }
 
-/// Adds the plugins' commands to the built-in ones. A first word belongs to whoever comes first, and
-/// the others get it as `PLUGIN:WORD`.
+/// Adds the plugins' commands to the built-in ones. A first word belongs to a plugin that replaces it, or
+/// else to whoever comes first. The others get it as `PLUGIN:WORD`.
 pub(crate) fn join(mut commands: Vec<Node>, specs: &[(Arc<str>, CommandSpec)]) -> Vec<Node> {
     let mut plugins = BTreeMap::<_, Branch<'_>>::new();
     for (plugin, spec) in specs {
-        let words = spec.name.split_whitespace();
-        let end = words.fold(plugins.entry(plugin).or_default(), |branch, word| {
-            branch.next.entry(word).or_default()
-        });
-        if end.spec.replace(spec).is_some() {
-            tracing::warn!("[{plugin}] /{} is defined twice, and the later one counts", spec.name);
+        for name in spec.names() {
+            let root = plugins.entry(plugin).or_default();
+            let end =
+                name.split(' ').fold(root, |branch, word| branch.next.entry(word).or_default());
+            if end.spec.replace(spec).is_some() {
+                tracing::warn!("[{plugin}] /{name} is defined twice, and the later one counts");
+            }
         }
     }
-    let mut owners: BTreeMap<String, String> =
-        commands.iter().map(|node| (node.name().into(), "the server".into())).collect();
-    for (plugin, root) in plugins {
-        for (word, branch) in root.next {
-            let name = if let Some(owner) = owners.get(word) {
-                tracing::warn!("[{plugin}] /{word} belongs to {owner}; use /{plugin}:{word}");
-                format!("{plugin}:{word}")
+
+    let mut added = Vec::new();
+    let mut owners = BTreeMap::<String, &Arc<str>>::new();
+    for (plugin, spec) in specs.iter().filter(|(_, spec)| spec.replaces) {
+        let word = spec.name.split(' ').next().unwrap_or_default();
+        let freed = move_aside(&mut commands, word);
+        if freed.is_empty() && !owners.contains_key(word) {
+            tracing::warn!(
+                "[{plugin}] /{word} replaces nothing: no built-in command has that name"
+            );
+        }
+        let own = &plugins[plugin].next;
+        for name in freed {
+            if !own.contains_key(&*name) {
+                added.push(own[word].node(plugin, &name));
+            }
+            owners.insert(name, plugin);
+        }
+    }
+    for (&plugin, root) in &plugins {
+        for (&word, branch) in &root.next {
+            let rival = if commands.iter().any(|node| node.name() == word) {
+                Some("the server".to_owned())
             } else {
-                owners.insert(word.into(), format!("the plugin {plugin}"));
-                word.into()
+                let owner = *owners.entry(word.into()).or_insert(plugin);
+                (owner != plugin).then(|| format!("the plugin {owner}"))
             };
-            commands.push(branch.node(plugin, &name));
+            if let Some(rival) = &rival {
+                tracing::warn!("[{plugin}] /{word} belongs to {rival}; use /{plugin}:{word}");
+            }
+            let name = if rival.is_some() { format!("{plugin}:{word}") } else { word.into() };
+            added.push(branch.node(plugin, &name));
         }
     }
+    commands.extend(added);
     commands
+}
+
+/// Renames the built-in command that `word` leads to, with all its aliases. Returns the words that are free now.
+fn move_aside(commands: &mut [Node], word: &str) -> Vec<String> {
+    let Some(found) = commands.iter().find(|node| node.name() == word) else { return Vec::new() };
+    let real_name = found.real_name().to_owned();
+    let mut freed = Vec::new();
+    for node in commands.iter_mut().filter(|node| node.real_name() == real_name) {
+        freed.push(node.name().to_owned());
+        node.move_aside();
+    }
+    freed
 }
 
 impl Branch<'_> {

@@ -81,7 +81,9 @@ impl Plugins {
         mut site: Site<'_>,
         run: impl FnOnce(Option<&dyn BuiltIn>, &mut Scope<'_>) -> R,
     ) -> R {
+        let generation = self.generation.read();
         let mut scope = site.scope(self);
+        scope.generation = Some(&generation);
         let Some((plugin, label)) =
             self.built_in.iter().find(|(plugin, _)| *plugin.manifest().name == *name)
         else {
@@ -98,7 +100,9 @@ impl Plugins {
         run: impl for<'s> FnOnce(&'s Generation, &mut Scope<'s>) -> R,
     ) -> R {
         let generation = self.generation.read();
-        run(&generation, &mut site.scope(self))
+        let mut scope = site.scope(self);
+        scope.generation = Some(&generation);
+        run(&generation, &mut scope)
     }
 }
 

@@ -70,6 +70,7 @@ impl Generation {
         event: &mut Event,
         audience: Audience<'_>,
     ) -> Option<Fault> {
+        scope.generation = Some(self);
         let kind = event.kind;
         let mut first_fault = None;
         // A player can repeat these at will. A join or a death must not be missed.
@@ -82,7 +83,9 @@ impl Generation {
                     | EventKind::ServerPing
             );
         for hook in self.hooks(kind).filter(|hook| includes(audience, hook)) {
-            if event.is_cancelled && !hook.handler.sees_cancelled {
+            let is_other_event = kind == EventKind::Custom
+                && hook.version.manifest.event_of(hook.index) != event.name();
+            if is_other_event || (event.is_cancelled && !hook.handler.sees_cancelled) {
                 continue;
             }
             let version = &hook.version;

@@ -85,7 +85,7 @@ impl Generation {
     /// Call after a change. Returns the bits for the kinds of event that have a handler.
     pub(crate) fn index(&mut self) -> u64 {
         self.number += 1;
-        self.hooks = vec![Vec::new(); EventKind::ALL.len()];
+        self.hooks = vec![Vec::new(); EventKind::Custom as usize + 1];
         for entry in self.plugins.values() {
             let Some(version) = &entry.version else { continue };
             for (index, &handler) in version.manifest.handlers.iter().enumerate() {

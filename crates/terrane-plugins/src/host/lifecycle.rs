@@ -14,6 +14,7 @@ use crate::code::Plugin;
 use crate::global_access::GlobalAccess;
 use crate::labels::CallbackLabels;
 use crate::manifest::Manifest;
+use crate::needs::{check_no_circle, is_plugin_name, load_order};
 use crate::scope::Scope;
 
 impl Plugins {
@@ -27,8 +28,7 @@ impl Plugins {
         code: Arc<dyn Plugin>,
     ) -> Result<(), String> {
         let name = manifest.name.clone();
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        if !(1..=64).contains(&name.len()) || !name.bytes().all(is_plain) {
+        if !is_plugin_name(&name) {
             return Err(format!(
                 "a plugin's name takes 1 to 64 letters, digits, _ and -, so it cannot be {name:?}"
             ));
@@ -54,18 +54,21 @@ impl Plugins {
         Ok(())
     }
 
-    /// Installs every built-in plugin, in order. The error names the first whose `start` fails and
+    /// Installs every built-in plugin, in order but after those that it needs. The error names the first whose `start` fails and
     /// that is not among the `optional` ones, which are logged and skipped.
     pub fn install_built_in(
         &self,
         global: &dyn GlobalAccess,
         optional: &[String],
     ) -> Result<(), String> {
-        for (plugin, _) in &self.built_in {
-            let name = &plugin.manifest().name;
-            let Err(error) = self.install(global, plugin.manifest().clone(), plugin.clone()) else {
-                continue;
-            };
+        let manifests = Vec::from_iter(self.built_in.iter().map(|(plugin, _)| plugin.manifest()));
+        for index in load_order(&manifests) {
+            let (manifest, code) = (manifests[index], self.built_in[index].0.clone());
+            let name = &manifest.name;
+            let find = |name: &str| manifests.iter().copied().find(|it| *it.name == *name);
+            let installed = check_no_circle(manifest, find)
+                .and_then(|()| self.install(global, manifest.clone(), code));
+            let Err(error) = installed else { continue };
             if !optional.iter().any(|it| **it == **name) {
                 return Err(format!("cannot start the plugin {name}: {error}"));
             }
@@ -85,6 +88,9 @@ impl Plugins {
     /// not: those go on until it is disabled or installed again. Its data and durable tasks stay.
     pub fn remove(&self, global: &dyn GlobalAccess, name: &str) -> bool {
         self.raise_stop(global, Audience::Only(name));
+        if let Some(others) = self.generation().dependants(name) {
+            tracing::warn!("The plugin {name} is gone, so the calls of {others} to it will fail");
+        }
         let mut entry = self.entry(name).unwrap_or_default();
         let has_guards =
             entry.version.iter().flat_map(|it| &it.manifest.handlers).any(|it| it.fails_closed);
@@ -118,6 +124,12 @@ impl Plugins {
         let version = entry
             .version
             .ok_or_else(|| format!("The plugin {name} has not loaded; mend it first"))?;
+        if !is_enabled
+            && entry.status != status
+            && let Some(others) = self.generation().dependants(name)
+        {
+            return Err(format!("The plugin {name} is needed; disable {others} first"));
+        }
         if entry.status != status {
             self.raise_stop(global, Audience::Only(name));
             self.put_in_force(global, version, status)?;
@@ -159,6 +171,9 @@ impl Plugins {
         if self.have_stopped.load(Ordering::Acquire) {
             return Err("The server is stopping".into());
         }
+        if status == PluginStatus::Running {
+            self.generation().check_links(&version.manifest)?;
+        }
         let name = &version.manifest.name;
         let entry = Entry {
             version: Some(version.clone()),
@@ -174,16 +189,17 @@ impl Plugins {
         next.index();
 
         let mut event = Event::new(EventKind::Start, None, Detail::Start { is_reload });
-        let mut scope = Scope::for_start(self, global, name);
+        let mut scope = Scope::for_start(self, global);
         let fault = next.raise(&mut scope, &mut event, Audience::Only(name));
         let effects = scope.into_start_effects();
         if let Some(fault) = fault {
-            effects.take_back(self, global, name);
+            effects.take_back(self, global);
             return Err(fault.message);
         }
         version.health.forgive();
         self.set_entry(global, name, Some(entry));
         effects.release(self);
+        next.warn_of_idle_handlers(&version.manifest);
 
         for parked in self.parked_tasks() {
             if &*parked.reason == UNKNOWN_TASK && next.find_task(&parked.task).is_some() {

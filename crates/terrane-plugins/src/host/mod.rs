@@ -4,6 +4,7 @@ mod calls;
 mod events;
 mod generation;
 mod lifecycle;
+mod links;
 mod reports;
 mod requests;
 mod state;

@@ -9,12 +9,15 @@ use terrane_store::Store;
 
 use super::generation::{Entry, PluginStatus};
 use super::state::Plugins;
+use crate::needs::{Need, PluginVersion};
 use crate::task::Target;
 
 /// How a plugin has been doing since the server started.
 #[derive(Clone, Debug)]
 pub struct PluginReport {
     pub name: Arc<str>,
+    pub version: Option<PluginVersion>,
+    pub needs: Vec<Need>,
     pub status: PluginStatus,
     pub errors: u64,
     pub last_error: Option<String>,
@@ -45,6 +48,8 @@ impl Plugins {
             let log = health.log.lock();
             PluginReport {
                 name: name.clone(),
+                version: version.as_ref().and_then(|it| it.manifest.version.clone()),
+                needs: version.iter().flat_map(|it| it.manifest.needs.clone()).collect(),
                 status: *status,
                 errors: log.errors,
                 last_error: log.last_error.clone(),

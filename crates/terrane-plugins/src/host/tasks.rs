@@ -209,6 +209,7 @@ impl Plugins {
 impl Generation {
     fn run_task<'s>(&'s self, task: &Task, scope: &mut Scope<'s>) -> Run {
         let Some((version, index)) = self.find_task(&task.name) else { return Run::Unknown };
+        scope.generation = Some(self);
         scope.begin_task(task);
         let run = |scope: &mut Scope<'s>| {
             version.code.run_task(index, scope, &task.args, task.error.as_deref())

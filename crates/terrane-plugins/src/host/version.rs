@@ -53,6 +53,7 @@ impl Version {
         let mut result = result.unwrap_or_else(|panic| {
             Err(format!("panicked: {}", Crash::from_panic(&*panic).message).into())
         });
+        scope.end_callback(result.as_ref().err());
         match &mut result {
             Ok(()) => self.health.note_success(),
             Err(fault) => self.blame(scope.plugins(), callback, scope.origin, fault),

@@ -15,8 +15,8 @@ use super::atomic::Transaction;
 use super::scheduling::{HeldChanges, TaskChange};
 use super::starting::StartEffects;
 use crate::global_access::GlobalAccess;
-use crate::host::Plugins;
-use crate::manifest::Manifest;
+use crate::host::{Generation, Plugins};
+use crate::manifest::{Fault, Manifest};
 use crate::refusal::{Advice, RefusalKind};
 use crate::task::{Origin, Target, Task};
 
@@ -25,6 +25,10 @@ static NOBODY: LazyLock<Manifest> = LazyLock::new(Manifest::default);
 /// A callback's context.
 pub struct Scope<'s> {
     pub(super) plugins: &'s Plugins,
+    /// The plugins that this callback can call. It is set before the callback runs.
+    pub(crate) generation: Option<&'s Generation>,
+    /// How many callbacks are waiting for this one to return.
+    pub(super) depth: u8,
     pub(super) place: Place<'s>,
     pub(super) plugin: &'s Manifest,
     pub(super) subject: Target,
@@ -180,11 +184,23 @@ impl<'s> Scope<'s> {
         Self::new(plugins, Place::Async(HeldChanges::default()), Target::Async, WorldId::OVERWORLD)
     }
 
-    /// A transaction that the last callback left open is undone.
     #[inline]
     pub(crate) fn begin_callback(&mut self, plugin: &'s Manifest) {
         self.plugin = plugin;
-        self.transaction = None;
+    }
+
+    /// A transaction that the callback has left open is undone. One that has failed may have changed
+    /// half of what it meant to, so that is the end of its caller's transaction.
+    #[inline]
+    pub(crate) fn end_callback(&mut self, fault: Option<&Fault>) {
+        if self.transaction.is_none() {
+            return;
+        }
+        if let Some(fault) = fault {
+            let why = format!("the plugin {} has failed: {}", self.plugin(), fault.message);
+            self.fail_transaction(&RefusalKind::Invalid.because(why));
+        }
+        self.roll_back();
     }
 
     pub(crate) fn begin_task(&mut self, task: &Task) {
@@ -258,6 +274,8 @@ impl<'s> Scope<'s> {
     fn new(plugins: &'s Plugins, place: Place<'s>, subject: Target, world: WorldId) -> Self {
         Self {
             plugins,
+            generation: None,
+            depth: 0,
             place,
             plugin: &NOBODY,
             subject,

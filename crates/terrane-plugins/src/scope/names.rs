@@ -1,4 +1,4 @@
-//! What a plugin calls its boss bars and its tasks.
+//! What a plugin calls its boss bars, tasks, services and events.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -42,11 +42,11 @@ impl Scope<'_> {
         short("task's name", name)?;
         let (plugin, task) = name.split_once(':').unwrap_or((self.plugin(), name));
         if plugin == &**self.plugin() {
-            check_task(self.plugin, task)?;
+            find_name(self.plugin, "task", &self.plugin.tasks, task)?;
         } else if let Some(entry) = self.plugins.generation.read().plugins.get(plugin)
             && let Some(version) = &entry.version
         {
-            check_task(&version.manifest, task)?;
+            find_name(&version.manifest, "task", &version.manifest.tasks, task)?;
         }
         Ok(shared(&format!("{plugin}:{task}")))
     }
@@ -89,12 +89,27 @@ pub(super) fn short(what: &str, text: &str) -> Result<Arc<str>> {
     Ok(text.into())
 }
 
-fn check_task(plugin: &Manifest, task: &str) -> Result<()> {
-    if plugin.tasks.iter().any(|known| known == task) {
-        return Ok(());
+/// Fails unless a plugin can give this name to one of its services or events, which is `what` it is.
+pub fn check_own_name(what: &str, name: &str) -> std::result::Result<(), String> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+    if !(1..=64).contains(&name.len()) || !name.bytes().all(is_allowed) {
+        return Err(format!("{what}'s name is 1 to 64 letters, digits, _, - or ."));
     }
-    let nearest = plugin.tasks.iter().min_by_key(|known| strsim::damerau_levenshtein(known, task));
+    Ok(())
+}
+
+/// The index of `name` among the plugin's `names`, each of which is a `what`.
+pub(crate) fn find_name(
+    plugin: &Manifest,
+    what: &str,
+    names: &[String],
+    name: &str,
+) -> Result<usize> {
+    if let Some(index) = names.iter().position(|known| known == name) {
+        return Ok(index);
+    }
+    let nearest = names.iter().min_by_key(|known| strsim::damerau_levenshtein(known, name));
     let hint = nearest.map_or_else(|| "it has none".into(), |it| format!("did you mean {it:?}?"));
     Err(RefusalKind::Invalid
-        .because(format!("the plugin {} has no task {task:?}; {hint}", plugin.name)))
+        .because(format!("the plugin {} has no {what} {name:?}; {hint}", plugin.name)))
 }

@@ -24,7 +24,8 @@ pub(crate) struct StartEffects {
     /// For each key among `tasks`, the ticks until its task is due, or `None` if it is cancelled.
     pub(crate) keys: FxHashMap<<Task as Job>::Key, Option<u64>>,
     pub(crate) requests: Vec<Asked>,
-    store_before: Entries,
+    /// The global stores that have changed, as they were. A call can change another plugin's.
+    pub(crate) stores_before: FxHashMap<Arc<str>, Entries>,
     scores: Vec<ScoreChange>,
 }
 
@@ -47,16 +48,12 @@ impl<'s> Scope<'s> {
         Ok(self.noting_scores(scores.iter().copied(), || change(board)))
     }
 
-    pub(crate) fn for_start(
-        plugins: &'s Plugins,
-        global: &'s dyn GlobalAccess,
-        plugin: &str,
-    ) -> Self {
+    pub(crate) fn for_start(plugins: &'s Plugins, global: &'s dyn GlobalAccess) -> Self {
         let effects = StartEffects {
             tasks: HeldChanges::default(),
             keys: FxHashMap::default(),
             requests: Vec::new(),
-            store_before: plugins.stores.read().entries(plugin),
+            stores_before: FxHashMap::default(),
             scores: Vec::new(),
         };
         Self { start: Some(Box::new(RefCell::new(effects))), ..Self::on_global(plugins, global) }
@@ -100,8 +97,10 @@ impl StartEffects {
         }
     }
 
-    pub(crate) fn take_back(self, plugins: &Plugins, global: &dyn GlobalAccess, plugin: &Arc<str>) {
-        plugins.stores.write(global.token(), |it| it.set_entries(plugin, self.store_before));
+    pub(crate) fn take_back(self, plugins: &Plugins, global: &dyn GlobalAccess) {
+        for (plugin, before) in self.stores_before {
+            plugins.stores.write(global.token(), |it| it.set_entries(&plugin, before));
+        }
         for change in self.scores.into_iter().rev() {
             change.undo(&plugins.shard.scoreboard);
         }

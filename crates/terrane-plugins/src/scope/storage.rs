@@ -28,6 +28,9 @@ pub enum DataOwner {
     Entity(Target),
 }
 
+/// A plugin's name, and what its data is kept on.
+pub(super) type DataPlace = (Arc<str>, DataOwner);
+
 impl Scope<'_> {
     /// One of this plugin's values.
     pub fn data(&mut self, owner: DataOwner, key: &str) -> Result<Option<Stored>> {
@@ -64,27 +67,31 @@ impl Scope<'_> {
         };
         let mut entries = self.entries(owner)?;
         entries.try_set(key, value.clone(), most_bytes)?;
+        let place = (self.plugin().clone(), owner);
         let Some(transaction) = &mut self.transaction else {
-            return self.write_data(owner, key, value);
+            return self.write_data(&place, key, value);
         };
-        transaction.entries.retain(|it| it.0 != owner);
-        transaction.entries.push((owner, entries));
-        transaction.data.push((owner, key.into(), value));
+        transaction.entries.retain(|it| it.0 != place);
+        transaction.entries.push((place.clone(), entries));
+        transaction.data.push((place, key.into(), value));
         Ok(())
     }
 
     pub(super) fn write_data(
         &mut self,
-        owner: DataOwner,
+        &(ref plugin, owner): &DataPlace,
         key: &str,
         value: Option<Stored>,
     ) -> Result<()> {
-        let plugin = self.plugin();
         let key = Arc::<str>::from(key);
         let write = |data: &mut Attached| data.set(plugin, key.clone(), value);
         match owner {
             DataOwner::Global => {
                 let global = self.on_global_tick("a plugin's global store")?;
+                if let Some(start) = &mut self.start {
+                    let before = || self.plugins.stores.read().entries(plugin);
+                    start.get_mut().stores_before.entry(plugin.clone()).or_insert_with(before);
+                }
                 self.plugins.stores.write(global.token(), write);
                 self.plugins.unsaved_keys.lock().insert((plugin.clone(), key));
             }
@@ -104,11 +111,13 @@ impl Scope<'_> {
 
     /// A copy of this plugin's entries, which shares their values.
     fn entries(&mut self, owner: DataOwner) -> Result<Entries> {
+        let plugin = self.plugin();
         let mut pending = self.transaction.iter().flat_map(|it| &it.entries);
-        if let Some((_, entries)) = pending.find(|it| it.0 == owner) {
+        if let Some((_, entries)) =
+            pending.find(|(place, _)| (&place.0, place.1) == (plugin, owner))
+        {
             return Ok(entries.clone());
         }
-        let plugin = self.plugin();
         match owner {
             DataOwner::Global => Ok(self.plugins.stores.read().entries(plugin)),
             DataOwner::Chunk(chunk) => {

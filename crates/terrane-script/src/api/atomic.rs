@@ -12,37 +12,35 @@ const MAX_TRIES: usize = 100;
 /// Where a VM keeps its `tx`.
 pub(crate) const TX: &str = "tx";
 
-/// Why the open transaction has failed.
-struct Failure(Refusal);
-
 pub(super) fn install(lua: &Lua, ctx: &Object<'_>, tx: Object<'_>) -> Result<()> {
     tx.method("abort", |_, why: String| Err::<(), _>(RefusalKind::Unmet.because(why)))?;
     lua.set_named_registry_value(TX, tx.finish(|_, _| Ok(None))?)?;
     ctx.function("atomic", |lua, body: Function| {
         let tx: Value = lua.named_registry_value(TX)?;
+        // In a caller's transaction, it is the caller that tries again.
+        let is_joined = with(lua, |scope| Ok(scope.is_atomic()))?;
         for _ in 0..MAX_TRIES {
             with(lua, |scope| scope.begin())?;
-            lua.remove_app_data::<Failure>();
-            let (ran, failure) = (body.call::<()>(&tx), lua.remove_app_data::<Failure>());
-            let committed = with(lua, |scope| {
-                let committed =
-                    if ran.is_ok() && failure.is_none() { scope.commit() } else { Ok(()) };
+            let ran = body.call::<()>(&tx);
+            let failure = with(lua, |scope| {
+                let failure = if ran.is_ok() {
+                    scope.commit().err()
+                } else {
+                    scope.transaction_failure().cloned()
+                };
                 scope.roll_back();
-                Ok(committed)
+                Ok(failure)
             })?;
-            match failure.map(|it| it.0).or(committed.err()) {
+            match failure {
                 None => return ran.map(|()| (true, None)),
-                Some(Refusal { kind: RefusalKind::Conflict, .. }) => {}
+                Some(Refusal { kind: RefusalKind::Conflict, .. }) if !is_joined => {}
+                // A called plugin has failed, which is an error like any other in the body.
+                Some(Refusal { kind: RefusalKind::Invalid, .. }) if ran.is_err() => {
+                    return ran.map(|()| (false, None));
+                }
                 Some(refusal) => return Ok((false, Some(explain(&refusal)))),
             }
         }
         Ok((false, Some("the scores that it reads keep changing".into())))
     })
-}
-
-/// Only the first counts.
-pub(super) fn note_failure(lua: &Lua, refusal: Refusal) {
-    if lua.app_data_ref::<Failure>().is_none() {
-        lua.set_app_data(Failure(refusal));
-    }
 }

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod call;
+mod calling;
 mod convert;
 mod entities;
 mod event;
@@ -43,7 +44,9 @@ pub(crate) fn install(lua: &Lua) -> Result<Objects> {
         tasks::install(object)?;
         storage::install(object)?;
         items::install(object)?;
+        calling::install(object)?;
     }
+    calling::install_questions(&ctx)?;
     scores::install_in_transaction(&tx)?;
     scores::install(&board)?;
     structure::install(&board)?;

@@ -3,7 +3,6 @@
 use mlua::{Error, FromLuaMulti, IntoLua, IntoLuaMulti, Lua, MultiValue, Result, Table, Value};
 use terrane_plugins::{RefusalKind, Scope};
 
-use super::atomic;
 use super::refusal::{Outcome, explain};
 use crate::current::with_scope;
 use crate::data::from_data;
@@ -77,10 +76,8 @@ impl<'a> Object<'a> {
 pub(super) fn with<R>(lua: &Lua, act: impl FnOnce(&mut Scope<'_>) -> Outcome<R>) -> Result<R> {
     with_scope(lua, |scope| {
         act(scope).map_err(|refusal| {
-            if scope.is_atomic()
-                && matches!(refusal.kind, RefusalKind::Unmet | RefusalKind::Conflict)
-            {
-                atomic::note_failure(lua, refusal.clone());
+            if matches!(refusal.kind, RefusalKind::Unmet | RefusalKind::Conflict) {
+                scope.fail_transaction(&refusal);
             }
             Error::runtime(explain(&refusal))
         })

@@ -1,4 +1,4 @@
-//! Listing, making, copying and removing worlds.
+//! ServerEntry, making, copying and removing worlds.
 
 use std::sync::Arc;
 

@@ -56,7 +56,7 @@ impl Meter {
         if watched.is_some() {
             LAST_BEAT.set(NO_BEAT);
         }
-        METER.set(Some(Self {
+        let callers = METER.replace(Some(Self {
             budget,
             started: Instant::now(),
             paused: Duration::ZERO,
@@ -68,7 +68,11 @@ impl Meter {
             failed_at: None,
         }));
         let result = callback();
-        let meter = METER.take().expect("callbacks never nest");
+        if callers.is_some() {
+            // The time of this callback counts for its caller too, whose next interrupt must look.
+            LAST_BEAT.set(NO_BEAT);
+        }
+        let meter = METER.replace(callers).expect("it was put there");
         let spent = meter.spent();
         (result, meter, spent)
     }

@@ -28,7 +28,7 @@ pub(crate) use self::modules::{Modules, TEST_MODULE};
 use self::print::Printer;
 use self::raw::Watched;
 use self::register::Registry;
-pub(crate) use self::register::{Callback, Registrations, Role};
+pub(crate) use self::register::{Callback, Links, Registrations, Role};
 use self::shortcut::Shortcut;
 use crate::Limits;
 use crate::api::{self, Objects};
@@ -169,7 +169,8 @@ impl Vm {
         self.metered(self.blueprint.limits.budget, place, call)
     }
 
-    /// The same for an event's handler, whose arguments are always `ctx` and `event`.
+    /// The same for an event's handler, whose arguments are always `ctx` and `event`. No other callback
+    /// may be running on this thread.
     pub(crate) fn handle(&self, index: usize, place: &str) -> Result<Value, ScriptError> {
         self.metered(self.blueprint.limits.budget, place, || self.shortcut.call(index, true))
     }

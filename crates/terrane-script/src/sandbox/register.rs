@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use mlua::{Error, Function, Lua, MultiValue, Result, Table, Value};
 use serde_json::{Map, Value as Json};
+use terrane_plugins::{Need, PluginVersion, check_own_name, parse_version};
 
 use super::library::start_of;
 use super::raw;
@@ -14,15 +15,23 @@ use crate::data::{from_data, to_data, type_name};
 
 const API_VERSION: u64 = 1;
 const MAX_CALLBACKS: usize = 1000;
-const MAX_NAME_BYTES: usize = 64;
 
 /// What top-level code registered. It must be the same in every VM.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Registrations {
     pub(crate) data_version: u32,
     pub(crate) config: Map<String, Json>,
+    pub(crate) links: Links,
     /// A callback is known by its index here.
     pub(crate) callbacks: Vec<Callback>,
+}
+
+/// What a plugin declares for other plugins.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Links {
+    pub(crate) version: Option<PluginVersion>,
+    pub(crate) needs: Vec<Need>,
+    pub(crate) events: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,6 +45,7 @@ pub(crate) struct Callback {
 pub(crate) enum Role {
     Handler { event: String, priority: f64, fails_closed: bool, sees_cancelled: bool },
     Task { name: String },
+    Service { name: String },
     Command { name: String, options: Json },
     Migrate,
 }
@@ -50,6 +60,7 @@ pub(super) struct Registry {
 struct Open {
     /// The data version and the config, once `terrane.plugin` has been called.
     declared: Option<(u32, Map<String, Json>)>,
+    links: Links,
     callbacks: Vec<Callback>,
     functions: Vec<Function>,
 }
@@ -60,8 +71,13 @@ impl Registry {
         let registry = Rc::new(Self { code, open: RefCell::new(Some(Open::default())) });
         let module = lua.create_table()?;
         module.raw_set("config", from_data(lua, &Map::new().into())?)?;
-        let roles: [(_, fn(MultiValue) -> _); 4] =
-            [("on", handler), ("task", task), ("command", command), ("migrate", migrate)];
+        let roles: [(_, fn(MultiValue) -> _); 5] = [
+            ("on", handler),
+            ("task", task),
+            ("provide", service),
+            ("command", command),
+            ("migrate", migrate),
+        ];
         for (name, parse) in roles {
             let registry = registry.clone();
             let register = move |lua: &Lua, arguments| {
@@ -88,12 +104,12 @@ impl Registry {
 
     /// Refuses all further registrations. The functions are in the order of the callbacks.
     pub(super) fn finish(&self) -> Result<(Registrations, Vec<Function>)> {
-        let Open { declared, callbacks, functions } = self.open.take().unwrap_or_default();
+        let Open { declared, links, callbacks, functions } = self.open.take().unwrap_or_default();
         let (data_version, config) = match declared {
             Some(declared) => declared,
             None => (1, configure(&self.code, Map::new())?),
         };
-        Ok((Registrations { data_version, config, callbacks }, functions))
+        Ok((Registrations { data_version, config, links, callbacks }, functions))
     }
 
     fn while_open<R>(&self, name: &str, change: impl FnOnce(&mut Open) -> Result<R>) -> Result<R> {
@@ -110,6 +126,7 @@ impl Open {
     fn add(&mut self, callback: Callback, function: Function) -> Result<()> {
         let earlier = self.callbacks.iter().find_map(|it| match (&it.role, &callback.role) {
             (Role::Task { name }, Role::Task { name: new })
+            | (Role::Service { name }, Role::Service { name: new })
             | (Role::Command { name, .. }, Role::Command { name: new, .. }) => {
                 (name == new).then_some((name.as_str(), &it.place))
             }
@@ -139,10 +156,28 @@ impl Open {
         let version = |it: &Json| u32::try_from(it.as_u64()?).ok().filter(|&it| it >= 1);
         let version = options.take("data_version", "a whole number from 1", version)?.unwrap_or(1);
         let defaults = options.take("config", "a table of names", |it| it.as_object().cloned())?;
-        options.finish("api, config and data_version")?;
+        self.links = Links::take_from(&mut options)?;
+        options.finish("api, config, data_version, version, needs and events")?;
         let config = configure(code, defaults.unwrap_or_default())?;
         self.declared = Some((version, config.clone()));
         Ok(config.into())
+    }
+}
+
+impl Links {
+    fn take_from(options: &mut Options) -> Result<Self> {
+        let names = |it: &Json| terrane_plugins::list::<_, String>(it.clone()).ok();
+        let version = options.take("version", "a string", |it| it.as_str().map(parse_version))?;
+        let needs = options.take("needs", "a list of strings", names)?.unwrap_or_default();
+        let needs = needs
+            .iter()
+            .map(|it| Need::parse(it).map_err(Error::runtime))
+            .collect::<Result<_>>()?;
+        let events = options.take("events", "a list of strings", names)?.unwrap_or_default();
+        for event in &events {
+            check_own_name("an event", event).map_err(Error::runtime)?;
+        }
+        Ok(Self { version: version.transpose().map_err(Error::runtime)?, needs, events })
     }
 }
 
@@ -169,14 +204,16 @@ fn handler(arguments: MultiValue) -> Result<(Role, Function)> {
 
 fn task(arguments: MultiValue) -> Result<(Role, Function)> {
     let (name, options, function) = named(arguments, "terrane.task(name, function)")?;
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-    if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_allowed) {
-        return refuse(format!(
-            "a task's name is 1 to {MAX_NAME_BYTES} letters, digits, _, - or ."
-        ));
-    }
+    check_own_name("a task", &name).map_err(Error::runtime)?;
     options.finish("given to `ctx:schedule`")?;
     Ok((Role::Task { name }, function))
+}
+
+fn service(arguments: MultiValue) -> Result<(Role, Function)> {
+    let (name, options, function) = named(arguments, "terrane.provide(name, function)")?;
+    check_own_name("a service", &name).map_err(Error::runtime)?;
+    options.finish("none")?;
+    Ok((Role::Service { name }, function))
 }
 
 fn command(arguments: MultiValue) -> Result<(Role, Function)> {

@@ -47,7 +47,7 @@ impl Shortcut {
     #[inline]
     pub(super) fn call(&self, index: usize, has_event: bool) -> Result<(bool, Value)> {
         let (state, function) = (self.main_thread, self.functions[index]);
-        // SAFETY: callbacks never nest, so the main thread is idle. There is room for what is
+        // SAFETY: no other callback is running, so the main thread is idle. There is room for what is
         // pushed, and all of it is popped, unless a panic resumes and the VM is dropped.
         let problem = unsafe {
             if ffi::lua_checkstack(state, 4) == 0 {

@@ -2,10 +2,11 @@
 
 use futures::executor::block_on;
 use terrane_data::{
-    BlockPos, BlockState, CollisionBox, Direction, GameMode, Item, ItemStack, Vec3, offline_uuid,
+    BlockPos, BlockState, CollisionBox, Direction, EntityId, GameMode, Item, ItemStack, Vec3,
+    offline_uuid,
 };
 use terrane_plugins::Site;
-use terrane_protocol::serverbound::{DigAction, Hand, Play, WindowClick};
+use terrane_protocol::serverbound::{DigAction, Hand, Input, Play, WindowClick};
 use terrane_rules::operations::EntityOperation;
 use terrane_rules::reach::sees;
 use terrane_rules::{Cause, ItemKind, ItemPredicate};
@@ -20,6 +21,8 @@ pub(super) const ACTION_TICKS: u32 = 5;
 /// The furthest that the server accepts, from the eyes.
 const BLOCK_REACH: f64 = 6.0;
 const ATTACK_REACH: f64 = 5.0;
+/// In blocks a tick.
+const WALKING_PACE: f64 = 0.2;
 const EYE_HEIGHT: f64 = 1.62;
 /// For so long after a blow, a victim takes no other.
 const IMMUNE_TICKS: u32 = 10;
@@ -147,6 +150,83 @@ impl Stage {
         Ok(())
     }
 
+    pub(super) fn hit(&mut self, who: usize, position: BlockPos) -> Outcome<()> {
+        self.reach(who, position)?;
+        for action in [DigAction::Start, DigAction::Abort] {
+            self.clients[who].send(Play::Dig {
+                action,
+                position,
+                face: Direction::Up,
+                sequence: 0,
+            });
+        }
+        Ok(())
+    }
+
+    /// In a straight line and at a walking pace, until the player is there or is put back.
+    pub(super) fn walk(&mut self, who: usize, to: Location) -> Outcome<()> {
+        let mut here = self.body(who)?.info.location();
+        if to.world != here.world {
+            return Err("nobody walks into another world; use `teleport`".to_owned());
+        }
+        while here != to {
+            let way = to.position - here.position;
+            here.position = if way.length() <= WALKING_PACE {
+                to.position
+            } else {
+                here.position + way * (WALKING_PACE / way.length())
+            };
+            self.clients[who].send(Play::Move {
+                position: Some(here.position),
+                rotation: None,
+                on_ground: true,
+            });
+            self.pass(1)?;
+            if self.body(who)?.info.location() != here {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn use_item(&mut self, who: usize) -> Outcome<()> {
+        let rotation = self.body(who)?.info.pose.rotation;
+        self.clients[who].send(Play::UseItem { hand: Hand::Main, sequence: 0, rotation });
+        Ok(())
+    }
+
+    pub(super) fn use_entity(&mut self, who: usize, other: usize) -> Outcome<()> {
+        let entity = self.reach_player(who, other)?;
+        self.clients[who].send(Play::Interact { entity, hand: Hand::Main });
+        Ok(())
+    }
+
+    pub(super) fn drop_held(&mut self, who: usize) -> Outcome<()> {
+        let (action, position) = (DigAction::DropStack, BlockPos::new(0, 0, 0));
+        self.clients[who].send(Play::Dig { action, position, face: Direction::Down, sequence: 0 });
+        Ok(())
+    }
+
+    pub(super) fn sneak(&mut self, who: usize, sneak: bool) -> Outcome<()> {
+        self.clients[who].send(Play::Input(Input { sneak, ..Input::default() }));
+        Ok(())
+    }
+
+    pub(super) fn write_sign(
+        &mut self,
+        who: usize,
+        position: BlockPos,
+        lines: Vec<String>,
+    ) -> Outcome<()> {
+        if lines.len() > 4 {
+            return Err("a sign has 4 lines".to_owned());
+        }
+        self.touch(who, position, Direction::Up)?;
+        let lines = Box::new(std::array::from_fn(|at| lines.get(at).cloned().unwrap_or_default()));
+        self.clients[who].send(Play::SignText { position, is_front: true, lines });
+        Ok(())
+    }
+
     /// Afterwards the player has and holds what it did before.
     pub(super) fn place(&mut self, who: usize, at: BlockPos, item: Item) -> Outcome<()> {
         use Direction::{Down, East, North, South, Up, West};
@@ -184,14 +264,22 @@ impl Stage {
     pub(super) fn attack(&mut self, who: usize, victim: usize) -> Outcome<()> {
         let rest = 20.0 / self.held(who).weapon().attacks_per_second;
         self.pass(IMMUNE_TICKS.max(rest.ceil() as u32) + 1)?;
+        let victim = self.reach_player(who, victim)?;
+        self.clients[who].send(Play::Attack(victim));
+        Ok(())
+    }
+
+    /// The id by which a client names another player, if that one is within reach and sight.
+    fn reach_player(&mut self, who: usize, victim: usize) -> Outcome<EntityId> {
         let feet = (self.body(who)?.info.pose.position, self.body(victim)?.info.pose.position);
         let distance = feet.0.distance_squared(feet.1).sqrt();
         if distance > ATTACK_REACH {
             return Err(self.too_far(who, distance, ATTACK_REACH));
         }
         self.see(who, CollisionBox::of_body(feet.1, 0.6, 1.8))?;
-        self.clients[victim].id.iter().for_each(|&id| self.clients[who].send(Play::Attack(id)));
-        Ok(())
+        self.clients[victim]
+            .id
+            .ok_or_else(|| format!("{} has not joined", self.clients[victim].name))
     }
 
     /// `slot` counts from 1.

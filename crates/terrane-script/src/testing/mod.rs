@@ -33,10 +33,12 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// Loads and starts the plugin `name` in `folder` as a server would, with its `config.toml`.
+    /// Loads and starts the plugin `name` in `folder` as a server would, with its `config.toml` and
+    /// the plugins that it needs.
     pub fn check(&self, folder: &Path, name: &str) -> Result<Manifest, String> {
         let sources = Listing::of(folder, name).and_then(|it| it.read()).map_err(say)?;
-        let (mut stage, manifest) = Stage::open(self, sources)?;
+        let (mut stage, manifest) =
+            Stage::open(self, recorder::gather(folder, sources, &[], true)?)?;
         stage.pass(1)?;
         stage.take_faults().into_iter().next().map_or(Ok(manifest), Err)
     }

@@ -57,6 +57,9 @@ impl World {
             let mode = |name| GameMode::from_name(name).ok_or(format!("no game mode is {name:?}"));
             let mode = game_mode.as_deref().map(mode).transpose()?;
             let who = stage.join(&name, op)?;
+            if !stage.clients[who].is_online() {
+                return Ok(Player { world: self.clone(), who, name });
+            }
             if let Some(mode) = mode {
                 stage.act(who, |stage| {
                     stage.operate(who, EntityOperation::SetGameMode(mode)).map(drop)
@@ -134,6 +137,25 @@ impl Player {
         });
         methods.add_method("use", |_, this, Data(at): Data<Position>| {
             this.act_on(at, |stage, who, at| stage.touch(who, at, Direction::Up))
+        });
+        methods.add_method("hit", |_, this, Data(at): Data<Position>| this.act_on(at, Stage::hit));
+        methods.add_method("write_sign", |_, this, (Data(at), lines): (Data<Position>, _)| {
+            this.act_on(at, |stage, who, at| stage.write_sign(who, at, lines))
+        });
+        methods.add_method("use_item", |_, this, ()| this.act(Stage::use_item));
+        methods.add_method("use_entity", |_, this, other: UserDataRef<Self>| {
+            other.screen(|_| ())?;
+            this.act(|stage, who| stage.use_entity(who, other.who))
+        });
+        methods.add_method("drop", |_, this, ()| this.act(Stage::drop_held));
+        methods.add_method("sneak", |_, this, Data(is_sneaking): Data<bool>| {
+            this.act(|stage, who| stage.sneak(who, is_sneaking))
+        });
+        methods.add_method("walk", |_, this, Data(to): Data<Spot>| {
+            this.act(|stage, who| {
+                let to = stage.locate_destination(who, to)?;
+                stage.walk(who, to)
+            })
         });
         methods.add_method("hold", |_, this, name: String| {
             this.act(|stage, who| stage.hold(who, item(&name)?))

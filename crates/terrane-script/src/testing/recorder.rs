@@ -1,15 +1,20 @@
-//! Installs the plugin under test, and keeps every error that it raises.
+//! Installs the plugin under test with the others that it runs beside, and keeps every error that they raise.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::LocalBoxFuture;
 use parking_lot::Mutex;
-use terrane_plugins::{Fault, Invocation, Manifest, Plugin, Scope};
+use serde_json::Value;
+use terrane_plugins::{
+    Fault, Invocation, Manifest, Plugin, Refusal, Scope, check_no_circle, load_order,
+};
 use terrane_server::{Global, PluginSource};
 use terrane_world::{Event, Stored};
 
-use crate::sources::Sources;
+use super::stage::{Outcome, say};
+use crate::sources::{Listing, Sources, config_key, is_plugin};
 use crate::{Limits, Script};
 
 /// Further ones add nothing to a report.
@@ -17,9 +22,9 @@ const MAX_FAULTS: usize = 1000;
 
 pub(super) type Faults = Arc<Mutex<Vec<String>>>;
 
-/// The plugin's files as they were when the tool started.
+/// The plugins' files as they were when the test started. The first is the one under test.
 pub(super) struct Recorder {
-    pub(super) sources: Sources,
+    pub(super) plugins: Vec<Sources>,
     pub(super) faults: Faults,
 }
 
@@ -28,28 +33,83 @@ struct Recorded {
     faults: Faults,
 }
 
+/// `first`, the plugins of `folder` that are named in `beside`, and all there that any of those needs.
+pub(super) fn gather(
+    folder: &Path,
+    first: Sources,
+    beside: &[String],
+    reads_config: bool,
+) -> Outcome<Vec<Sources>> {
+    let read = |name: &str| {
+        let mut listing = Listing::of(folder, name).map_err(say)?;
+        if !reads_config {
+            listing.files.remove(&config_key(name));
+        }
+        listing.read().map_err(say)
+    };
+    let mut plugins = vec![first];
+    let mut wanted = beside.to_vec();
+    let mut examined = 0;
+    loop {
+        for name in std::mem::take(&mut wanted) {
+            if plugins.iter().all(|known| known.name != name) {
+                plugins.push(read(&name)?);
+            }
+        }
+        let Some(next) = plugins.get(examined) else { return Ok(plugins) };
+        examined += 1;
+        // One that is not in the folder may be built in. If not, installing says so.
+        let needs = compile(next)?.manifest().needs.clone();
+        wanted.extend(
+            needs.iter().map(|need| need.plugin.to_string()).filter(|name| is_plugin(folder, name)),
+        );
+    }
+}
+
+fn compile(sources: &Sources) -> Outcome<Script> {
+    Script::compile(sources, Limits::default()).map_err(say)
+}
+
 impl Recorder {
-    pub(super) fn install(&self, global: &Global) -> Result<Manifest, String> {
-        let script = Script::compile(&self.sources, Limits::default());
-        let script = script.map_err(|error| error.to_string())?;
+    /// Returns the manifest of the plugin under test.
+    pub(super) fn install_all(&self, global: &Global) -> Outcome<Manifest> {
+        let scripts = self.plugins.iter().map(compile).collect::<Outcome<Vec<_>>>()?;
+        let mut manifests = Vec::from_iter(scripts.iter().map(|script| script.manifest().clone()));
+        for manifest in &manifests {
+            check_no_circle(manifest, |name| manifests.iter().find(|it| *it.name == *name))?;
+        }
+        let mut scripts = Vec::from_iter(scripts.into_iter().map(Some));
+        for index in load_order(&Vec::from_iter(&manifests)) {
+            self.install(global, scripts[index].take().expect("each comes once"))?;
+        }
+        Ok(manifests.swap_remove(0))
+    }
+
+    pub(super) fn reload_now(&self, global: &Global, name: &str) -> Outcome<()> {
+        let sources = self.plugins.iter().find(|it| it.name == name);
+        let sources =
+            sources.ok_or_else(|| format!("there is no {name}.luau or {name}/init.luau"))?;
+        self.install(global, compile(sources)?)
+    }
+
+    fn install(&self, global: &Global, script: Script) -> Outcome<()> {
         let manifest = script.manifest().clone();
-        let recorded = Recorded { script, faults: self.faults.clone() };
-        global.plugins().install(global, manifest.clone(), Arc::new(recorded)).map(|()| manifest)
+        global.plugins().install(
+            global,
+            manifest,
+            Arc::new(Recorded { script, faults: self.faults.clone() }),
+        )
     }
 }
 
 impl PluginSource for Recorder {
     fn reload(&self, global: Global, name: String) -> LocalBoxFuture<'static, Result<(), String>> {
-        let outcome = match name == self.sources.name {
-            true => self.install(&global).map(drop),
-            false => Err(format!("there is no {name}.luau or {name}/init.luau")),
-        };
-        Box::pin(std::future::ready(outcome))
+        Box::pin(std::future::ready(self.reload_now(&global, &name)))
     }
 }
 
 impl Recorded {
-    fn note(&self, outcome: Result<(), Fault>) -> Result<(), Fault> {
+    fn note<T>(&self, outcome: Result<T, Fault>) -> Result<T, Fault> {
         outcome.inspect_err(|fault| {
             let mut faults = self.faults.lock();
             if faults.len() < MAX_FAULTS {
@@ -86,6 +146,15 @@ impl Plugin for Recorded {
         call: &mut Invocation,
     ) -> Result<(), Fault> {
         self.note(self.script.run_command(command, scope, call))
+    }
+
+    fn serve(
+        &self,
+        service: usize,
+        scope: &mut Scope<'_>,
+        args: &Value,
+    ) -> Result<Result<Value, Refusal>, Fault> {
+        self.note(self.script.serve(service, scope, args))
     }
 
     fn cpu_time(&self) -> Duration {

@@ -37,13 +37,13 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    pub(super) fn open(harness: &Harness, sources: Sources) -> Outcome<(Self, Manifest)> {
+    pub(super) fn open(harness: &Harness, plugins: Vec<Sources>) -> Outcome<(Self, Manifest)> {
         let folder = TempDir::with_prefix("terrane-test-");
         let mut stage = Self {
             stepped: None,
             clients: Vec::new(),
             harness: harness.clone(),
-            recorder: Rc::new(Recorder { sources, faults: Default::default() }),
+            recorder: Rc::new(Recorder { plugins, faults: Default::default() }),
             reported: BTreeSet::new(),
             deadline: Instant::now() + harness.timeout,
             folder: folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?,
@@ -124,7 +124,7 @@ impl Stage {
 
     pub(super) fn reload(&mut self) -> Outcome<()> {
         let recorder = self.recorder.clone();
-        self.ask(async move |global| recorder.install(&global))?;
+        self.ask(async move |global| recorder.reload_now(&global, &recorder.plugins[0].name))?;
         self.pass(super::actions::ACTION_TICKS)
     }
 
@@ -169,7 +169,7 @@ impl Stage {
         let recorder = self.recorder.clone();
         self.ask(async move |global| {
             global.plugins().install_built_in(&global, &[])?;
-            let manifest = recorder.install(&global)?;
+            let manifest = recorder.install_all(&global)?;
             global.set_plugin_source(recorder);
             global.release_tasks();
             Ok(manifest)

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -12,11 +12,12 @@ use serde_json::{Map, Value as Json};
 
 use super::Harness;
 use super::objects::{Data, World};
+use super::recorder::gather;
 use super::stage::{Outcome, Stage, say};
 use crate::code::Code;
 use crate::error::{ScriptError, leading_place, one_line};
 use crate::sandbox::{Modules, TEST_MODULE};
-use crate::sources::{Listing, Sources};
+use crate::sources::{Listing, Sources, config_key};
 use crate::{Limits, Script};
 
 const MEMORY_BYTES: usize = 256 << 20;
@@ -24,6 +25,7 @@ const MEMORY_BYTES: usize = 256 << 20;
 /// The tests of one plugin.
 pub struct Suite {
     harness: Harness,
+    folder: PathBuf,
     /// Without the operator's config.
     sources: Sources,
     cases: Vec<Case>,
@@ -42,6 +44,8 @@ struct Case {
 #[serde(deny_unknown_fields, expecting = "a table of options")]
 struct Options {
     config: Option<Map<String, Json>>,
+    #[serde(default, deserialize_with = "terrane_plugins::list")]
+    plugins: Vec<String>,
 }
 
 impl Suite {
@@ -54,8 +58,14 @@ impl Suite {
         let tests = listing.into_tests(folder).and_then(|tests| Code::compile(&tests.read()?));
         let (code, lua) = (tests.map_err(say)?, Lua::new());
         let deadline = Rc::new(Cell::new(Instant::now() + harness.timeout));
-        let mut suite =
-            Self { harness: harness.clone(), sources, cases: Vec::new(), deadline, lua };
+        let mut suite = Self {
+            harness: harness.clone(),
+            folder: folder.into(),
+            sources,
+            cases: Vec::new(),
+            deadline,
+            lua,
+        };
         let main = code.main.clone();
         suite.cases = suite.collect(code).map_err(|error| explain(&error, &main).join("\n"))?;
         Ok(suite)
@@ -82,7 +92,8 @@ impl Suite {
             let text = toml::to_string(config).map_err(say);
             sources.files.insert(key.clone(), text);
         }
-        let stage = match Stage::open(&self.harness, sources) {
+        let plugins = gather(&self.folder, sources, &options.plugins, false);
+        let stage = match plugins.and_then(|plugins| Stage::open(&self.harness, plugins)) {
             Ok((stage, _)) => stage,
             Err(error) => match error.strip_prefix(&key).and_then(|it| it.split_once(": ")) {
                 Some((_line, why)) => return vec![format!("{place}: in the test's config, {why}")],
@@ -128,10 +139,6 @@ impl Suite {
         modules.chunk(lua, &main)?.call::<()>(())?;
         Ok(cases.take().unwrap_or_default())
     }
-}
-
-fn config_key(name: &str) -> String {
-    format!("{name}/config.toml")
 }
 
 /// `FILE:LINE: text`, the further lines of the text, and the calls that led there.

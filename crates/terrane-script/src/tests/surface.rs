@@ -60,7 +60,8 @@ fn every_event_and_option_of_a_task_is_typed_and_documented() {
             .filter_map(|line| line.split('|').nth(1))
             .collect::<String>()
     };
-    let (events, options) = (rows("## Events", "## Commands"), rows("| Option |", "## Data"));
+    let (events, options) =
+        (rows("## Events", "## Between plugins"), rows("| Option |", "## Data"));
     EventKind::ALL
         .iter()
         .for_each(|(_, name)| assert!(events.contains(&format!("`{name}`")), "{name}"));

@@ -1,5 +1,6 @@
 //! Loading and reloading scripts in a stepped server.
 
+mod needs;
 mod worlds;
 
 use std::alloc::{GlobalAlloc, Layout, System};

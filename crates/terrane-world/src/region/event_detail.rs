@@ -27,7 +27,7 @@ pub enum Detail {
         reason: Text,
     },
     /// All of it can be changed.
-    ServerPing(Listing),
+    ServerPing(ServerEntry),
     /// The message that everybody is told can be changed.
     Join {
         is_first: bool,
@@ -135,11 +135,16 @@ pub enum Detail {
     World {
         name: WorldName,
     },
+    /// The name is `PLUGIN:EVENT`. The data can be changed.
+    Custom {
+        name: Arc<str>,
+        data: Stored,
+    },
 }
 
 /// What the server list shows.
 #[derive(Clone, Debug)]
-pub struct Listing {
+pub struct ServerEntry {
     pub motd: Text,
     pub online_players: usize,
     pub max_players: usize,

@@ -42,6 +42,8 @@ pub enum EventKind {
     Food,
     ProjectileLaunch,
     ProjectileHit,
+    /// One that a plugin has declared. Its name is in its detail.
+    Custom,
 }
 
 /// Something that is about to happen, or has. Handlers may change the parts that say so.
@@ -86,7 +88,7 @@ pub trait Listener: Sync {
 }
 
 impl EventKind {
-    /// Every kind, with the name that scripts use.
+    /// Every kind of the game's own, with the name that scripts use.
     pub const ALL: [(Self, &str); 34] = [
         (Self::Start, "start"),
         (Self::Stop, "stop"),
@@ -126,7 +128,7 @@ impl EventKind {
 
     /// The name that scripts use.
     pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
+        Self::ALL.get(self as usize).map_or("custom", |it| it.1)
     }
 
     /// The inverse of [`name`](Self::name).
@@ -140,7 +142,8 @@ impl EventKind {
         match self {
             Chat | BlockBreak | BlockPlace | BlockUse | BlockHit | ContainerOpen | Damage
             | Teleport | Login | PlayerCommand | Move | HeldItem | ItemUse | EntityUse
-            | SignChange | ItemDrop | ItemPickup | InventoryClick | Food | ProjectileLaunch => true,
+            | SignChange | ItemDrop | ItemPickup | InventoryClick | Food | ProjectileLaunch
+            | Custom => true,
             Start | Stop | Join | Quit | Death | Respawn | MenuClick | MenuClose | WorldChange
             | WorldCreate | WorldRemove | ServerPing | Sneak | ProjectileHit => false,
         }
@@ -148,6 +151,11 @@ impl EventKind {
 }
 
 impl Event {
+    /// The name that scripts use.
+    pub fn name(&self) -> &str {
+        if let Detail::Custom { name, .. } = &self.detail { name } else { self.kind.name() }
+    }
+
     /// An event that nobody has cancelled.
     pub fn new(kind: EventKind, entity: Option<EntityInfo>, detail: Detail) -> Self {
         Self { kind, entity, other: None, is_cancelled: false, detail }

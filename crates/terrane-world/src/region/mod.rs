@@ -15,7 +15,7 @@ pub use self::block_behaviour::{BlockBehaviour, BlockTable, Click};
 pub use self::bystanders::{Bystander, Bystanders, FURTHEST_SIGHT};
 pub use self::cell_tick::CellTick;
 pub use self::context::{Cells, PlaceError, Region};
-pub use self::event_detail::{ClickedSlot, Detail, InventoryClick, Listing};
+pub use self::event_detail::{ClickedSlot, Detail, InventoryClick, ServerEntry};
 pub use self::events::{Audience, Event, EventKind, Listener};
 pub use self::extent::{Extent, HOOK_REACH, Leftovers};
 pub use self::nearby::{EntityPlace, Nearby};

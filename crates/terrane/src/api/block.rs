@@ -24,13 +24,13 @@ impl Context<'_> {
     /// A block of this region. Above and below the world there is air.
     pub fn get_block(&self, at: Position) -> Result<Block> {
         let at = self.block_location(at)?;
-        self.call(|scope| scope.block(at)).map(Block)
+        self.try_scope(|scope| scope.block(at)).map(Block)
     }
 
     /// Sets a block of this region.
     pub fn set_block(&self, at: Position, block: Block) -> Result {
         let at = self.block_location(at)?;
-        self.call(|scope| scope.set_block(at, block.0))
+        self.try_scope(|scope| scope.set_block(at, block.0))
     }
 }
 

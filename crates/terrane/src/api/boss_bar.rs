@@ -26,7 +26,7 @@ impl GlobalContext<'_> {
     /// Adds or replaces a bar. Its players are sent only what differs.
     pub fn set_boss_bar(&self, id: &str, bar: BossBar) -> Result {
         let global = self.global()?;
-        let id = self.call(|scope| scope.boss_bar_id(id))?;
+        let id = self.try_scope(|scope| scope.boss_bar_id(id))?;
         let set = global.shard().set_boss_bar(global.token(), &id, bar.0);
         set.map_err(|error| Error::new(ErrorKind::Limit, error.to_string()))
     }
@@ -34,7 +34,7 @@ impl GlobalContext<'_> {
     /// Removes a bar, if there is one.
     pub fn remove_boss_bar(&self, id: &str) -> Result {
         let global = self.global()?;
-        let id = self.call(|scope| scope.boss_bar_id(id))?;
+        let id = self.try_scope(|scope| scope.boss_bar_id(id))?;
         global.shard().remove_boss_bar(global.token(), &id);
         Ok(())
     }

@@ -52,7 +52,20 @@ pub struct Call {
 impl Command {
     /// A command that everybody may use. A name of several words, as `"bank open"`, is a subcommand.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), options: json!({ "args": [] }) }
+        Self { name: name.into(), options: json!({ "args": [], "aliases": [] }) }
+    }
+
+    /// Adds another name for it, up to 16.
+    pub fn alias(mut self, name: &str) -> Self {
+        self.options["aliases"].as_array_mut().expect("it is a list").push(name.into());
+        self
+    }
+
+    /// Takes its first word from the built-in command of that name, along with that command's aliases.
+    /// The built-in one stays as `minecraft:NAME`.
+    pub fn replaces_built_in(mut self) -> Self {
+        self.options["replaces"] = true.into();
+        self
     }
 
     /// A line for `help`.

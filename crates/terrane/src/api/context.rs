@@ -107,12 +107,14 @@ impl Context<'_> {
     /// ```
     pub fn atomic<T>(&self, changes: impl Fn() -> Result<T>) -> Result<T> {
         let attempt = || {
-            self.call(|scope| scope.begin())?;
+            self.try_scope(|scope| scope.begin())?;
             let _open = Attempt(self);
-            let value = changes()?;
-            self.call(|scope| scope.commit()).map(|()| value)
+            let value = changes().inspect_err(|error| self.note_refusal(error))?;
+            self.try_scope(|scope| scope.commit()).map(|()| value)
         };
-        for _ in 1..MAX_ATTEMPTS {
+        // In a caller's transaction, it is the caller that tries again.
+        let attempts = if self.scope(|scope| scope.is_atomic()) { 1 } else { MAX_ATTEMPTS };
+        for _ in 1..attempts {
             match attempt() {
                 Err(error) if error.kind() == ErrorKind::Conflict => {}
                 outcome => return outcome,
@@ -140,6 +142,13 @@ impl Context<'_> {
         Self::lend(scope, plugin.and_then(|it| (it as &dyn Any).downcast_ref()), None, run);
     }
 
+    /// Ends the open transaction for this reason, if that is one which its caller should see.
+    fn note_refusal(&self, error: &Error) {
+        if let Some(refusal) = error.as_unmet() {
+            self.scope(|scope| scope.fail_transaction(&refusal));
+        }
+    }
+
     pub(super) fn shard(&self) -> &Shard {
         &self.plugins.shard
     }
@@ -151,7 +160,7 @@ impl Context<'_> {
         result.expect("a lender calls once")
     }
 
-    pub(super) fn call<R>(
+    pub(super) fn try_scope<R>(
         &self,
         run: impl FnOnce(&mut Scope<'_>) -> Result<R, Refusal>,
     ) -> Result<R> {
@@ -166,14 +175,14 @@ impl Context<'_> {
         let message = "data, tasks, menus and commands belong to a plugin; \
                        add one whose name is the namespace of this type's NAME";
         self.plugin.ok_or_else(|| Error::new(ErrorKind::NotRegistered, message))?;
-        self.call(run)
+        self.try_scope(run)
     }
 }
 
 impl GlobalContext<'_> {
     /// For a change that no transaction can hold, so it is refused in one.
     pub(super) fn global(&self) -> Result<Global> {
-        self.call(|scope| Ok(Global::of(scope.global("that")?).clone()))
+        self.try_scope(|scope| Ok(Global::of(scope.global("that")?).clone()))
     }
 }
 

@@ -92,13 +92,13 @@ impl Context<'_> {
     pub fn teleport(&self, entity: impl Into<EntityId>, to: Position) -> Result {
         let entity = entity.into().raw();
         let location = self.location(to)?;
-        self.call(|scope| scope.teleport(entity, location, to.rotation()))
+        self.try_scope(|scope| scope.teleport(entity, location, to.rotation()))
     }
 
     /// Hurts an entity by this many half hearts.
     pub fn damage(&self, entity: impl Into<EntityId>, amount: f32) -> Result {
         let entity = entity.into().raw();
-        self.call(|scope| scope.damage(entity, amount, None))
+        self.try_scope(|scope| scope.damage(entity, amount, None))
     }
 
     /// The same, as the doing of an online player or a mob of this region, who gets the credit for a kill.
@@ -109,13 +109,13 @@ impl Context<'_> {
         attacker: impl Into<EntityId>,
     ) -> Result {
         let (entity, attacker) = (entity.into().raw(), attacker.into().raw());
-        self.call(|scope| scope.damage(entity, amount, Some(attacker)))
+        self.try_scope(|scope| scope.damage(entity, amount, Some(attacker)))
     }
 
     /// As `/kill`.
     pub fn kill(&self, entity: impl Into<EntityId>) -> Result {
         let entity = entity.into().raw();
-        self.call(|scope| scope.kill(entity))
+        self.try_scope(|scope| scope.kill(entity))
     }
 }
 
@@ -132,7 +132,7 @@ impl Context<'_> {
     /// The living players and mobs within a radius of up to 128, nearest first.
     pub fn entities_near(&self, at: Position, radius: f64) -> Result<Vec<EntityInfo>> {
         let at = self.location(at)?;
-        let found = self.call(|scope| scope.entities_near(at, radius, None))?;
+        let found = self.try_scope(|scope| scope.entities_near(at, radius, None))?;
         Ok(found.into_iter().map(|raw| EntityInfo::of(self.shard(), raw)).collect())
     }
 
@@ -146,7 +146,7 @@ impl Context<'_> {
         let kind =
             EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
         let at = self.location(at)?;
-        let found = self.call(|scope| scope.entities_near(at, radius, Some(kind)))?;
+        let found = self.try_scope(|scope| scope.entities_near(at, radius, Some(kind)))?;
         Ok(found.into_iter().map(|raw| EntityInfo::of(self.shard(), raw)).collect())
     }
 
@@ -158,13 +158,13 @@ impl Context<'_> {
         let location = self.location(at)?;
         let mut spec = MobSpec::new(kind, location.position);
         spec.pose.rotation = at.rotation().unwrap_or(spec.pose.rotation);
-        self.call(|scope| scope.summon(location.world, spec)).map(|info| MobId(info.uuid))
+        self.try_scope(|scope| scope.summon(location.world, spec)).map(|info| MobId(info.uuid))
     }
 
     /// An entity's health and the like.
     pub fn get_status(&self, entity: impl Into<EntityId>) -> Result<Status> {
         let entity = entity.into().raw();
-        let Body { health, max_health, player, .. } = self.call(|scope| scope.body(entity))?;
+        let Body { health, max_health, player, .. } = self.try_scope(|scope| scope.body(entity))?;
         Ok(Status {
             health,
             max_health,
@@ -177,36 +177,36 @@ impl Context<'_> {
     /// Sets a living entity's health, above 0 and up to its most.
     pub fn set_health(&self, entity: impl Into<EntityId>, health: f32) -> Result {
         let entity = entity.into().raw();
-        self.call(|scope| scope.set_health(entity, health))
+        self.try_scope(|scope| scope.set_health(entity, health))
     }
 
     /// Adds a label, as `/tag` does, and says whether it did.
     pub fn add_tag(&self, entity: impl Into<EntityId>, tag: &str) -> Result<bool> {
         let entity = entity.into().raw();
-        self.call(|scope| scope.edit_tags(entity, |tags| tags.insert(tag)))
+        self.try_scope(|scope| scope.edit_tags(entity, |tags| tags.insert(tag)))
     }
 
     /// Removes a label, and says whether it was there.
     pub fn remove_tag(&self, entity: impl Into<EntityId>, tag: &str) -> Result<bool> {
         let entity = entity.into().raw();
-        self.call(|scope| scope.edit_tags(entity, |tags| tags.remove(tag)))
+        self.try_scope(|scope| scope.edit_tags(entity, |tags| tags.remove(tag)))
     }
 
     /// Sets a player's food, up to 20.
     pub fn set_food(&self, player: PlayerId, food: u8) -> Result {
-        self.call(|scope| scope.set_food(player.raw(), food))
+        self.try_scope(|scope| scope.set_food(player.raw(), food))
     }
 
     /// Puts a player at the start of an experience level.
     pub fn set_level(&self, player: PlayerId, level: u32) -> Result {
         let level = level.try_into().unwrap_or(i32::MAX);
         let experience = Experience { level, points: 0, ..Experience::default() };
-        self.call(|scope| scope.set_experience(player.raw(), experience))
+        self.try_scope(|scope| scope.set_experience(player.raw(), experience))
     }
 
     /// Sets a player's game mode.
     pub fn set_game_mode(&self, player: PlayerId, mode: GameMode) -> Result {
-        self.call(|scope| scope.set_game_mode(player.raw(), MODES[mode as usize].1))
+        self.try_scope(|scope| scope.set_game_mode(player.raw(), MODES[mode as usize].1))
     }
 
     /// Sets where a player comes back after a death. `None` is [`world_spawn`](Self::world_spawn).
@@ -215,7 +215,7 @@ impl Context<'_> {
             Some(at) => Some((self.block_location(at)?, at.rotation().unwrap_or_default())),
             None => None,
         };
-        self.call(|scope| scope.set_spawn_point(player.raw(), point))
+        self.try_scope(|scope| scope.set_spawn_point(player.raw(), point))
     }
 }
 

@@ -74,6 +74,15 @@ impl Error {
         Self::new(kind, refusal.to_string())
     }
 
+    /// The same as a refusal, if it only says that the world is not as a call needs it.
+    pub(super) fn as_unmet(&self) -> Option<Refusal> {
+        match self.kind {
+            ErrorKind::Unmet => Some(RefusalKind::Unmet.because(&self.message)),
+            ErrorKind::Conflict => Some(RefusalKind::Conflict.because(&self.message)),
+            _ => None,
+        }
+    }
+
     pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }

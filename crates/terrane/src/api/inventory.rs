@@ -47,7 +47,7 @@ impl Context<'_> {
         at.check_bounds()?;
         let at = self.location(at)?;
         let stack = item.stack()?;
-        self.call(|scope| scope.drop_item(at, stack))
+        self.try_scope(|scope| scope.drop_item(at, stack))
     }
 }
 
@@ -93,6 +93,6 @@ impl Inventory<'_> {
         run: impl FnOnce(&mut Scope<'_>, ItemHolder) -> Result<R, Refusal>,
     ) -> Result<R> {
         let holder = self.holder.clone()?;
-        self.context.call(|scope| run(scope, holder))
+        self.context.try_scope(|scope| run(scope, holder))
     }
 }

@@ -22,7 +22,7 @@ impl Context<'_> {
 
     /// Closes the menu or container that a player has open.
     pub fn close_menu(&self, player: PlayerId) -> Result {
-        self.call(|scope| scope.close_menu(player.raw()))
+        self.try_scope(|scope| scope.close_menu(player.raw()))
     }
 }
 

@@ -19,30 +19,30 @@ impl Context<'_> {
     /// A line of chat for one player.
     pub fn tell(&self, player: PlayerId, text: impl Into<Text>) -> Result {
         let text = text.into().0;
-        self.call(|scope| scope.tell(player.raw(), text))
+        self.try_scope(|scope| scope.tell(player.raw(), text))
     }
 
     /// A line of chat for everybody, and the log.
     pub fn broadcast(&self, text: impl Into<Text>) -> Result {
         let text = text.into().0;
-        self.call(|scope| scope.broadcast(text))
+        self.try_scope(|scope| scope.broadcast(text))
     }
 
     /// A line above a player's hotbar.
     pub fn action_bar(&self, player: PlayerId, text: impl Into<Text>) -> Result {
         let text = text.into().0;
-        self.call(|scope| scope.action_bar(player.raw(), text))
+        self.try_scope(|scope| scope.action_bar(player.raw(), text))
     }
 
     /// Shows a player a title.
     pub fn title(&self, player: PlayerId, title: Title) -> Result {
         let Title { title, subtitle, ticks } = title;
-        self.call(|scope| scope.title(player.raw(), title.0, subtitle.0, ticks.map(i32::from)))
+        self.try_scope(|scope| scope.title(player.raw(), title.0, subtitle.0, ticks.map(i32::from)))
     }
 
     /// Plays one of the game's sounds, such as `"entity.player.levelup"`, to one player.
     pub fn play_sound(&self, player: PlayerId, sound: &str) -> Result {
-        self.call(|scope| scope.play_sound(player.raw(), sound))
+        self.try_scope(|scope| scope.play_sound(player.raw(), sound))
     }
 
     /// Shows one player up to 15 lines in place of the scoreboard's sidebar, until they leave.
@@ -54,18 +54,18 @@ impl Context<'_> {
     ) -> Result {
         let lines = lines.into_iter().take(Sidebar::MAX_LINES + 1).map(|it| it.into().0).collect();
         let sidebar = Sidebar { title: title.into().0, lines };
-        self.call(|scope| scope.set_sidebar(player.raw(), Some(sidebar)))
+        self.try_scope(|scope| scope.set_sidebar(player.raw(), Some(sidebar)))
     }
 
     /// Gives a player the scoreboard's sidebar back.
     pub fn clear_sidebar(&self, player: PlayerId) -> Result {
-        self.call(|scope| scope.set_sidebar(player.raw(), None))
+        self.try_scope(|scope| scope.set_sidebar(player.raw(), None))
     }
 
     /// Disconnects a player.
     pub fn kick(&self, player: PlayerId, reason: impl Into<Text>) -> Result {
         let reason = reason.into().0;
-        self.call(|scope| scope.kick(player.raw(), reason))
+        self.try_scope(|scope| scope.kick(player.raw(), reason))
     }
 
     /// Runs a command as the console, and logs it with the plugin's name. One plugin's commands run in

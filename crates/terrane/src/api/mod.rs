@@ -2,6 +2,7 @@
 
 mod block;
 mod boss_bar;
+mod calling;
 mod command;
 mod context;
 mod data;
@@ -37,6 +38,7 @@ use terrane_server::Extensions;
 
 pub use self::block::Block;
 pub use self::boss_bar::{BarColor, BossBar};
+pub use self::calling::BlockAction;
 pub use self::command::{Arg, Call, Command};
 pub use self::context::{Context, GlobalContext};
 pub use self::data::{Data, DataKind, DataMut, Migration};
@@ -77,7 +79,8 @@ impl Server {
         Self::default()
     }
 
-    /// Adds a plugin. Plugins start in the order in which they were added, before any script and
+    /// Adds a plugin. Plugins start in the order in which they were added, but after
+    /// those that they [need](Plugin::needs), before any script and
     /// before anybody can join. A script of the same name is refused.
     ///
     /// The program exits with an error if two have one name, if one has registered something that

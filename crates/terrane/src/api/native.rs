@@ -4,7 +4,8 @@ use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use terrane_plugins::{BuiltIn, Fault, Invocation, Manifest, Scope};
+use serde_json::Value;
+use terrane_plugins::{BuiltIn, Fault, Invocation, Manifest, Refusal, Scope};
 use terrane_world::{Event, Stored};
 
 use super::{Call, Context, Migration, Result};
@@ -16,6 +17,7 @@ pub(super) struct Native {
     pub(super) handlers: Vec<Callback<HandlerFn>>,
     pub(super) tasks: Vec<Callback<TaskFn>>,
     pub(super) commands: Vec<Callback<CommandFn>>,
+    pub(super) services: Vec<Callback<ServiceFn>>,
     pub(super) migrate: Option<Box<MigrateFn>>,
     pub(super) busy_nanoseconds: AtomicU64,
 }
@@ -23,17 +25,18 @@ pub(super) struct Native {
 type Callback<F> = (&'static Location<'static>, Box<F>);
 pub(super) type HandlerFn = dyn Fn(&Context<'_>, &mut Event) -> Result + Send + Sync;
 type TaskFn = dyn Fn(&Context<'_>, &Stored) -> Result + Send + Sync;
-type CommandFn = dyn Fn(&Context<'_>, &Call, serde_json::Value) -> Result + Send + Sync;
+type CommandFn = dyn Fn(&Context<'_>, &Call, Value) -> Result + Send + Sync;
+type ServiceFn = dyn Fn(&Context<'_>, &Value) -> Result<Value> + Send + Sync;
 type MigrateFn = dyn Fn(&mut Migration<'_>) -> Result + Send + Sync;
 
 impl Native {
-    fn run<F: ?Sized>(
+    fn run<F: ?Sized, T>(
         &self,
         (place, callback): &Callback<F>,
         scope: &mut Scope<'_>,
         failure: Option<&str>,
-        call: impl FnOnce(&F, &Context<'_>) -> Result,
-    ) -> Result<(), Fault> {
+        call: impl FnOnce(&F, &Context<'_>) -> Result<T>,
+    ) -> Result<T, Fault> {
         let started = Instant::now();
         let outcome = Context::lend(scope, Some(self), failure, |ctx| call(callback, ctx));
         self.busy_nanoseconds.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
@@ -72,6 +75,18 @@ impl terrane_plugins::Plugin for Native {
             self.run(&self.commands[command], scope, None, |run, ctx| run(ctx, &call, args));
         invocation.replies = call.into_replies();
         outcome
+    }
+
+    fn serve(
+        &self,
+        service: usize,
+        scope: &mut Scope<'_>,
+        args: &Value,
+    ) -> Result<Result<Value, Refusal>, Fault> {
+        self.run(&self.services[service], scope, None, |run, ctx| match run(ctx, args) {
+            Ok(answer) => Ok(Ok(answer)),
+            Err(error) => error.as_unmet().map(Err).ok_or(error),
+        })
     }
 
     /// Wall time, since a thread's CPU clock is a system call.

@@ -3,12 +3,15 @@
 use std::panic::Location;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use terrane_plugins::{BuiltIn, CommandPlace, Handler, Manifest, ScopeKind};
+use terrane_plugins::{
+    BuiltIn, CommandPlace, Handler, Manifest, Need, ScopeKind, check_own_name, parse_version,
+};
 use terrane_world::{self as world, EventKind, Stored};
 
-use super::data::decode;
-use super::event::{Event, GlobalEvent, Listen, RawEvent, plain_handler};
+use super::data::{decode, encode};
+use super::event::{Custom, Event, GlobalEvent, Listen, RawEvent, plain_handler};
 use super::native::{HandlerFn, Native, placed};
 use super::{Call, Command, Context, DataKind, Error, ErrorKind, GlobalContext, Migration, Result};
 
@@ -53,6 +56,73 @@ impl Plugin {
         self.native.manifest.data_version = version;
         self.native.migrate = Some(Box::new(migrate));
         self
+    }
+
+    /// States the plugin's version, as in `"1.2.0"`, for the plugins that need it.
+    #[track_caller]
+    pub fn version(mut self, version: &str) -> Self {
+        match parse_version(version) {
+            Ok(version) => self.native.manifest.version = Some(version),
+            Err(mistake) => self.note(mistake),
+        }
+        self
+    }
+
+    /// Has it start after another Rust plugin, as in `"bank"` or `"bank >=1.2"`, and not without that.
+    /// Scripts start later, so they can be [called](Context::call) but not needed.
+    #[track_caller]
+    pub fn needs(mut self, plugin: &str) -> Self {
+        match Need::parse(plugin) {
+            Ok(need) => self.native.manifest.needs.push(need),
+            Err(mistake) => self.note(mistake),
+        }
+        self
+    }
+
+    /// Adds a service, which other plugins [call](Context::call) as `PLUGIN:SERVICE`. An error of the kind
+    /// [`ErrorKind::Unmet`] goes to the caller as it is, and is no failure of this plugin.
+    #[track_caller]
+    pub fn provide<A: DeserializeOwned, R: Serialize>(
+        mut self,
+        name: &str,
+        service: impl Fn(&Context<'_>, A) -> Result<R> + Send + Sync + 'static,
+    ) -> Self {
+        if let Err(mistake) = check_own_name("a service", name) {
+            self.note(mistake);
+        } else if self.native.manifest.services.iter().any(|known| known == name) {
+            self.note(format!("there is already a service {name:?}"));
+        }
+        self.native.manifest.services.push(name.into());
+        let run = move |ctx: &Context<'_>, args: &serde_json::Value| {
+            let misfit =
+                |why| Error::invalid(format!("the arguments do not fit their type: {why}"));
+            encode(&service(ctx, decode(args).map_err(misfit)?)?)
+        };
+        self.native.services.push((Location::caller(), Box::new(run)));
+        self
+    }
+
+    /// Declares an event that the plugin [emits](Context::emit). Others know it as `PLUGIN:EVENT`.
+    #[track_caller]
+    pub fn event(mut self, name: &str) -> Self {
+        if let Err(mistake) = check_own_name("an event", name) {
+            self.note(mistake);
+        }
+        self.native.manifest.events.push(name.into());
+        self
+    }
+
+    /// Adds a handler of a plugin's own event, `PLUGIN:EVENT`. It runs wherever that is emitted.
+    #[track_caller]
+    pub fn on_custom(
+        mut self,
+        event: &str,
+        options: Listen<Custom>,
+        handler: impl Fn(&Context<'_>, &mut Custom) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        let manifest = &mut self.native.manifest;
+        manifest.custom_handlers.insert(manifest.handlers.len(), event.into());
+        self.on_with(options, handler)
     }
 
     /// Adds a handler that runs at start-up, before any task, and at `plugins enable`.
@@ -155,10 +225,13 @@ impl Plugin {
         command: Command,
         run: impl Fn(&Context<'_>, &Call, A) -> Result + Send + Sync + 'static,
     ) -> Self {
-        let spec = command.spec().unwrap_or_else(|mistake| {
-            self.note(mistake);
-            Default::default()
-        });
+        let spec = match command.spec() {
+            Ok(spec) => spec,
+            Err(mistake) => {
+                self.note(mistake);
+                Default::default()
+            }
+        };
         if self.native.manifest.commands.iter().any(|known| known.name == spec.name) {
             self.note(format!("there is already a command {:?}", spec.name));
         }
@@ -198,6 +271,12 @@ impl Plugin {
 
     #[track_caller]
     fn handler(mut self, handler: Handler, run: Box<HandlerFn>) -> Self {
+        let manifest = &self.native.manifest;
+        if handler.kind == EventKind::Custom
+            && !manifest.custom_handlers.contains_key(&manifest.handlers.len())
+        {
+            self.note("a custom event needs its name; use `on_custom`".into());
+        }
         self.native.manifest.handlers.push(handler);
         self.native.handlers.push((Location::caller(), run));
         self

@@ -73,12 +73,12 @@ impl Scoreboard<'_> {
 
     /// Moves a holder to a team, and says whether that was a change.
     pub fn join(&self, holder: &str, team: &str) -> Result<bool> {
-        self.0.call(|scope| Ok(scope.scoreboard()?.join(holder, team)?))
+        self.0.try_scope(|scope| Ok(scope.scoreboard()?.join(holder, team)?))
     }
 
     /// Takes a holder out of its team, and returns that.
     pub fn leave(&self, holder: &str) -> Result<Option<String>> {
-        self.0.call(|scope| Ok(scope.scoreboard()?.leave(holder).map(|team| team.to_string())))
+        self.0.try_scope(|scope| Ok(scope.scoreboard()?.leave(holder).map(|team| team.to_string())))
     }
 
     /// A holder's team.
@@ -94,6 +94,6 @@ impl Scoreboard<'_> {
     }
 
     fn act(&self, holder: &str, objective: &str, action: Action) -> Result<Option<i32>> {
-        self.0.call(|scope| scope.score(holder, objective, action))
+        self.0.try_scope(|scope| scope.score(holder, objective, action))
     }
 }

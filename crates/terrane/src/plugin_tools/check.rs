@@ -13,7 +13,13 @@ pub(super) fn check(harness: &Harness, Place { folder, name }: &Place) -> anyhow
     log.take().iter().for_each(|line| println!("{line}"));
     let manifest = outcome.map_err(|error| anyhow!(error))?;
     println!("The plugin {name} loads and starts.");
-    manifest.handlers.iter().for_each(|handler| println!("  event    {}", handler.kind.name()));
+    manifest.version.iter().for_each(|version| println!("  version  {version}"));
+    manifest.needs.iter().for_each(|need| println!("  needs    {need}"));
+    for handler in 0..manifest.handlers.len() {
+        println!("  event    {}", manifest.event_of(handler).escape_debug());
+    }
+    manifest.events.iter().for_each(|event| println!("  raises   {name}:{event}"));
+    manifest.services.iter().for_each(|service| println!("  provides {name}:{service}"));
     manifest.tasks.iter().for_each(|task| println!("  task     {}", task.escape_debug()));
     manifest.commands.iter().for_each(|command| println!("  command  {}", usage(command)));
     Ok(())

@@ -179,7 +179,7 @@ fn a_mistake_in_a_plugin_or_a_failing_start_ends_the_program_before_it_listens()
     for (variant, start, end) in [
         ("bad start", "cannot start the plugin trial: ", ": no licence"),
         ("same task", "in the plugin trial: ", ": there is already a task \"say\""),
-        ("bad command", "in the plugin trial: ", "so it cannot be \"/x\""),
+        ("bad command", "in the plugin trial: ", "so it cannot be \"x!\""),
         ("same name", "two plugins have the name ", "\"trial\""),
     ] {
         let folder = tempfile::tempdir().unwrap();
@@ -193,4 +193,30 @@ fn a_mistake_in_a_plugin_or_a_failing_start_ends_the_program_before_it_listens()
         assert_eq!(output.status.code(), Some(1));
         assert!(!String::from_utf8_lossy(&output.stdout).contains("Listening"));
     }
+}
+
+#[test]
+fn rust_and_a_script_call_each_other_and_hear_each_others_events() {
+    let folder = tempfile::tempdir().unwrap();
+    let trader = r#"
+        terrane.plugin({ needs = { "trial" }, events = { "greeting" } })
+        terrane.provide("name", function(ctx) return select(2, ctx:emit("greeting", "hi")) end)
+        terrane.on("trial:offer", function(ctx, event)
+            if event.data < 5 then event:cancel() else event.data -= 1 end
+        end)
+        terrane.command("overspend", function(ctx, call)
+            local ok = ctx:atomic(function(tx)
+                tx:set("purse", "n", 3)
+                tx:call("trial:spend", 4)
+            end)
+            call:reply(`spent {ok} {ctx.scoreboard:get("purse", "n")}`)
+        end)"#;
+    add_script(folder.path(), "trader", trader);
+    let mut program = trial(folder.path(), "calling");
+    assert_eq!(
+        program.types("h").sees("haggled "),
+        r#"[Some(Some(9)), Some(None)] Some("hi from trader:greeting")"#
+    );
+    assert_eq!(program.types("overspend").sees("spent "), "false 0");
+    assert_eq!(count(&program, "teller has 0"), 1);
 }

@@ -30,3 +30,11 @@ terrane.on("block_place", function(ctx: terrane.Context, event: terrane.BlockEve
 		ctx:tell(event.player, "No TNT")
 	end
 end)
+
+for _, name in { "block_hit", "sign_change", "item_use", "entity_use", "item_drop", "sneak" } do
+	terrane.on(name, function(ctx: terrane.Context, event: terrane.PlayerEvent)
+		if table.find(event.player.tags, "watched") then
+			ctx:tell(event.player, name)
+		end
+	end)
+end

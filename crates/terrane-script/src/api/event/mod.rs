@@ -65,6 +65,6 @@ fn field(lua: &Lua, event: &Event, key: &str) -> Result<Field> {
     }
     match with_scope(lua, |scope| Ok(read(scope, event, key)))? {
         Some(data) => Ok(Field::Plain(data)),
-        None => Err(Error::runtime(format!("{} has no `{key}`", event.kind.name()))),
+        None => Err(Error::runtime(format!("{} has no `{key}`", event.name()))),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use terrane_data::{BlockPos, Hand, ItemStack, Text};
 use terrane_plugins::{Scope, entity_data, plugin_slot};
 use terrane_world::{
-    BlockLocation, ClickedSlot, Detail, EntityInfo, Event, EventKind, InventoryClick, Listing,
+    BlockLocation, ClickedSlot, Detail, EntityInfo, Event, EventKind, InventoryClick, ServerEntry,
 };
 
 use crate::api::position::{block_data, location_data};
@@ -16,7 +16,7 @@ pub(super) fn read(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> 
     let shard = scope.shard();
     let entity = |entity: Option<&EntityInfo>| entity.map(|it| entity_data(shard, it)).into();
     Some(match (key, event.kind) {
-        ("name", kind) => kind.name().into(),
+        ("name", _) => event.name().into(),
         ("is_cancelled", _) => event.is_cancelled.into(),
         ("entity", _) => entity(Some(event.entity.as_ref()?)),
         ("player", _) if event.entity.is_some() => {
@@ -34,6 +34,7 @@ fn read_detail(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
     let shard = scope.shard();
     let is_move = event.kind == EventKind::WorldChange;
     Some(match (key, &event.detail) {
+        ("data", Detail::Custom { data, .. }) => data.data(),
         ("is_reload", &Detail::Start { is_reload }) => is_reload.into(),
         ("is_first", &(Detail::Join { is_first, .. } | Detail::Login { is_first, .. })) => {
             is_first.into()
@@ -109,7 +110,7 @@ fn read_detail(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
     })
 }
 
-fn read_listing(listing: &Listing, key: &str) -> Option<Json> {
+fn read_listing(listing: &ServerEntry, key: &str) -> Option<Json> {
     Some(match key {
         "motd" => listing.motd.to_json(),
         "online_players" => listing.online_players.into(),

@@ -2,9 +2,9 @@
 
 use mlua::{Error, FromLua, Lua, Result, Value};
 use terrane_plugins::event_values::{check_motd, check_sample, set_drops, sign_lines};
-use terrane_world::{Detail, Event, EventKind, MAX_FOOD, is_in_world};
+use terrane_world::{Detail, Event, EventKind, MAX_FOOD, Stored, is_in_world};
 
-use crate::api::convert::{Shaped, Whole, Words};
+use crate::api::convert::{Data, Shaped, Whole, Words};
 use crate::api::position::Place;
 use crate::api::stacks::Items;
 
@@ -17,6 +17,9 @@ pub(super) fn write(lua: &Lua, event: &mut Event, key: &str, value: Value) -> Re
     match (key, &mut event.detail) {
         ("is_cancelled", _) if kind.is_cancellable() => {
             event.is_cancelled = Shaped::from_lua(value, lua)?.0
+        }
+        ("data", Detail::Custom { data, .. }) => {
+            *data = Stored::new(0, &Data::from_lua(value, lua)?.0).map_err(Error::runtime)?
         }
         ("reason", Detail::Login { reason, .. }) => *reason = Words::from_lua(value, lua)?.0,
         ("motd", Detail::ServerPing(listing)) => {
@@ -59,7 +62,7 @@ pub(super) fn write(lua: &Lua, event: &mut Event, key: &str, value: Value) -> Re
         ("to", Detail::Step { .. }) => {
             return Err(Error::runtime("`to` of move cannot be changed; use ctx:teleport"));
         }
-        _ => return Err(Error::runtime(format!("`{key}` of {} cannot be changed", kind.name()))),
+        _ => return Err(Error::runtime(format!("`{key}` of {} cannot be changed", event.name()))),
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! What plugins of any language run on.
 
+mod actions;
 mod blame;
 mod closing;
 mod data;

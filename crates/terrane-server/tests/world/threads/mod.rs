@@ -2,6 +2,7 @@
 
 mod borders;
 mod crowd;
+mod events;
 mod machines;
 
 use std::fmt::Debug;

@@ -292,11 +292,14 @@ events! {
     ProjectileLaunch: player, cancel;
     /// An arrow has hit a block, or is about to hurt somebody. The event's entity is the arrow.
     ProjectileHit: entity;
+    /// A plugin has emitted one of its own events: see [`Plugin::on_custom`](crate::Plugin::on_custom).
+    Custom: cancel;
 }
 
 // These come after `detail!`, which they use.
 mod blocks;
 mod combat;
+mod custom;
 mod items;
 mod moves;
 mod network;

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use terrane_plugins::event_values::{check_motd, check_sample};
-use terrane_world::{Detail, Listing};
+use terrane_world::{Detail, ServerEntry};
 
 use super::{Chat, Join, Login, PlayerCommand, ServerPing};
 use crate::api::{Error, PlayerId, Result, Text};
@@ -82,14 +82,14 @@ impl ServerPing {
         Ok(())
     }
 
-    fn listing(&self) -> &Listing {
+    fn listing(&self) -> &ServerEntry {
         let Detail::ServerPing(listing) = &self.0.event.detail else {
             unreachable!("it is a ping")
         };
         listing
     }
 
-    fn listing_mut(&mut self) -> &mut Listing {
+    fn listing_mut(&mut self) -> &mut ServerEntry {
         let Detail::ServerPing(listing) = &mut self.0.event.detail else {
             unreachable!("it is a ping")
         };

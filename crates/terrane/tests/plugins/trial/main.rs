@@ -1,6 +1,7 @@
 //! A program for `tests/plugins`, whose plugin tries the library out and prints what it finds.
 //! `TRIAL` in the environment chooses a variant.
 
+mod calling;
 mod players;
 mod tasks;
 mod world;
@@ -70,8 +71,9 @@ fn main() -> std::process::ExitCode {
         Ok("bad start") => server.plugin(trial.on_start(|_| Err(Error::other("no licence")))),
         Ok("same task") => server.plugin(trial.task("say", |_, (): ()| Ok(()))),
         Ok("bad command") => {
-            server.plugin(trial.command(Command::new("/x"), |_, _, (): ()| Ok(())))
+            server.plugin(trial.command(Command::new("x!"), |_, _, (): ()| Ok(())))
         }
+        Ok("calling") => server.plugin(calling::teller()).plugin(calling::add(trial)),
         Ok("same name") => server.plugin(trial).plugin(Plugin::new("trial")),
         _ => server.plugin(trial),
     };
