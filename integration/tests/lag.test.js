@@ -130,8 +130,9 @@ test('the watchdog spares a suspended process, a frozen game, a sprint and a tic
   await server.run('tick unfreeze', 'tick sprint 100000000');
   await longer();
   await server.run('tick sprint stop');
-  // They travel in batches, so one turn lasts for longer than the limit.
-  await server.run(...Array.from({ length: 40 }, (_, x) => `burn ${x} 0 150`));
+  // The deaths arrive as one batch of mail, so one turn lasts for longer than the limit.
+  await server.run(...Array.from({ length: 60 }, () => 'summon pig 8 -60 8'));
+  server.send('kill @e[type=pig]');
   await server.until('a long turn', async () => (await server.regions())[0].p99 > 4000);
   server.program.signal('SIGSTOP');
   await longer();

@@ -2,12 +2,19 @@
 
 import { startServer, withPlugins } from '../harness/index.js';
 
-/** `burn X Z MS` wastes that long at a place after every tick; `burn_global MS` on the global tick. */
+/**
+ * `burn X Z MS` wastes that long at a place after every tick; `burn_global MS` on the global tick.
+ * A pig's death takes 150 ms.
+ */
 const BURNER = `
 local terrane = require("@terrane")
 terrane.task("spin", function(ctx, ms)
   local done = os.clock() + ms / 1000
   while os.clock() < done do end
+end)
+terrane.on("death", function(ctx, event)
+  local done = os.clock() + 0.15
+  while event.entity.type == "pig" and os.clock() < done do end
 end)
 local function integer(name) return { name = name, type = "integer" } end
 terrane.command("burn", { args = { integer("x"), integer("z"), integer("ms") } }, function(ctx, call)

@@ -110,6 +110,8 @@ pub enum Origin {
     Player(Uuid),
     /// Something that a player may be behind, such as the death of a mob.
     World,
+    /// Another plugin's call that no player is behind. It has the hash of that plugin's name.
+    Caller(u64),
 }
 
 /// How one run went.

@@ -20,8 +20,8 @@ const OVERSEER_INTERVAL: Duration = Duration::from_millis(10);
 const IDLE_OVERSEER_INTERVAL: Duration = Duration::from_millis(50);
 /// While a save waits, steps that have paused get a slice on each core this often.
 const HASTENING_INTERVAL: Duration = Duration::from_millis(20);
-/// Scripts can call one another, and each can recurse as deep as its VM allows. Only what is used takes memory.
-pub const STACK_BYTES: usize = 32 << 20;
+/// A thread that runs scripts needs 2 MiB for the first and the last in a chain of calls, and 1 MiB between.
+pub const STACK_BYTES: usize = 5 << 20;
 /// How long stopping waits for turns to end. A hung one is left behind.
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 

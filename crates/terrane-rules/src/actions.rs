@@ -98,7 +98,13 @@ impl Action {
             | Self::Swing(_)
             | Self::CreateBadStack(_) => true,
             Self::Attack(target) => hands_fit() && attack_fits(region, player, target),
-            Self::Dig { at, .. } | Self::PickBlock(at) | Self::WriteSign { at, .. } => {
+            Self::PickBlock(at) => {
+                hands_fit()
+                    && click_fits(region, at)
+                    && is_unheard(EventKind::HeldItem)
+                    && is_unheard(EventKind::InventoryClick)
+            }
+            Self::Dig { at, .. } | Self::WriteSign { at, .. } => {
                 hands_fit() && click_fits(region, at)
             }
             Self::UseBlock { hand, at, .. } => {

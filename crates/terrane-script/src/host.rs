@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use flume::{Receiver, RecvTimeoutError, Sender};
-use futures::future::LocalBoxFuture;
+use futures::future::{Either, LocalBoxFuture, select};
 use terrane_server::{Global, PluginSource};
 
 use crate::error::one_line;
@@ -21,6 +22,8 @@ use crate::watch::{Contents, Watch};
 use crate::{Limits, Script};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the plugins that lack another are looked at.
+const RECHECK_BEATS: u64 = 20;
 /// Further reloads wait their turn.
 const QUEUE_RELOADS: usize = 16;
 const LOADER_GONE: &str = "the thread that loads plugins has stopped";
@@ -70,11 +73,18 @@ impl Host {
         global.release_tasks();
         let own = global.clone();
         global.spawn(async move {
-            while let Ok(batch) = updates.1.recv_async().await {
+            loop {
+                let recheck = pin!(own.sleep(RECHECK_BEATS));
+                let batch = match select(updates.1.recv_async(), recheck).await {
+                    Either::Left((Ok(batch), _)) => batch,
+                    Either::Left((Err(_), _)) => return,
+                    Either::Right(_) => Vec::new(),
+                };
                 for update in in_load_order(batch) {
                     installer.apply(update);
                     own.breathe().await;
                 }
+                installer.start_those_that_waited();
             }
         });
         Ok(())

@@ -83,6 +83,10 @@ impl Installer {
             (outcome, Some(answer)) => _ = answer.send(outcome.map(drop)),
             (outcome, None) => log(&name, outcome),
         }
+    }
+
+    /// Call after updates and now and then, since an operator can enable what a plugin waits for.
+    pub(crate) fn start_those_that_waited(&mut self) {
         while let Some((name, script)) = self.take_one_that_can_start() {
             log(&name, script.install(&self.global).map(|()| "Loaded"));
         }

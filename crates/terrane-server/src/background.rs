@@ -25,10 +25,11 @@ impl Background {
     pub(crate) fn new(
         name: &'static str,
         threads: usize,
+        stack_bytes: usize,
         on_crash: CrashHandler,
     ) -> std::io::Result<Self> {
         let builder = rayon::ThreadPoolBuilder::new()
-            .stack_size(terrane_regions::STACK_BYTES)
+            .stack_size(stack_bytes)
             .num_threads(threads)
             .thread_name(move |index| format!("{name}-{}", index + 1))
             .start_handler(|_| lower_own_priority())

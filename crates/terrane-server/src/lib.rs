@@ -10,7 +10,6 @@
 #![allow(missing_docs, reason = "a name that says it all needs no comment")]
 
 mod background;
-mod backlog;
 mod client;
 mod error;
 mod extension;
@@ -24,13 +23,12 @@ mod settings;
 mod stepped;
 
 pub use self::background::CrashHandler;
-pub use self::backlog::Backlog;
 pub use self::client::{Client, ClientInput};
 pub use self::error::TaskError;
 pub use self::extension::{
     Behaviour, BehaviourType, Extensions, GlobalSystem, LoadBehaviour, LoadSystem,
 };
-pub use self::game::{EntityContext, Game, Message};
+pub use self::game::{Backlog, EntityContext, Game, Message};
 pub use self::global::{
     Commands, Completions, Console, Global, Loaded, PluginSource, Sender, SprintReport, TICK_RATES,
 };

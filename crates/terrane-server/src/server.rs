@@ -21,10 +21,9 @@ use terrane_view::EditedCells;
 use terrane_world::{ChunkLocation, Detail, EventKind, ServerEntry, Shard};
 
 use crate::background::Background;
-use crate::backlog::LateTasks;
 use crate::client::Client;
 use crate::extension::{BehaviourTable, GlobalSystem};
-use crate::game::{Directions, Game, Loads};
+use crate::game::{Directions, Game, LateTasks, Loads};
 use crate::global::{Commands, Console, Global, GlobalJob, GlobalState};
 use crate::profile::Profiler;
 use crate::saved_shard::{OpenedShard, SavedShard, open_shard};
@@ -35,6 +34,7 @@ const QUEUE_JOBS: usize = 1024;
 
 /// How long closing waits for the global tick. If that hangs, the last save fails and says so.
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
+const BACKGROUND_STACK_BYTES: usize = 2 << 20;
 
 /// A server, as any thread outside it holds it. Dropping it halts the server without saving, as a
 /// crash would; [`close`](Self::close) it first.
@@ -111,7 +111,12 @@ impl Server {
         let workers = settings.threads;
         let clock = settings.clock.clone();
         let game = Game {
-            background: Background::new("background", workers, settings.on_crash.clone())?,
+            background: Background::new(
+                "background",
+                workers,
+                BACKGROUND_STACK_BYTES,
+                settings.on_crash.clone(),
+            )?,
             behaviours: BehaviourTable::new(extensions),
             profiler: Profiler::default(),
             columns: ColumnCache::default(),

@@ -32,7 +32,7 @@ impl Generation {
             for need in other.needs.iter().filter(|need| need.plugin == plugin.name) {
                 if let Some(why) = need.objection_to(plugin) {
                     return Err(format!(
-                        "the plugin {0} needs {need}, but {why}; update or disable {0} first",
+                        "the plugin {0} needs {need}, but {why}; disable {0} while you update both",
                         other.name
                     ));
                 }

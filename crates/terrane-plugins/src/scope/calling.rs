@@ -3,6 +3,9 @@
 //! The other plugin's callback gets this very scope, so it owns what the caller owns, is part of the same
 //! step, and runs inside the caller's transaction. Only the plugin that the scope speaks for changes.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 use terrane_data::BlockState;
 use terrane_world::{Audience, BlockLocation, Detail, Event, EventKind, Stored};
@@ -15,8 +18,11 @@ use crate::manifest::Callback;
 use crate::refusal::RefusalKind;
 use crate::task::{Origin, Target};
 
-/// How many callbacks can wait for one another. Each takes room on the thread's stack.
+/// How many callbacks can wait for one another.
 const MAX_DEPTH: u8 = 8;
+/// A script that calls from deep in a recursion takes much of the thread's stack. This much can lie
+/// between the first call and the last.
+const MAX_STACK_BYTES: usize = 1 << 20;
 
 /// The events that [`Scope::may`] can ask about.
 const GUARDED_ACTIONS: [EventKind; 4] =
@@ -118,16 +124,20 @@ impl<'s> Scope<'s> {
     }
 
     fn nested<R>(&mut self, run: impl FnOnce(&'s Generation, &mut Self) -> Result<R>) -> Result<R> {
-        if self.depth == MAX_DEPTH {
+        let here = (&raw const run).addr();
+        if self.depth == 0 {
+            self.first_call_at = here;
+        }
+        if self.depth == MAX_DEPTH || self.first_call_at.abs_diff(here) > MAX_STACK_BYTES {
             return Err(RefusalKind::Limit.because(format!(
                 "calls between plugins go {MAX_DEPTH} deep at most; schedule a task for the rest"
             )));
         }
         let generation = self.generation.expect("a callback runs in a generation");
         let (plugin, subject, world, origin) = (self.plugin, self.subject, self.world, self.origin);
-        // A caller's bad arguments must not get the other plugin switched off.
-        if origin == Origin::Plugin {
-            self.origin = Origin::World;
+        // A caller's bad arguments must not get the other plugin switched off, or rested for other callers.
+        if matches!(origin, Origin::Plugin | Origin::World) {
+            self.origin = Origin::Caller(FxBuildHasher.hash_one(&plugin.name));
         }
         self.depth += 1;
         let result = run(generation, self);

@@ -29,6 +29,8 @@ pub struct Scope<'s> {
     pub(crate) generation: Option<&'s Generation>,
     /// How many callbacks are waiting for this one to return.
     pub(super) depth: u8,
+    /// The address on the stack from which the first of those has called.
+    pub(super) first_call_at: usize,
     pub(super) place: Place<'s>,
     pub(super) plugin: &'s Manifest,
     pub(super) subject: Target,
@@ -208,7 +210,9 @@ impl<'s> Scope<'s> {
         self.hops = task.hops;
         // What a player has stored can make a task on that player fail, whoever has scheduled it.
         self.origin = match (task.origin, task.on) {
-            (Origin::Plugin | Origin::World, Target::Player(uuid)) => Origin::Player(uuid),
+            (Origin::Plugin | Origin::World | Origin::Caller(_), Target::Player(uuid)) => {
+                Origin::Player(uuid)
+            }
             (origin, _) => origin,
         };
     }
@@ -276,6 +280,7 @@ impl<'s> Scope<'s> {
             plugins,
             generation: None,
             depth: 0,
+            first_call_at: 0,
             place,
             plugin: &NOBODY,
             subject,

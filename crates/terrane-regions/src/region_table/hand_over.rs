@@ -15,6 +15,8 @@ use crate::{Bounds, Simulation, TICK, Tick};
 /// [`HEALTHY_TICK`]. A long step is remembered for as many.
 const RECOVERY_TICKS: u8 = 10;
 const HEALTHY_TICK: Duration = Duration::from_millis(40);
+/// A region that has been stolen stays with the thief. This often it looks for a worker that has fewer.
+const REHOMING_BEATS: u64 = 20;
 
 /// A region checked out, with what it has to do.
 pub(crate) struct Turn<S: Simulation> {
@@ -97,7 +99,11 @@ impl<S: Simulation> RegionTable<S> {
             state.has_rival = false;
         }
         let was_slow = state.slow_ticks > 0;
+        let has_ticked = outcome.census.is_some();
         state.note(outcome, now);
+        if has_ticked && region.beats.wrapping_add(berth.id.0).is_multiple_of(REHOMING_BEATS) {
+            state.home = self.scheduler.rehome(state.home);
+        }
         let has_become_slow = !was_slow && state.slow_ticks > 0;
 
         // The map counts the cells in the news too.

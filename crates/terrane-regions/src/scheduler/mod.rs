@@ -110,6 +110,16 @@ impl<T: Queued> Scheduler<T> {
         (0..self.workers.len()).min_by_key(|&index| self.workers[index].hints.len()).unwrap_or(0)
     }
 
+    /// The worker that a turn which is in no queue should go to: `home`, unless another has fewer.
+    pub fn rehome(&self, home: usize) -> usize {
+        let lightest = self.lightest();
+        if self.workers[lightest].hints.len() < self.workers[home].hints.len() {
+            lightest
+        } else {
+            home
+        }
+    }
+
     /// Whether no turn runs or is queued.
     pub fn is_idle(&self) -> bool {
         self.workers.iter().all(|worker| worker.hints.is_asleep() && worker.hints.len() == 0)

@@ -4,7 +4,7 @@ use terrane_data::properties::WATERLOGGED;
 use terrane_data::{BlockPos, BlockState, Components, Item, ItemStack};
 use terrane_world::{PlaceError, Region};
 
-use super::keeping::{holds_items, take_kept};
+use super::keeping::{drops_packed, holds_items, take_kept};
 use super::placing::water_source;
 use crate::blocks::{container_slots, other_half};
 use crate::cause::Cause;
@@ -40,17 +40,12 @@ pub(crate) fn break_into(
     cause: Cause,
 ) -> Result<BlockState, PlaceError> {
     let broken = region.block(at)?;
-    let kept = remove(region, at, broken, cause)?;
-    let mut own_item =
-        broken.block().item().filter(|_| kept.as_ref().is_none_or(|it| !it.is_empty()));
+    let mut kept = remove(region, at, broken, cause)?.filter(|kept| !kept.is_empty());
     for mut stack in drops {
-        if let Some(item) =
-            own_item.take_if(|item| *item == stack.item && stack.components.is_empty())
-        {
+        let is_own = Some(stack.item) == broken.block().item() && stack.components.is_empty();
+        if let Some(components) = kept.take_if(|_| is_own) {
             stack.count -= 1;
-            if let Some(components) = kept.clone() {
-                spill(region, ItemStack { item, count: 1, components }, at);
-            }
+            spill(region, ItemStack { item: stack.item, count: 1, components }, at);
         }
         if stack.count > 0 {
             spill(region, stack, at);
@@ -89,7 +84,7 @@ fn remove(
     Ok(None)
 }
 
-/// What a block of this region gives when it is broken with `tool`.
+/// What a block of this region gives when it is broken with `tool`, apart from itself with items inside.
 pub(crate) fn loot_of(
     region: &mut Region<'_>,
     at: BlockPos,
@@ -101,9 +96,10 @@ pub(crate) fn loot_of(
     }
     let silk_touch = tool.is_some_and(|tool| tool.enchantment("silk_touch") > 0);
     let tool = tool.map_or(Item::AIR, |it| it.item);
+    let packed = state.block().item().filter(|_| drops_packed(region, at, state));
     let Ok(cell) = region.cell_at_mut(at.chunk()) else { return Vec::new() };
     let mut random = cell.random.fork();
     let loot = state.loot(tool, silk_touch, &mut || random.f32());
-    let loot = loot.into_iter().filter(|&(_, count)| count > 0);
+    let loot = loot.into_iter().filter(|&(item, count)| count > 0 && Some(item) != packed);
     loot.map(|(item, count)| ItemStack::new(item, count)).collect()
 }

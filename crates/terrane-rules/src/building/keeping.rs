@@ -72,6 +72,14 @@ pub(crate) fn check_breaking(
     pay_for_copies(region, player, cost)
 }
 
+/// Whether the block drops as its own item with items inside, whatever else it drops.
+pub(crate) fn drops_packed(region: &Region<'_>, at: BlockPos, state: BlockState) -> bool {
+    find_kept(region, at, state).is_some_and(|(_, held)| {
+        holds_items(&held.components)
+            || (is_portable(region, state) && held.slots.iter().any(Option::is_some))
+    })
+}
+
 /// Takes out what a block that is about to break gives back with its item. A shulker box's stacks
 /// go with it.
 pub(crate) fn take_kept(region: &mut Region<'_>, at: BlockPos, state: BlockState) -> Components {

@@ -7,6 +7,7 @@
 use terrane_data::{BlockPos, BlockState, ItemStack};
 use terrane_world::{Detail, EntityMut, EventKind, Player, Region};
 
+use super::keeping::drops_packed;
 use crate::asking::{Asking, is_allowed};
 use crate::blocks::{other_half, other_half_of_chest};
 
@@ -36,6 +37,7 @@ pub(crate) fn may_break(
 ) -> bool {
     let half = other_half(region, at, state);
     let chest = other_half_of_chest(region, at, state);
+    let is_packed = drops_packed(region, at, state);
     let detail = || Detail::Block { at, state, is_indirect: false, drops: Some(drops.clone()) };
     if let Some(event) = region.raise(EventKind::BlockBreak, EntityMut::Player(player), detail) {
         if event.is_cancelled {
@@ -49,6 +51,7 @@ pub(crate) fn may_break(
         is_allowed(region, player, EventKind::BlockBreak, half, Asking::Indirectly)
     }) && chest.is_none_or(|chest| may_reshape_chest(region, player, chest))
         && region.block(at) == Ok(state)
+        && drops_packed(region, at, state) == is_packed
         && other_half(region, at, state) == half
         && other_half_of_chest(region, at, state) == chest
 }

@@ -16,7 +16,7 @@ pub(crate) use self::allowances::{check_drops, pay_for_copies, refuse};
 pub use self::dropping::spill;
 pub(crate) use self::dropping::{SPILLED_DELAY_TICKS, add_loose_thing, drop_stack};
 pub(crate) use self::giving::{add_items, hand_over, take_items, use_up};
-pub(crate) use self::holding::{select_slot, swap_hands};
+pub(crate) use self::holding::{may_select, may_swap, select_slot, swap_hands};
 pub use self::limits::ItemLimit;
 pub(crate) use self::limits::{
     MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, MAX_WEARING_BYTES, check_chunk, check_ground,

@@ -4,8 +4,8 @@ use terrane_data::{BlockPos, Hand, ItemStack};
 use terrane_world::{CURSOR, HOTBAR, Notice, Player, Region, Slot, size_of_slots};
 
 use crate::items::{
-    ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, may_throw,
-    pay_for_copies, refuse, throw,
+    ItemLimit, MAX_WEARING_BYTES, check_inventory, check_throw, hand_over, may_select, may_swap,
+    may_throw, pay_for_copies, refuse, throw,
 };
 use crate::reach::may_touch;
 
@@ -47,18 +47,17 @@ pub(crate) fn create_stack(region: &mut Region<'_>, player: &mut Player, slot: i
 }
 
 /// Brings the block's item into the hand, from the inventory or, in creative mode, from nowhere.
-pub(crate) fn pick_block(region: &Region<'_>, player: &mut Player, at: BlockPos) {
+pub(crate) fn pick_block(region: &mut Region<'_>, player: &mut Player, at: BlockPos) {
     let block = region.block(at).ok().filter(|_| may_touch(region, player, at));
     let Some(item) = block.and_then(|state| state.block().item()) else { return };
     let plain = ItemStack::new(item, 1);
-    let inventory = &player.state.inventory;
-    let found = inventory.find(|stack| stack.is_like(&plain));
-    if found.is_none() && !player.is_creative() {
+    let Some((found, to)) = plan_pick(player, &plain) else { return };
+    let is_allowed = found.is_none_or(|from| may_swap(region, player, from, to))
+        && may_select(region, player, (to - HOTBAR.start) as u8);
+    // A handler may have moved items.
+    if !is_allowed || plan_pick(player, &plain) != Some((found, to)) {
         return;
     }
-    let hand = inventory.hand_slot(Hand::Main);
-    let free = (hand..HOTBAR.end).chain(HOTBAR).find(|&at| inventory.slots[at].is_none());
-    let to = found.filter(|at| HOTBAR.contains(at)).or(free).unwrap_or(hand);
     let inventory = player.inventory_mut();
     if let Some(from) = found {
         inventory.slots.swap(from, to);
@@ -73,6 +72,16 @@ pub(crate) fn pick_block(region: &Region<'_>, player: &mut Player, at: BlockPos)
     }
     inventory.selected = (to - HOTBAR.start) as u8;
     player.notify(Notice::HeldSlot);
+}
+
+/// The slot that has the item, if one does, and the slot of the hotbar that it goes to.
+fn plan_pick(player: &Player, wanted: &ItemStack) -> Option<(Option<usize>, usize)> {
+    let inventory = &player.state.inventory;
+    let found = inventory.find(|stack| stack.is_like(wanted));
+    let hand = inventory.hand_slot(Hand::Main);
+    let free = (hand..HOTBAR.end).chain(HOTBAR).find(|&at| inventory.slots[at].is_none());
+    let to = found.filter(|at| HOTBAR.contains(at)).or(free).unwrap_or(hand);
+    (found.is_some() || player.is_creative()).then_some((found, to))
 }
 
 /// The stack that the client means: one that the player has, or has just had, or else a new one.
@@ -161,8 +170,15 @@ fn undo_move(region: &mut Region<'_>, player: &mut Player, stack: ItemStack) {
     let lifted = player.window.lifted.take(&stack);
     let mut back = (lifted > 0).then(|| stack.with_count(lifted));
     player.inventory_mut().take_back(&mut back);
-    if let Some(rest) = back {
-        hand_over(region, player, &rest, rest.count.into());
+    match back {
+        Some(rest) if may_throw(region, player, &rest) => {
+            hand_over(region, player, &rest, rest.count.into())
+        }
+        Some(rest) if player.state.inventory.slots[CURSOR].is_none() => {
+            player.inventory_mut().slots[CURSOR] = Some(rest)
+        }
+        Some(rest) => player.window.lifted.push(rest),
+        None => {}
     }
     if lifted < stack.count {
         player.window.lifted.hold_back(stack, region.now());

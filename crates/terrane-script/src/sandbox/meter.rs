@@ -39,6 +39,10 @@ pub(super) struct Meter {
     beat: Option<u64>,
     /// The wall time that had passed at the first reading of the CPU clock, and that reading.
     first_reading: Option<(Duration, Duration)>,
+    /// The reading of the CPU clock at which the first of its callers is over its budget.
+    callers_limit: Option<Duration>,
+    /// Whether a callback that it has called has been stopped, and so has taken its time.
+    has_callee_overrun: bool,
     pub(super) watched: Option<Rc<[Watched]>>,
     pub(super) stopped: Option<ScriptError>,
     /// The `FILE:LINE` of the error that ended the callback.
@@ -49,30 +53,42 @@ impl Meter {
     /// Runs `callback`, which must not unwind. Also returns its meter and the CPU time it took.
     pub(super) fn run<R>(
         budget: Duration,
+        place: &str,
         save_overdue: Option<Rc<SaveOverdue>>,
         watched: Option<Rc<[Watched]>>,
         callback: impl FnOnce() -> R,
     ) -> (R, Self, Duration) {
-        if watched.is_some() {
+        let callers_limit = Self::with(Self::limit_for_callee);
+        let is_too_late = callers_limit.is_some_and(|limit| clocks::thread_time() > limit);
+        if watched.is_some() || is_too_late {
             LAST_BEAT.set(NO_BEAT);
         }
-        let callers = METER.replace(Some(Self {
+        let mut caller = METER.replace(Some(Self {
             budget,
             started: Instant::now(),
             paused: Duration::ZERO,
             save_overdue,
             beat: None,
             first_reading: None,
+            callers_limit,
+            has_callee_overrun: false,
             watched,
-            stopped: None,
+            stopped: is_too_late.then(|| {
+                ScriptError::at(place, "not run, since its caller has used up its budget")
+            }),
             failed_at: None,
         }));
         let result = callback();
-        if callers.is_some() {
+        let meter = METER.take().expect("it was put there");
+        if let Some(caller) = &mut caller {
+            caller.has_callee_overrun |= meter.has_callee_overrun
+                || meter.stopped.as_ref().is_some_and(ScriptError::is_overrun);
+            caller.paused += meter.paused;
             // The time of this callback counts for its caller too, whose next interrupt must look.
+            caller.beat = None;
             LAST_BEAT.set(NO_BEAT);
         }
-        let meter = METER.replace(callers).expect("it was put there");
+        METER.set(caller);
         let spent = meter.spent();
         (result, meter, spent)
     }
@@ -91,7 +107,12 @@ impl Meter {
     pub(super) fn check(&mut self, place: impl FnOnce() -> String) {
         let beat = clocks::beat();
         let is_new_beat = self.beat.replace(beat) != Some(beat);
-        if self.stopped.is_none() && is_new_beat && self.is_over_budget() {
+        let is_over_budget = self.stopped.is_none() && is_new_beat && self.is_over_budget();
+        if is_over_budget && self.has_callee_overrun {
+            // The other plugin has been blamed for the time already.
+            let text = "stopped, since a plugin that it called has used up its budget too";
+            self.stopped = Some(ScriptError::at(&place(), text));
+        } else if is_over_budget {
             let text = format!(
                 "stopped after using its budget of {} ms of CPU time (`plugins.budget_ms`); \
                  spread long work over several tasks with `ctx:schedule`",
@@ -111,6 +132,15 @@ impl Meter {
         }
         let is_calm = self.stopped.is_none() && self.watched.is_none();
         LAST_BEAT.set(if is_calm { beat } else { NO_BEAT });
+    }
+
+    /// Calls could multiply without end, so none begins once any of the callers is over its budget.
+    fn limit_for_callee(&mut self) -> Duration {
+        let started = self.started;
+        let (before, first) =
+            *self.first_reading.get_or_insert_with(|| (started.elapsed(), clocks::thread_time()));
+        let own = first + self.budget.saturating_sub(before.min(UNMEASURED));
+        own.min(self.callers_limit.unwrap_or(Duration::MAX))
     }
 
     fn holds_up_a_save(&self) -> bool {

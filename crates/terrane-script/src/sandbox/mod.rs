@@ -198,7 +198,7 @@ impl Vm {
     ) -> Result<Value, ScriptError> {
         let contained = || catch_unwind(AssertUnwindSafe(body));
         let (outcome, meter, spent) =
-            Meter::run(budget, self.save_overdue.clone(), self.watched.clone(), contained);
+            Meter::run(budget, place, self.save_overdue.clone(), self.watched.clone(), contained);
         self.cpu_time.add(spent);
         let place = meter.failed_at.as_deref().unwrap_or(place);
         let error = match (meter.stopped, outcome) {

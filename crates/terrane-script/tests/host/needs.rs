@@ -60,7 +60,57 @@ fn a_plugin_that_comes_before_its_need_starts_when_that_does_and_then_holds_it_t
     kit.until(|kit| kit.report("shop").unwrap().status == PluginStatus::Running);
 
     kit.write("bank", &BANK.replace("1.2.0", "2.0.0"));
-    assert!(kit.reload("bank").unwrap_err().ends_with("update or disable shop first"));
+    assert!(kit.reload("bank").unwrap_err().ends_with("disable shop while you update both"));
     kit.write("bank", &needing("'shop'"));
     assert!(kit.reload("bank").unwrap_err().contains("circle"));
+}
+
+#[test]
+fn a_plugin_starts_when_its_need_is_enabled() {
+    let mut kit = Kit::start(false, &[("bank", BANK)]);
+    let switch = |kit: &mut Kit, is_on| {
+        kit.stepped
+            .run(async move |global| global.plugins().set_enabled(&global, "bank", is_on))
+            .unwrap()
+    };
+    switch(&mut kit, false);
+    kit.write("shop", &needing("'bank'"));
+    assert!(kit.reload("shop").unwrap_err().contains("plugins enable bank"));
+    switch(&mut kit, true);
+    kit.until(|kit| kit.report("shop").unwrap().status == PluginStatus::Running);
+}
+
+#[test]
+fn no_plugin_is_switched_off_for_what_another_does_in_a_call() {
+    let slow = "terrane.provide('work', function(ctx, spins) while spins do end end)
+        terrane.on('good:beat', function() while true do end end)";
+    let repeating = |needs: &str, body: &str| {
+        format!(
+            "terrane.plugin({{ {needs} }}) terrane.task('t', function(ctx) {body} end)
+            terrane.on('start', function(ctx) ctx:schedule('t', nil, {{ every = 1 }}) end)"
+        )
+    };
+    let bad = repeating("needs = { 'slow' }", "pcall(ctx.call, ctx, 'slow:work', true)");
+    let good = repeating(
+        "needs = { 'slow' }, events = { 'beat' }",
+        "ctx:call('slow:work', false) ctx:emit('beat')",
+    );
+    let mut kit = Kit::start(false, &[("bad", &bad), ("good", &good), ("slow", slow)]);
+    kit.stepped.tick(150);
+    assert_eq!(
+        ["good", "slow"].map(|name| kit.report(name).unwrap().status),
+        [PluginStatus::Running; 2]
+    );
+    assert!(kit.report("good").unwrap().errors <= 10);
+}
+
+#[test]
+fn calls_that_multiply_end_with_the_first_callers_budget() {
+    let fan = "terrane.plugin({ events = { 'e' } })
+        for _ = 1, 50 do
+            terrane.on('fan:e', function(ctx, event) if event.data < 8 then ctx:emit('e', event.data + 1) end end)
+        end
+        terrane.command('which', function(ctx) ctx:emit('e', 1) ctx:emit('e', 8) end)";
+    let mut kit = Kit::start(false, &[("fan", fan)]);
+    assert!(kit.version("fan").contains("budget"));
 }

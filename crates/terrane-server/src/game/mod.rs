@@ -1,5 +1,6 @@
 //! The game as the engine sees it: the state that all threads share, and all that a region does.
 
+mod backlog;
 mod block_phase;
 mod cell;
 mod cell_messages;
@@ -21,6 +22,8 @@ mod state;
 mod tasks;
 mod tick;
 
+pub use self::backlog::Backlog;
+pub(crate) use self::backlog::LateTasks;
 pub(crate) use self::cell::Traveller;
 pub use self::cell_messages::Message;
 pub(crate) use self::cell_messages::{Answer, CellMessage, answer};

@@ -14,9 +14,9 @@ use terrane_terrain::ColumnCache;
 use terrane_view::{EditedCells, ViewSettings};
 use terrane_world::Shard;
 
+use super::backlog::LateTasks;
 use super::loading::Loads;
 use crate::background::Background;
-use crate::backlog::LateTasks;
 use crate::extension::BehaviourTable;
 use crate::profile::Profiler;
 use crate::settings::ServerSettings;

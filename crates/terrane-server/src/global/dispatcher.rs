@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use terrane_data::{Uuid, WorldId};
 use terrane_plugins::{Home, Run, Site, Task};
-use terrane_regions::{CellPos, Claim, Hold, SendError, Urgency};
+use terrane_regions::{CellPos, Claim, Hold, STACK_BYTES, SendError, Urgency};
 use terrane_world::{ChunkLocation, chunks_of};
 
 use super::asking::Loaded;
@@ -188,7 +188,8 @@ impl Global {
 
     async fn run_async(&self, claim: Claim<Task>) {
         let game = self.game();
-        let start = || Background::new("async", ASYNC_THREADS, game.settings.on_crash.clone());
+        let start =
+            || Background::new("async", ASYNC_THREADS, STACK_BYTES, game.settings.on_crash.clone());
         let pool = if game.background.is_diverted() {
             Ok(&game.background)
         } else {

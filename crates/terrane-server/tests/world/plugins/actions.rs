@@ -1,12 +1,14 @@
 //! The events of players' actions that a plugin's own tests cannot set off.
 
-use terrane_data::Text;
+use terrane_data::{GameMode, Text};
+use terrane_plugins::{ItemHolder, Scope};
 use terrane_protocol::serverbound::{DigAction, Play};
 use terrane_rules::blocks::Sign;
 use terrane_world::{Detail, EventKind};
 
-use super::{Stage, on};
+use super::{Stage, on, player, stack};
 use crate::actor::{Who, dig};
+use crate::first_world::InFirstWorld;
 use crate::kit::at;
 
 const OUTSIDE: i16 = -999;
@@ -79,7 +81,7 @@ fn a_handler_that_takes_the_item_away_doubles_nothing() {
     let mut stage = Stage::new();
     let ann = stage.join("ann");
     stage.listen(on(EventKind::ItemDrop), |scope, _, _| {
-        let holder = terrane_plugins::ItemHolder::Player(scope.subject());
+        let holder = ItemHolder::Player(scope.subject());
         Ok(scope.take(holder, |_| true, None).map(drop)?)
     });
     stage.give(ann, "stick", 9);
@@ -128,4 +130,57 @@ fn a_sign_takes_the_lines_that_a_handler_leaves_or_keeps_its_own() {
             .on(ann, move |it| it.region.block_entity(position).unwrap().data::<Sign>().cloned());
         assert_eq!(sign.unwrap().sides[0].lines[0].to_string(), "KIND");
     }
+}
+
+#[test]
+fn a_box_with_items_is_not_among_the_drops_that_a_handler_could_hand_out() {
+    let mut stage = Stage::new();
+    let ann = stage.join_at("ann", 0.5, 0.5);
+    let position = at(3, 0, 0);
+    stage.listen(on(EventKind::BlockBreak), |_, event, notes| {
+        let Detail::Block { drops: Some(drops), .. } = &mut event.detail else { unreachable!() };
+        notes.add(std::mem::take(drops).len())
+    });
+    for diamonds in [0, 1] {
+        stage.set(position, "shulker_box");
+        stage.within(player("ann"), move |it| {
+            it.give(ItemHolder::Container(position.in_first()), &stack("diamond", 1), diamonds)
+                .unwrap()
+        });
+        stage.send(ann, [dig(DigAction::Start, position), dig(DigAction::Finish, position)]);
+        stage.pass(80);
+        assert_eq!(stage.noted(), [(1 - diamonds).to_string()]);
+        assert_eq!(stage.dropped("shulker_box").len(), diamonds);
+    }
+}
+
+#[test]
+fn picking_a_block_asks_about_the_hand_and_the_swap() {
+    for kind in [EventKind::HeldItem, EventKind::InventoryClick] {
+        let mut stage = Stage::new();
+        let ann = stage.join_at("ann", 0.5, 0.5);
+        stage.give(ann, "stick", 1);
+        let backpack = |it: &mut Scope<'_>| {
+            it.set_item(ItemHolder::Player(player("ann")), 20, Some(stack("grass_block", 1)))
+        };
+        stage.within(player("ann"), backpack).unwrap();
+        cancel(&mut stage, kind);
+        stage.send(ann, [Play::PickBlock(at(1, -1, 0))]);
+        assert_eq!(stage.noted(), [kind.name()]);
+        assert_eq!(stage.seen(ann).slots[FIRST_OF_HOTBAR as usize + 1], None);
+    }
+}
+
+#[test]
+fn a_creative_player_with_no_room_keeps_what_they_may_not_drop() {
+    let mut stage = Stage::new();
+    let ann = stage.join("ann");
+    stage.set_mode(ann, GameMode::Creative);
+    for _ in 0..36 {
+        stage.give(ann, "bow", 1);
+    }
+    cancel(&mut stage, EventKind::ItemDrop);
+    let set = |slot, name| Play::CreativeSlot { slot, stack: Some(stack(name, 1)) };
+    stage.send(ann, [set(FIRST_OF_HOTBAR, "stone"), set(-1, "bow")]);
+    assert_eq!((stage.dropped("bow"), stage.count(ann, "bow")), (vec![], 36));
 }

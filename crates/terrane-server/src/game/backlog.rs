@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use terrane_regions::{Engine, TICK};
 
-use crate::game::Game;
+use super::state::Game;
 
 /// A shorter wait is no news.
 const WORTH_TELLING: Duration = Duration::from_secs(1);
