@@ -12,7 +12,9 @@ use loom_tests::model;
 use terrane_regions::scheduler::{Claim, Permit, Queued, Runner, Scheduler, Usage};
 use terrane_regions::{Clock, ManualClock, TICK};
 
-struct Turn(Box<dyn FnOnce(&Runner<Turn>) + Send>);
+type Work = dyn FnOnce(&Runner<Turn>) + Send;
+
+struct Turn(Box<Work>);
 
 impl Queued for Turn {}
 

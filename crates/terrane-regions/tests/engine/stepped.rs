@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use terrane_regions::{AccessError, SendError, TICK, Tickets};
+use terrane_regions::{AccessError, ManualClock, SendError, TICK, Tickets};
 use terrane_sync::Patience;
 
 use crate::toy::{Message, RollCall, Stepped, at, each_tick, ferry, field, task, token};
@@ -147,20 +147,20 @@ fn saves_and_surveys_find_every_token_as_regions_come_go_merge_and_split() {
 
 #[test]
 fn regions_that_one_worker_has_taken_over_spread_out_again() {
-    let clock = Arc::new(terrane_regions::ManualClock::default());
+    let clock = Arc::new(ManualClock::default());
     let engine = crate::toy::engine(2, clock.clone());
     let _held = Tickets::new(&engine, [at(0, 0), at(10, 0)]);
     let are_apart = || engine.regions()[0].lane != engine.regions()[1].lane;
-    let lateness = terrane_regions::TICK / 10;
+    let lateness = TICK / 10;
     clock.advance(lateness);
     while engine.run_turn(0) {}
     assert!(!are_apart(), "the second worker was late");
-    clock.advance(terrane_regions::TICK - lateness);
+    clock.advance(TICK - lateness);
     for _ in 0..30 {
         for worker in [0, 1] {
             while engine.run_turn(worker) {}
         }
-        clock.advance(terrane_regions::TICK);
+        clock.advance(TICK);
     }
     assert!(are_apart());
 }
