@@ -73,6 +73,8 @@ enum Workload {
     Tasks(tasks::Options),
     /// Logins beside 100,000 due tasks, a large edit, and commands on all mobs
     Backlog,
+    /// The example `edit` against `fill`, on 1,000,000 blocks and through a crash
+    Edit,
     /// Piped commands that alternate between regions
     Console,
     /// Importing a large world, against only inflating and parsing it
@@ -133,6 +135,7 @@ impl Workload {
             Self::Sharing => sharing::run(report),
             Self::Tasks(options) => tasks::run(&options, report),
             Self::Backlog => backlog::run(report),
+            Self::Edit => edit::run(report),
             Self::Console => console::run(report),
             Self::Import => import::run(report),
             Self::Worlds => worlds::run(report),

@@ -23,7 +23,7 @@ pub struct Server {
     pub address: SocketAddr,
     pub process: Process,
     lines: mpsc::Receiver<String>,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 /// The answer to `regions json`.
@@ -47,6 +47,7 @@ pub struct Region {
 #[derive(Deserialize)]
 pub struct Global {
     pub tps: f64,
+    pub p99: f64,
 }
 
 impl Server {
@@ -56,6 +57,13 @@ impl Server {
     }
 
     pub fn start_in(folder: TempDir, threads: usize, settings: &[&str]) -> Result<Self> {
+        let mut server = Self::launch(folder, threads, settings)?;
+        server.address = server.wait_for("Listening on ")?.parse()?;
+        server.wait_for("Done (")?;
+        Ok(server)
+    }
+
+    fn launch(folder: TempDir, threads: usize, settings: &[&str]) -> Result<Self> {
         let mut process = Process::start(
             Command::new(terrane()?)
                 .args(["--offline", "--set", "world.game_mode=creative"])
@@ -73,10 +81,7 @@ impl Server {
             output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let address = (Ipv4Addr::LOCALHOST, 0).into();
-        let mut server = Self { address, process, lines, _folder: folder };
-        server.address = server.wait_for("Listening on ")?.parse()?;
-        server.wait_for("Done (")?;
-        Ok(server)
+        Ok(Self { address, process, lines, folder })
     }
 
     /// Types `commands` at the console, and returns all that it prints until they have finished.
@@ -87,6 +92,18 @@ impl Server {
         input.write_all(format!("{script}say {MARK}\n").as_bytes())?;
         let lines = std::iter::repeat_with(|| self.next_line());
         lines.take_while(|line| !line.as_ref().is_ok_and(|line| line.contains(MARK))).collect()
+    }
+
+    /// Types one command, and returns what follows `answer` in the next line that has it.
+    pub fn ask(&mut self, command: &str, answer: &str) -> Result<String> {
+        writeln!(self.process.0.stdin.as_mut().context("no input")?, "{command}")?;
+        self.wait_for(answer)
+    }
+
+    /// Sends SIGKILL, and starts again from the last save. It does not wait for `Done`.
+    pub fn kill_and_start(self, threads: usize, settings: &[&str]) -> Result<Self> {
+        drop(self.process);
+        Self::launch(self.folder, threads, settings)
     }
 
     pub fn status(&mut self) -> Result<Status> {
@@ -113,7 +130,7 @@ impl Server {
     }
 
     /// What follows `text` in the next line that has it.
-    fn wait_for(&mut self, text: &str) -> Result<String> {
+    pub fn wait_for(&mut self, text: &str) -> Result<String> {
         loop {
             if let Some((_, rest)) = self.next_line()?.split_once(text) {
                 return Ok(rest.to_owned());

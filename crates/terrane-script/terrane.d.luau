@@ -86,6 +86,126 @@ export type ItemSpec = string | {
 -- A player's 1 to 9 are the hotbar, and 10 to 36 the backpack.
 export type Slot = number | "hand" | "off_hand" | "head" | "chest" | "legs" | "feet"
 
+-- docs/entities.md says which entities take which. `false` gives an option its default.
+export type Options = {
+	-- These two are only for `spawn`.
+	read no_ai: boolean?,
+	read tags: { string }?,
+
+	read name: (Text | false)?,
+	read name_visible: boolean?,
+	read silent: boolean?,
+	read no_gravity: boolean?,
+	read invisible: boolean?,
+	read glowing: boolean?,
+	read invulnerable: boolean?,
+	read list_name: (Text | false)?,
+	read may_fly: boolean?,
+	read fly_speed: (number | false)?,
+	read hand: (ItemSpec | false)?,
+	read off_hand: (ItemSpec | false)?,
+	read head: (ItemSpec | false)?,
+	read chest: (ItemSpec | false)?,
+	read legs: (ItemSpec | false)?,
+	read feet: (ItemSpec | false)?,
+	read small: boolean?,
+	read show_arms: boolean?,
+	read no_base_plate: boolean?,
+	read marker: boolean?,
+	read head_pose: ({ number } | false)?,
+	read body_pose: ({ number } | false)?,
+	read left_arm_pose: ({ number } | false)?,
+	read right_arm_pose: ({ number } | false)?,
+	read left_leg_pose: ({ number } | false)?,
+	read right_leg_pose: ({ number } | false)?,
+	read pose: (string | false)?,
+	read skin: any?,
+	read immovable: boolean?,
+	read description: (Text | false)?,
+	read hide_description: boolean?,
+	read facing: (string | false)?,
+	read item: (ItemSpec | false)?,
+	read item_rotation: (number | false)?,
+	read fixed: boolean?,
+	read variant: (string | false)?,
+	read width: (number | false)?,
+	read height: (number | false)?,
+	read response: boolean?,
+	read start_interpolation: (number | false)?,
+	read interpolation_duration: (number | false)?,
+	read teleport_duration: (number | false)?,
+	read translation: ({ number } | false)?,
+	read scale: ({ number } | false)?,
+	read left_rotation: any?,
+	read right_rotation: any?,
+	read billboard: (string | false)?,
+	read brightness: ({ read block: number, read sky: number } | false)?,
+	read view_range: (number | false)?,
+	read shadow_radius: (number | false)?,
+	read shadow_strength: (number | false)?,
+	read glow_color: (number | false)?,
+	read block: (string | false)?,
+	read item_display: (string | false)?,
+	read text: (Text | false)?,
+	read line_width: (number | false)?,
+	read background: (number | false)?,
+	read text_opacity: (number | false)?,
+	read shadow: boolean?,
+	read see_through: boolean?,
+	read default_background: boolean?,
+	read alignment: (string | false)?,
+}
+export type Vector = { read x: number, read y: number, read z: number }
+
+export type SignSide = { read lines: { Text }, read color: string?, read glowing: boolean? }
+export type Sign = { read front: SignSide, read back: SignSide, read waxed: boolean }
+
+-- The task `done` runs on the global tick with `args`, and with an error if the edit has failed.
+export type EditOptions = { read done: string?, read args: Data? }
+-- `undo` and `redo` name the clip that gets what is replaced.
+export type FillOptions = { read only: { string }?, read undo: string?, read done: string?, read args: Data? }
+export type CopyOptions = { read origin: Position?, read done: string?, read args: Data? }
+export type PasteOptions = { read skip_air: boolean?, read undo: string?, read done: string?, read args: Data? }
+export type UndoOptions = { read redo: string?, read done: string?, read args: Data? }
+
+-- Colours are 0xRRGGBB.
+export type ParticleOptions = {
+	read count: number?,
+	read spread: (number | Vector)?,
+	read speed: number?,
+	-- The only player who sees them.
+	read to: Who?,
+	read block: string?,
+	read item: string?,
+	read color: number?,
+	read to_color: number?,
+	read size: number?,
+}
+
+export type DialogInput = {
+	read type: "text" | "boolean" | "choice" | "number",
+	read key: string,
+	read label: Text,
+	read initial: (string | boolean | number)?,
+	read max_length: number?,
+	read choices: { string }?,
+	read min: number?,
+	read max: number?,
+	read step: number?,
+}
+export type Dialog = {
+	read name: string,
+	read title: Text,
+	read body: { Text }?,
+	read inputs: { DialogInput }?,
+	read buttons: { { read id: string, read label: Text, read tooltip: Text? } },
+	read columns: number?,
+	read can_close: boolean?,
+	read data: Data?,
+}
+
+export type ResourcePack = { read url: string, read sha1: string?, read required: boolean?, read prompt: Text? }
+
 export type Moon =
 	"full"
 	| "waning_gibbous"
@@ -98,6 +218,8 @@ export type Moon =
 
 export type Schedule = {
 	read on: On?,
+	-- In place of `on`: the task runs once one region has all of this, and can touch all of it.
+	read area: { read from: Position, read to: Position }?,
 	read delay: number?,
 	read every: number?,
 	read count: number?,
@@ -105,7 +227,7 @@ export type Schedule = {
 	read key: string?,
 	read durable: boolean?,
 	read unloaded: ("load" | "wait")?,
-	read offline: ("wait" | "drop")?,
+	read offline: ("wait" | "drop" | "load")?,
 	read retired: string?,
 	read failed: string?,
 	read after_save: boolean?,
@@ -184,6 +306,14 @@ export type Transaction = {
 	give: (self: Transaction, inventory: Inventory, item: ItemSpec) -> boolean,
 	take: (self: Transaction, inventory: Inventory, item: ItemSpec) -> { Item },
 	clear_items: (self: Transaction, inventory: Inventory) -> { Item },
+	fill: (self: Transaction, from: Position, to: Position, block: string, options: FillOptions?) -> (),
+	copy: (self: Transaction, from: Position, to: Position, clip: string, options: CopyOptions?) -> (),
+	paste: (self: Transaction, clip: string, at: Position, options: PasteOptions?) -> (),
+	undo: (self: Transaction, clip: string, options: UndoOptions?) -> (),
+	remove_clip: (self: Transaction, clip: string) -> (),
+	save_schematic: (self: Transaction, clip: string, file: string, options: EditOptions?) -> (),
+	load_schematic: (self: Transaction, file: string, clip: string, options: EditOptions?) -> (),
+	can_call: (self: Transaction, service: string) -> boolean,
 	call: (self: Transaction, service: string, args: Data?) -> Data,
 	emit: (self: Transaction, event: string, data: Data?) -> (boolean, Data),
 	abort: (self: Transaction, why: string) -> (),
@@ -271,11 +401,31 @@ export type Context = {
 	-- Gives its name, such as "oak_log", and its properties.
 	get_block: (self: Context, at: Position) -> (string, { [string]: string }),
 	set_block: (self: Context, at: Position, block: string) -> (),
+	get_sign: (self: Context, at: Position) -> Sign,
+	-- What is left out stays as it is.
+	set_sign: (self: Context, at: Position, sign: { read front: SignSide?, read back: SignSide?, read waxed: boolean? }) -> (),
+
+	-- These work from any tick. The server does them in the background, in order, and finishes them after a crash.
+	fill: (self: Context, from: Position, to: Position, block: string, options: FillOptions?) -> (),
+	copy: (self: Context, from: Position, to: Position, clip: string, options: CopyOptions?) -> (),
+	paste: (self: Context, clip: string, at: Position, options: PasteOptions?) -> (),
+	undo: (self: Context, clip: string, options: UndoOptions?) -> (),
+	remove_clip: (self: Context, clip: string) -> (),
+	save_schematic: (self: Context, clip: string, file: string, options: EditOptions?) -> (),
+	load_schematic: (self: Context, file: string, clip: string, options: EditOptions?) -> (),
 
 	players: (self: Context) -> { Entity },
 	get_entity: (self: Context, who: Who) -> Entity?,
 	entities_near: (self: Context, at: Position, radius: number, type: string?) -> { Entity },
-	spawn: (self: Context, type: string, at: Position, options: { read no_ai: boolean?, read tags: { string }? }?) -> Entity,
+	spawn: (self: Context, type: string, at: Position, options: Options?) -> Entity,
+	get_options: (self: Context, who: Who) -> Options,
+	set_options: (self: Context, who: Who, options: Options) -> (),
+	-- In blocks a tick.
+	set_velocity: (self: Context, who: Who, velocity: Vector) -> (),
+	mount: (self: Context, rider: Who, vehicle: Who) -> (),
+	dismount: (self: Context, rider: Who) -> boolean,
+	get_vehicle: (self: Context, rider: Who) -> Entity?,
+	get_passengers: (self: Context, vehicle: Who) -> { Entity },
 	has_permission: (self: Context, who: Who, node: string) -> boolean,
 	get_status: (self: Context, who: Who) -> Status,
 	set_health: (self: Context, who: Who, health: number) -> (),
@@ -285,6 +435,14 @@ export type Context = {
 	set_spawn_point: (self: Context, who: Who, at: Position?) -> (),
 	add_tag: (self: Context, who: Who, tag: string) -> boolean,
 	remove_tag: (self: Context, who: Who, tag: string) -> boolean,
+	-- With no `ticks` it does not run out.
+	add_effect: (self: Context, who: Who, effect: string, options: { read level: number?, read ticks: number?, read icon: boolean? }?) -> (),
+	-- With no name it ends all.
+	remove_effect: (self: Context, who: Who, effect: string?) -> boolean,
+	get_effects: (self: Context, who: Who) -> { [string]: { level: number, ticks: number? } },
+	-- Gives its value now, and its base value.
+	get_attribute: (self: Context, who: Who, attribute: string) -> (number, number),
+	set_attribute: (self: Context, who: Who, attribute: string, base: number?) -> (),
 
 	get_items: (self: Context, inventory: Inventory) -> { Item },
 	get_item: (self: Context, inventory: Inventory, slot: Slot) -> Item?,
@@ -298,6 +456,10 @@ export type Context = {
 	drop_item: (self: Context, at: Position, item: ItemSpec) -> (),
 	open_menu: (self: Context, who: Who, menu: Menu) -> (),
 	close_menu: (self: Context, who: Who) -> (),
+	open_book: (self: Context, who: Who, pages: { Text }) -> (),
+	show_dialog: (self: Context, who: Who, dialog: Dialog) -> (),
+	close_dialog: (self: Context, who: Who) -> (),
+	particles: (self: Context, particle: string, at: Position, options: ParticleOptions?) -> (),
 
 	-- These work from any tick, for an entity anywhere. They happen just after the callback.
 	teleport: (self: Context, who: Who, to: Position) -> (),
@@ -310,6 +472,18 @@ export type Context = {
 	title: (self: Context, who: Who, title: Text, options: { read subtitle: Text?, read fade_in: number?, read stay: number?, read fade_out: number? }?) -> (),
 	play_sound: (self: Context, who: Who, sound: string) -> (),
 	set_sidebar: (self: Context, who: Who, sidebar: { read title: Text, read lines: { Text } }?) -> (),
+	set_list_text: (self: Context, who: Who, header: Text, footer: Text) -> (),
+	-- With no viewer it is for everybody, also those who join later.
+	hide_player: (self: Context, who: Who, viewer: Who?) -> (),
+	show_player: (self: Context, who: Who, viewer: Who?) -> (),
+	can_see: (self: Context, viewer: Who, who: Who) -> boolean,
+	-- Gives the pack's id.
+	add_resource_pack: (self: Context, who: Who, pack: ResourcePack) -> string,
+	remove_resource_pack: (self: Context, who: Who, id: string?) -> (),
+	transfer: (self: Context, who: Who, host: string, port: number?) -> (),
+	-- Asks the proxy to move the player to one of its servers.
+	connect: (self: Context, who: Who, server: string) -> (),
+	send_plugin_message: (self: Context, who: Who, channel: string, data: string) -> (),
 	-- Asks all plugins whether the player may open the chest. Then `task` runs on the player, with an error if not.
 	check_access: (self: Context, who: Who, chest: Position, task: string, args: Data?) -> (),
 	run_command: (self: Context, line: string) -> (),
@@ -330,7 +504,7 @@ export type Event = {
 export type StartEvent = Event & { is_reload: boolean }
 export type PlayerEvent = Event & { player: Entity }
 -- The player is not online yet.
-export type LoginEvent = Event & { player: { id: string, name: string, type: string }, address: string, is_first: boolean, reason: Text }
+export type LoginEvent = Event & { player: { id: string, name: string, type: string }, address: string, is_first: boolean, reason: Text, is_hidden: boolean }
 export type ServerPingEvent = Event & { motd: Text, online_players: number, max_players: number, sample: { string } }
 export type JoinEvent = PlayerEvent & { is_first: boolean, message: Text? }
 export type QuitEvent = PlayerEvent & { message: Text? }
@@ -341,6 +515,9 @@ export type SneakEvent = PlayerEvent & { is_sneaking: boolean }
 export type HeldItemEvent = PlayerEvent & { from: number, to: number, item: Item? }
 export type ItemUseEvent = PlayerEvent & { item: Item, hand: "hand" | "off_hand" }
 export type EntityUseEvent = PlayerEvent & { target: Entity, item: Item? }
+-- `is_indirect` is true if the player breaks the block that the target hangs on.
+export type EntityHitEvent = PlayerEvent & { target: Entity, item: Item?, is_indirect: boolean }
+export type EntityPlaceEvent = PlayerEvent & { type: string, position: Position, item: Item }
 export type ItemDropEvent = PlayerEvent & { item: Item }
 export type ItemPickupEvent = PlayerEvent & { item: Item, target: Entity }
 export type InventoryClickEvent = PlayerEvent & {
@@ -373,6 +550,11 @@ export type RespawnEvent = PlayerEvent & { to: Position }
 export type TeleportEvent = Event & { entity: Entity, player: Entity?, to: Position, cause: string }
 export type MenuClickEvent = PlayerEvent & { menu: string, data: Data, slot: number, is_right: boolean, is_shift: boolean }
 export type MenuCloseEvent = PlayerEvent & { menu: string, data: Data }
+-- `values` has each input's value under its key.
+export type DialogAnswerEvent = PlayerEvent & { dialog: string, data: Data, button: string, values: { [string]: any } }
+export type ResourcePackEvent = PlayerEvent & { id: string, status: string }
+-- `data` is bytes.
+export type PluginMessageEvent = PlayerEvent & { channel: string, data: string }
 -- The entity has arrived. `from` is the name of the world that it has left.
 export type WorldChangeEvent = Event & { entity: Entity, player: Entity?, from: string }
 -- For `world_create` and `world_remove`.
@@ -416,6 +598,11 @@ export type EventName =
 	| "food"
 	| "projectile_launch"
 	| "projectile_hit"
+	| "entity_hit"
+	| "entity_place"
+	| "dialog_answer"
+	| "resource_pack"
+	| "plugin_message"
 
 export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read even_if_cancelled: boolean? }
 
@@ -456,7 +643,7 @@ type OnCommand = (ctx: Context, call: Call) -> ()
 
 export type Terrane = {
 	config: { [string]: any },
-	plugin: <Config>(options: { read api: number, read config: Config?, read data_version: number?, read version: string?, read needs: { string }?, read events: { string }? }) -> Config,
+	plugin: <Config>(options: { read api: number, read config: Config?, read data_version: number?, read version: string?, read needs: { string }?, read events: { string }?, read open: { string }?, read uses: { "commands" | "http" }? }) -> Config,
 	-- Options may be left out, here and in `command`. Luau then needs the types of the parameters written.
 	-- A plugin's own event is named "PLUGIN:EVENT".
 	on: (event: EventName | string, options: HandlerOptions | OnEvent, handler: OnEvent?) -> (),

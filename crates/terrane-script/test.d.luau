@@ -12,6 +12,9 @@ export type Spot = { read x: number, read y: number?, read z: number, read world
 export type GameMode = "survival" | "creative" | "adventure" | "spectator"
 export type Item = { item: string, count: number, name: string?, lore: { string }? }
 
+-- Any entity but a player. In its options, text is plain and an item is its name.
+export type Entity = { id: string, type: string, position: Position, tags: { string }, options: { [string]: any } }
+
 -- What a player does gives the lines of chat that they got meanwhile.
 export type Player = {
 	name: string,
@@ -30,9 +33,9 @@ export type Player = {
 	hit: (self: Player, block: Position) -> { string },
 	-- Right-clicks a sign and writes on its front.
 	write_sign: (self: Player, sign: Position, lines: { string }) -> { string },
-	-- A right click into the air, or on another player.
+	-- A right click into the air, or on an entity.
 	use_item: (self: Player) -> { string },
-	use_entity: (self: Player, other: Player) -> { string },
+	use_entity: (self: Player, other: Player | Entity) -> { string },
 	-- Throws the stack that is in hand.
 	drop: (self: Player) -> { string },
 	sneak: (self: Player, is_sneaking: boolean) -> { string },
@@ -41,10 +44,12 @@ export type Player = {
 	-- Takes one of their items in hand.
 	hold: (self: Player, item: string) -> { string },
 	-- One blow at full strength.
-	attack: (self: Player, victim: Player) -> { string },
+	attack: (self: Player, victim: Player | Entity) -> { string },
 	-- On the open menu or chest, whose slots count from 1.
 	click: (self: Player, slot: number, how: { read right: boolean?, read shift: boolean? }?) -> { string },
 	close_menu: (self: Player) -> { string },
+	-- Presses the button of the open dialog that has this label. An input that is left out keeps its value.
+	answer: (self: Player, button: string, values: { [string]: any }?) -> { string },
 	-- As an operator would move them.
 	teleport: (self: Player, to: Spot) -> { string },
 	respawn: (self: Player) -> { string },
@@ -57,6 +62,9 @@ export type Player = {
 	game_mode: (self: Player) -> GameMode,
 	count: (self: Player, item: string) -> number,
 	menu: (self: Player) -> { title: string, items: { [number]: Item } }?,
+	dialog: (self: Player) -> { title: string, body: { string }, buttons: { string } }?,
+	-- Whether the other is online, and not hidden from this one.
+	sees: (self: Player, other: Player) -> boolean,
 	-- The one from `ctx:set_sidebar`.
 	sidebar: (self: Player) -> { title: string, lines: { string } }?,
 	-- The last title and subtitle.
@@ -77,6 +85,11 @@ export type World = {
 	block: (self: World, at: Position) -> (string, { [string]: string }),
 	-- The names of all worlds, oldest first.
 	worlds: (self: World) -> { string },
+	-- Those that are loaded, from west to east.
+	entities: (self: World, type: string?) -> { Entity },
+	-- What `os.time()` gives the plugin. It goes on with the ticks, and `skip` moves it with no tick.
+	now: (self: World) -> number,
+	skip: (self: World, seconds: number) -> (),
 
 	save: (self: World) -> (),
 	-- Loads the plugin's code again, as saving its file does.

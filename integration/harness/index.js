@@ -8,7 +8,7 @@
 export { PROTOCOL, VERSION, gameData, plainText } from './checker/wire.js';
 export { startAccountService } from './accounts.js';
 export { LaggyLine } from './lag.js';
-export { withPlugins } from './plugins.js';
+export { withExamples, withPlugins } from './plugins.js';
 export { runProgram, temporaryFolder } from './program.js';
 export { startServer } from './server.js';
 export { until } from './wait.js';

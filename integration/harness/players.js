@@ -74,6 +74,15 @@ class Participant extends Connection {
     });
   }
 
+  /**
+   * Right-clicks an entity, at a height above its feet.
+   * @param {{ id: number }} entity
+   */
+  useEntity({ id }, height = 1) {
+    const location = { x: 0, y: height, z: 0 };
+    this.write('use_entity', { target: id, hand: 'main_hand', location, sneaking: false });
+  }
+
   /** The health that the server last sent. */
   get health() {
     return this.packets('update_health').at(-1).health;

@@ -39,10 +39,10 @@ async function overRcon(server, password, command) {
   return rcon.send(command).finally(() => rcon.end());
 }
 
-/** What holds on the server of four plugins, before its backup and after. */
+/** What holds on the server with all examples, before its backup and after. */
 async function checkServer(server) {
   const plugins = await overRcon(server, PASSWORD, 'plugins');
-  for (const name of ['arena', 'claims', 'hill', 'shop']) assert.match(plugins, new RegExp(name));
+  for (const name of ['arena', 'guard', 'hill', 'shop']) assert.match(plugins, new RegExp(name));
   await assert.rejects(overRcon(server, 'wrong', 'list'));
   await assert.rejects(server.join('Stranger'), /not white-listed/);
 
@@ -57,7 +57,7 @@ async function checkServer(server) {
   await bob.command('balance', /\d+/);
 
   assert.match(read(server.folder, 'datapacks/mine/pack.mcmeta'), /mine/);
-  for (const name of ['rcon.secret', 'plugins/claims/config.toml']) {
+  for (const name of ['rcon.secret', 'plugins/guard/config.toml']) {
     assert.equal(modeOf(server.folder, name), 0o600);
   }
 }
@@ -68,7 +68,7 @@ for (const name of ['backup', 'backup.tar.zst']) {
       'terrane.toml': SETTINGS,
       'rcon.secret': `${PASSWORD}\n`,
       'usercache.json': '[]\n',
-      'plugins/claims/config.toml': 'max_claims = 1\n',
+      'plugins/guard/config.toml': 'max_claims = 1\n',
       'datapacks/mine/pack.mcmeta': '{"pack":{"description":"mine"}}',
     });
     const examples = inRepository('crates/terrane-script/examples');

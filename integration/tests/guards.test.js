@@ -5,20 +5,11 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { runProgram, startServer, temporaryFolder, withPlugins } from '../harness/index.js';
+import { runProgram, startServer, withExamples, withPlugins } from '../harness/index.js';
 
 const CHEST = { x: 3, y: -60, z: 3 };
 
 const plugin = (source) => `local terrane = require("@terrane")\n${source}`;
-
-async function withExamples(t, ...names) {
-  const folder = temporaryFolder();
-  for (const name of names) {
-    const path = join(folder, 'plugins', name);
-    assert.equal((await runProgram(t, ['plugin', 'new', '--example', name, path])).status, 0);
-  }
-  return folder;
-}
 
 async function refusesToStart(t, folder, reason) {
   const program = await runProgram(t, ['--dir', folder, '--bind', '127.0.0.1:0', '--offline']);
@@ -28,19 +19,19 @@ async function refusesToStart(t, folder, reason) {
 }
 
 test('a plugin that cannot load stops the start, and one that is missing is named', async (t) => {
-  const server = await startServer(t, {}, await withExamples(t, 'claims'));
+  const server = await startServer(t, {}, await withExamples(t, 'guard'));
   await (await server.join('Ann')).command('claim', /yours/);
   await server.stop();
 
-  withPlugins({ 'claims/config.toml': '# More land\nmax_claims = "20"' }, server.folder);
-  await refusesToStart(t, server.folder, /claims\/config\.toml:2: `max_claims` must be a number/);
-  const path = join(server.folder, 'plugins', 'claims');
+  withPlugins({ 'guard/config.toml': '# More land\nmax_claims = "20"' }, server.folder);
+  await refusesToStart(t, server.folder, /guard\/config\.toml:2: `max_claims` must be a number/);
+  const path = join(server.folder, 'plugins', 'guard');
   rmSync(path, { recursive: true });
   symlinkSync('nowhere', path);
-  await refusesToStart(t, server.folder, /cannot load the plugin claims: .*no such file/);
+  await refusesToStart(t, server.folder, /cannot load the plugin guard: .*no such file/);
   rmSync(path);
   await server.start();
-  await server.logged(/plugin claims is missing.*data on chunks, data on players/);
+  await server.logged(/plugin guard is missing.*store/);
 });
 
 test('a word that a command cannot store fails only that call', async (t) => {
@@ -61,7 +52,7 @@ test('a word that a command cannot store fails only that call', async (t) => {
 });
 
 test('a chest that another has claimed since gives nothing, to a click or to a shop', async (t) => {
-  const server = await startServer(t, {}, await withExamples(t, 'claims', 'shop'));
+  const server = await startServer(t, {}, await withExamples(t, 'guard', 'shop'));
   const [ann, mallory] = [await server.join('Ann'), await server.join('Mallory')];
   await server.run('setblock 3 -60 3 chest', 'give Ann diamond 30', 'give Mallory diamond');
   await mallory.open(CHEST);

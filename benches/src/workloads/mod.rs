@@ -6,6 +6,7 @@ pub mod chunks;
 pub mod codec;
 pub mod console;
 pub mod crowd;
+pub mod edit;
 pub mod empty;
 mod groups;
 pub mod growth;

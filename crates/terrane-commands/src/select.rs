@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
+use terrane_data::entity_options::NAME;
 use terrane_data::{Uuid, Vec3, WorldId};
 use terrane_regions::Bounds;
 use terrane_rules::Cause;
@@ -31,7 +32,10 @@ impl Source {
         let search = Arc::new(Search { selector: selector.clone(), world: self.world, origin });
         let mut found = Vec::new();
         for entity in self.candidates(&search).await? {
-            if search.fits_body(&entity.info) && search.fits_board(self.board(), &entity.info) {
+            if self.may_know_of(entity.info.uuid)
+                && search.fits_body(&entity.info)
+                && search.fits_board(self.board(), &entity.info)
+            {
                 found.push(entity);
             }
             self.pace().await;
@@ -211,7 +215,11 @@ impl Search {
         let at = entity.pose.position;
         let passes = |(test, wanted): &(Test, bool)| match (test, &entity.player) {
             (Test::Name(name, _), Some((own, _))) => (**own == **name) == *wanted,
-            (Test::Name(_, kind), None) => (*kind == Some(entity.kind)) == *wanted,
+            (Test::Name(name, kind), None) => {
+                let given = entity.options.text(&NAME);
+                given.map_or(*kind == Some(entity.kind), |given| given.to_string() == *name)
+                    == *wanted
+            }
             (Test::Tag(tag), _) if tag.is_empty() => entity.tags.as_slice().is_empty() == *wanted,
             (Test::Tag(tag), _) => entity.tags.contains(tag) == *wanted,
             (Test::Type(kind), _) => (*kind == entity.kind) == *wanted,

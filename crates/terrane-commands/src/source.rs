@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use terrane_access::{AccessControl, Rights};
-use terrane_data::{NamedColor, Rotation, Text, Vec3, WorldId};
+use terrane_data::{NamedColor, Rotation, Text, Uuid, Vec3, WorldId};
 use terrane_plugins::Plugins;
 use terrane_protocol::clientbound::SystemChat;
 use terrane_scoreboard::Scoreboard;
@@ -137,7 +137,20 @@ impl Source {
     }
 
     pub fn player_names(&self) -> Vec<String> {
-        self.shard().players().iter().map(|player| player.name.to_string()).collect()
+        self.visible_players().iter().map(|player| player.name.to_string()).collect()
+    }
+
+    /// Everybody who is online, but for those whom the sender may not know of.
+    pub fn visible_players(&self) -> Vec<Arc<PlayerHandle>> {
+        let mut players = self.shard().players();
+        players.retain(|player| self.may_know_of(player.uuid));
+        players
+    }
+
+    /// Commands find a hidden player only for operators and consoles.
+    pub fn may_know_of(&self, entity: Uuid) -> bool {
+        let viewer = self.sender().player().filter(|_| self.rights().level == 0);
+        viewer.is_none_or(|viewer| !self.shard().hiding().hides(entity, viewer.uuid))
     }
 
     /// Whether the rules of the player's own world let commands tell them what they did.

@@ -20,6 +20,26 @@ impl EntityType {
     pub const ARROW: Self = Self(ARROW_ID);
     /// A zombie.
     pub const ZOMBIE: Self = Self(ZOMBIE_ID);
+    /// An armour stand.
+    pub const ARMOR_STAND: Self = Self(ARMOR_STAND_ID);
+    /// A block that is only shown.
+    pub const BLOCK_DISPLAY: Self = Self(BLOCK_DISPLAY_ID);
+    /// An item frame that is lit.
+    pub const GLOW_ITEM_FRAME: Self = Self(GLOW_ITEM_FRAME_ID);
+    /// An unseen box that takes clicks.
+    pub const INTERACTION: Self = Self(INTERACTION_ID);
+    /// An item that is only shown.
+    pub const ITEM_DISPLAY: Self = Self(ITEM_DISPLAY_ID);
+    /// An item frame.
+    pub const ITEM_FRAME: Self = Self(ITEM_FRAME_ID);
+    /// A figure with a player's skin.
+    pub const MANNEQUIN: Self = Self(MANNEQUIN_ID);
+    /// A point that no client knows of.
+    pub const MARKER: Self = Self(MARKER_ID);
+    /// A painting.
+    pub const PAINTING: Self = Self(PAINTING_ID);
+    /// Text that floats.
+    pub const TEXT_DISPLAY: Self = Self(TEXT_DISPLAY_ID);
 
     /// The type with this protocol id.
     pub fn from_id(id: i32) -> Option<Self> {
@@ -63,6 +83,25 @@ impl EntityType {
     #[inline]
     pub fn is_mob(self) -> bool {
         ENTITIES[usize::from(self.0)].3
+    }
+
+    /// Whether it is a thing that stays where it is put: a display, a stand, a frame and the like.
+    pub fn is_fixture(self) -> bool {
+        self.hangs()
+            || matches!(
+                self,
+                Self::ARMOR_STAND
+                    | Self::BLOCK_DISPLAY
+                    | Self::INTERACTION
+                    | Self::ITEM_DISPLAY
+                    | Self::MARKER
+                    | Self::TEXT_DISPLAY
+            )
+    }
+
+    /// Whether it hangs on the face of a block.
+    pub fn hangs(self) -> bool {
+        matches!(self, Self::ITEM_FRAME | Self::GLOW_ITEM_FRAME | Self::PAINTING)
     }
 
     /// Its full health, in half hearts. It is 20 for what does not live.

@@ -1,6 +1,8 @@
 //! The registries and tags that a client must receive before it can play.
 
-use crate::names;
+use std::sync::LazyLock;
+
+use crate::{Nbt, names};
 
 /// A registry that the server defines. An entry's position is its protocol id.
 #[derive(Debug)]
@@ -33,6 +35,14 @@ pub struct Tags {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Biome(u8);
 
+/// One of the game's paintings.
+pub struct Painting {
+    /// Its name, without `minecraft:`.
+    pub name: &'static str,
+    /// Its width and height, in blocks.
+    pub size: [i32; 2],
+}
+
 /// Every synced registry.
 pub static REGISTRIES: &[Registry] = &include!("../generated/registries.rs");
 
@@ -44,6 +54,28 @@ pub fn id_of(registry: &str, entry: &str) -> Option<i32> {
     let entry = names::without_namespace(entry);
     let is_wanted = |each: &Entry| names::without_namespace(each.name) == entry;
     entries(registry).iter().position(is_wanted).map(|id| id as i32)
+}
+
+/// Every painting, in the order of their protocol ids.
+pub fn paintings() -> &'static [Painting] {
+    static PAINTINGS: LazyLock<Vec<Painting>> = LazyLock::new(|| {
+        let read = |entry: &Entry| {
+            let data = Nbt::read(&mut entry.nbt()).expect("the tables are valid");
+            let side =
+                |name| data.get(name).and_then(Nbt::as_i64).expect("a painting has a size") as i32;
+            Painting {
+                name: names::without_namespace(entry.name),
+                size: [side("width"), side("height")],
+            }
+        };
+        entries("painting_variant").iter().map(read).collect()
+    });
+    &PAINTINGS
+}
+
+/// The protocol id of one of the game's attributes.
+pub fn attribute_id(name: &str) -> Option<i32> {
+    crate::stack::ATTRIBUTE_NAMES.iter().position(|&known| known == name).map(|id| id as i32)
 }
 
 /// The protocol ids in a tag, as in `tag_members("minecraft:item", "minecraft:logs")`.

@@ -9,6 +9,7 @@ mod footing;
 mod level;
 mod players;
 mod report;
+pub mod schematic;
 mod scoreboard;
 mod server;
 mod source;

@@ -16,6 +16,7 @@ use terrane_view::ClientSink;
 use tokio::sync::Mutex;
 use tokio::task::{JoinError, JoinSet};
 
+use crate::auth::Auth;
 use crate::ending::Ending;
 use crate::joining::Joined;
 use crate::sink::Sink;
@@ -42,7 +43,7 @@ struct KeepAlives {
 /// The player leaves the game as this returns.
 pub(crate) async fn play(host: &Host, wire: Wire, joined: Joined) -> (Wire, Ending) {
     let Wire { reader, writer, state } = wire;
-    let (sink, reason) = Sink::new(writer);
+    let (sink, reason) = Sink::new(writer, matches!(host.settings.auth, Auth::Velocity(_)));
     let link = Arc::new(Link {
         sink: Arc::new(sink),
         framing: host.server.game().settings.framing,

@@ -22,15 +22,16 @@ pub(crate) struct Sink {
     pub(crate) latency: Mutex<Duration>,
     /// The cipher is too slow for a tick thread.
     is_encrypted: bool,
+    is_behind_proxy: bool,
     reason: flume::Sender<Text>,
 }
 
 impl Sink {
     /// The sink, and the reason once it is told to disconnect.
-    pub(crate) fn new(writer: Writer) -> (Self, flume::Receiver<Text>) {
+    pub(crate) fn new(writer: Writer, is_behind_proxy: bool) -> (Self, flume::Receiver<Text>) {
         let ((reason, told), is_encrypted) = (flume::bounded(1), writer.is_encrypted());
         let outlet = Outlet::new(writer, MAX_BACKLOG_BYTES);
-        (Self { outlet, latency: Mutex::default(), is_encrypted, reason }, told)
+        (Self { outlet, latency: Mutex::default(), is_encrypted, is_behind_proxy, reason }, told)
     }
 }
 
@@ -58,6 +59,10 @@ impl ClientSink for Sink {
 
     fn latency(&self) -> Duration {
         *self.latency.lock()
+    }
+
+    fn is_behind_proxy(&self) -> bool {
+        self.is_behind_proxy
     }
 
     fn disconnect(&self, reason: Text) {

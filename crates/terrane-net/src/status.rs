@@ -67,7 +67,9 @@ async fn listing(host: &Host) -> ServerEntry {
 
 fn own_listing(host: &Host) -> ServerEntry {
     let game = host.server.game();
-    let players = game.shard.players();
+    let mut players = game.shard.players();
+    let hiding = game.shard.hiding();
+    players.retain(|player| !hiding.hides_from_all(player.uuid));
     let most = if host.settings.hide_online_players { 0 } else { SAMPLE_PLAYERS };
     let listed = players.iter().filter(|player| player.allows_listing).take(most);
     ServerEntry {

@@ -45,6 +45,8 @@ pub(crate) struct Log {
     pub(crate) last_error: Option<String>,
     /// Why the newest source is not the code in force.
     pub(crate) load_error: Option<String>,
+    /// What the plugin has used, if it declares nothing.
+    pub(crate) undeclared: std::collections::BTreeSet<crate::manifest::Capability>,
     /// The CPU time of earlier versions.
     pub(crate) cpu_time: Duration,
     last_line: Option<(String, Instant)>,

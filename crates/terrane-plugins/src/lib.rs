@@ -35,17 +35,17 @@ pub use self::global_access::GlobalAccess;
 pub use self::host::{AsyncRun, Generation, ParkedTask, PluginReport, PluginStatus, Plugins, Site};
 pub use self::labels::Labels;
 pub use self::lines::{Line, Lines, Place, Serving};
-pub use self::manifest::{Fault, Handler, Manifest};
+pub use self::manifest::{Capability, Fault, Handler, Manifest};
 pub use self::needs::{Need, PluginVersion, check_no_circle, load_order, parse_version};
 pub use self::owners::Owners;
 pub use self::refusal::{Advice, Refusal, RefusalKind};
 pub use self::request::{
-    AccessCheck, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
-    WorldChange, generator_named,
+    AccessCheck, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, ResourcePack,
+    Waiting, WorldChange, generator_named,
 };
 pub use self::scope::{
-    Body, ChestMenu, DataOwner, ItemHolder, Scope, ScopeKind, check_own_name, guarded_action,
-    plugin_slot,
+    Body, ChestMenu, DataOwner, Edit, ItemHolder, Scope, ScopeKind, check_area, check_own_name,
+    guarded_action, options_data, plugin_slot, read_options,
 };
 pub use self::task::{Home, MOON_PHASES, Origin, Run, Schedule, Sun, Target, Task};
 pub use terrane_regions::scheduler::give_way;

@@ -16,6 +16,8 @@ pub struct Manifest {
     pub version: Option<PluginVersion>,
     /// The plugins that must be running before it starts.
     pub needs: Vec<Need>,
+    /// With `None` it has not said, and may use all.
+    pub uses: Option<Vec<Capability>>,
     /// What it stores is marked with this.
     pub data_version: u32,
     /// Of equal priority, earlier ones run first.
@@ -30,6 +32,14 @@ pub struct Manifest {
     pub tasks: Vec<String>,
     /// Its commands.
     pub commands: Vec<CommandSpec>,
+}
+
+/// What reaches beyond a plugin's own API, and so is declared for operators to see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Capability {
+    /// Running commands as the console.
+    Commands,
+    Http,
 }
 
 /// How a plugin listens for one kind of event.
@@ -62,6 +72,17 @@ pub struct Fault {
     pub message: String,
     /// It ran out of time or memory, which is forgiven less often.
     pub is_overrun: bool,
+}
+
+impl Capability {
+    pub const ALL: [Self; 2] = [Self::Commands, Self::Http];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Commands => "commands",
+            Self::Http => "http",
+        }
+    }
 }
 
 impl Manifest {

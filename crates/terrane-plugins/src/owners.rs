@@ -20,6 +20,9 @@ pub trait Owners: Send + Sync {
     /// so left to the global tick.
     fn offer_requests(&self, entity: Uuid, requests: Serving<Waiting>);
 
+    /// It is true for a player who has left, for whom nothing happens anyway.
+    fn is_behind_proxy(&self, player: Uuid) -> bool;
+
     /// Sends to a player's client, and says whether it could.
     fn show(&self, player: Uuid, message: &PlayerMessage) -> bool;
 }

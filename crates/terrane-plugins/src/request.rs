@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use terrane_data::{Rotation, Sound, Text, Uuid};
+use terrane_data::{Particles, Rotation, Sound, Text, Uuid, WorldId};
 use terrane_rules::operations::EntityOperation;
 use terrane_terrain::GeneratorKind;
 use terrane_world::{BlockLocation, Location, Sidebar, Stored, WorldError, WorldName};
@@ -33,6 +33,11 @@ pub enum PlayerRequest {
     /// With `None` the player sees the scoreboard's own again.
     Sidebar(Option<Sidebar>),
     Kick(Text),
+    /// With no viewer it is for everybody.
+    Hide {
+        viewer: Option<Uuid>,
+        is_hidden: bool,
+    },
 }
 
 /// It changes no state, so any thread can send it.
@@ -46,6 +51,32 @@ pub enum PlayerMessage {
         times: [i32; 3],
     },
     Sound(Sound),
+    /// A player who is in another world is shown nothing.
+    Particles(WorldId, Particles),
+    ListText {
+        header: Text,
+        footer: Text,
+    },
+    AddPack(Uuid, ResourcePack),
+    RemovePack(Option<Uuid>),
+    Transfer {
+        host: String,
+        port: u16,
+    },
+    Custom {
+        channel: String,
+        data: Vec<u8>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct ResourcePack {
+    pub url: String,
+    /// With it, a client downloads the pack only once.
+    pub sha1: Option<String>,
+    /// Whether a client that declines it leaves.
+    pub is_required: bool,
+    pub prompt: Option<Text>,
 }
 
 /// A request that takes a while. It counts as under way until the other two fields are dropped.

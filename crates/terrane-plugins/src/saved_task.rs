@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use terrane_data::{BlockPos, WorldId};
-use terrane_records::{DueV1, TargetV1, TaskV1};
+use terrane_records::{DueV1, TargetV1, TaskV1, TaskV2};
 use terrane_regions::{Due, ScheduledJob};
 use terrane_world::{BlockLocation, Stored};
 
@@ -11,7 +11,7 @@ use crate::task::{Origin, Sun, Target, Task};
 
 pub(crate) fn to_record(
     ScheduledJob { job, due, runs_left, parked }: ScheduledJob<Task>,
-) -> TaskV1 {
+) -> TaskV2 {
     let task = Task::clone(&job);
     let on = match task.on {
         Target::Global => TargetV1::Global,
@@ -26,7 +26,7 @@ pub(crate) fn to_record(
         Due::Tick(ticks) => DueV1::AgeTicks(ticks),
         Due::Dial(ticks) => DueV1::DayTicks(ticks),
     };
-    TaskV1 {
+    let saved = TaskV1 {
         owner: task.owner,
         name: task.name,
         args: (task.args.version, task.args.json),
@@ -43,10 +43,11 @@ pub(crate) fn to_record(
         failed: task.failed,
         error: task.error,
         parked,
-    }
+    };
+    TaskV2 { task: saved, special: task.special.map(|it| *it) }
 }
 
-pub(crate) fn from_record(saved: TaskV1) -> ScheduledJob<Task> {
+pub(crate) fn from_record(TaskV2 { task: saved, special }: TaskV2) -> ScheduledJob<Task> {
     let on = match saved.on {
         TargetV1::Global => Target::Global,
         TargetV1::Async => Target::Async,
@@ -73,6 +74,7 @@ pub(crate) fn from_record(saved: TaskV1) -> ScheduledJob<Task> {
         retired: saved.retired,
         failed: saved.failed,
         error: saved.error,
+        special: special.map(Box::new),
         ..plain
     };
     ScheduledJob { job: Arc::new(task), due, runs_left: saved.runs_left, parked: saved.parked }

@@ -1,11 +1,14 @@
 //! A task: a name and plain data, with when and where to run it.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use terrane_data::Uuid;
+use terrane_records::clips::area_of;
+use terrane_records::{EditV1, SpecialV1};
 use terrane_regions::{CellPos, Due, Job};
 use terrane_sync::Epoch;
-use terrane_world::{BlockLocation, EntityMut, Stored};
+use terrane_world::{BlockBox, BlockLocation, EntityMut, Stored};
 
 use crate::manifest::Fault;
 
@@ -68,6 +71,10 @@ pub struct Schedule {
     pub waits_for_load: bool,
     /// It ends when its player is offline, and does not wait.
     pub ends_offline: bool,
+    /// If its player is offline it runs on the global tick, where it has that player's data.
+    pub loads_offline: bool,
+    /// It runs once its region has all of this area, in the world of `on`, which is a block.
+    pub area: Option<BlockBox>,
     /// The task to run on the global tick in its place, if its entity or world is gone.
     pub retired: Option<String>,
     /// The task to run in its place if it raises an error.
@@ -80,7 +87,7 @@ pub struct Schedule {
 #[derive(Clone, Debug)]
 pub struct Task {
     /// The plugin that scheduled it.
-    pub(crate) owner: Arc<str>,
+    pub owner: Arc<str>,
     pub(crate) name: Arc<str>,
     pub(crate) args: Stored,
     pub on: Target,
@@ -99,6 +106,7 @@ pub struct Task {
     /// How many tasks have led to it with no tick between.
     pub(crate) hops: u8,
     pub(crate) origin: Origin,
+    pub(crate) special: Option<Box<SpecialV1>>,
 }
 
 /// Who has set a callback going. A task has the origin of the callback that scheduled it.
@@ -119,6 +127,8 @@ pub enum Run {
     Done,
     Failed(Fault),
     Unknown,
+    /// Its offline player cannot be loaded, so nothing can run on them.
+    Unreachable(String),
     /// Its entity or its world is gone.
     Gone,
 }
@@ -128,6 +138,8 @@ pub enum Run {
 pub enum Home {
     Global,
     Async,
+    /// One plugin's edits of blocks, by the hash of its name.
+    Edits(u64),
     Cell(CellPos),
     Player(Uuid),
     Mob(Uuid),
@@ -191,7 +203,29 @@ impl Task {
             after_save: None,
             hops: 0,
             origin,
+            special: None,
         }
+    }
+
+    /// See [`Schedule::area`].
+    #[inline]
+    pub fn area(&self) -> Option<BlockBox> {
+        if let SpecialV1::Area(corners) = self.special.as_deref()? {
+            Some(area_of(*corners))
+        } else {
+            None
+        }
+    }
+
+    /// See [`Schedule::loads_offline`].
+    pub fn loads_offline(&self) -> bool {
+        matches!(self.special.as_deref(), Some(SpecialV1::LoadsPlayer))
+    }
+
+    /// The edit of blocks that it stands for.
+    #[inline]
+    pub fn edit(&self) -> Option<&EditV1> {
+        if let SpecialV1::Edit(edit) = self.special.as_deref()? { Some(edit) } else { None }
     }
 }
 
@@ -209,6 +243,9 @@ impl Job for Task {
     }
 
     fn target(&self) -> Home {
+        if self.edit().is_some() {
+            return Home::Edits(rustc_hash::FxBuildHasher.hash_one(&*self.owner));
+        }
         self.on.home()
     }
 

@@ -96,6 +96,17 @@ pub(crate) trait Writer {
         self.f32(value.yaw).f32(value.pitch)
     }
 
+    /// A whole-number scale, and each component as 15 bits from minus to plus that scale.
+    fn short_vec3(&mut self, value: Vec3) -> &mut Self {
+        let parts = [value.x, value.y, value.z];
+        let scale = parts.iter().fold(1.0, |most, part| part.abs().ceil().max(most));
+        let [x, y, z] = parts.map(|part| ((part / scale + 1.0) * 16383.0).round() as u64);
+        let (scale, is_long) = (scale as u64, scale > 3.0);
+        let bits = scale & 3 | u64::from(is_long) << 2 | x << 3 | y << 18 | z << 33;
+        self.raw(&(bits as u16).to_le_bytes()).i32((bits >> 16) as i32);
+        if is_long { self.var_int((scale >> 2) as i32) } else { self }
+    }
+
     /// 26 bits of x, 26 of z and 12 of y.
     fn block_pos(&mut self, BlockPos { x, y, z }: BlockPos) -> &mut Self {
         self.i64(i64::from(x) << 38 | i64::from(z & 0x3ff_ffff) << 12 | i64::from(y & 0xfff))

@@ -153,7 +153,7 @@ fn every_id_up_to_the_last_is_known() {
     for id in 0..=0x44 {
         assert!(!matches!(Play::decode(&[id]), Err(DecodeError::UnknownPacket { .. })), "{id}");
     }
-    assert_eq!(Play::decode(&[0x16, 1, 2, 3]), Ok(Play::Ignored));
+    assert_eq!(Play::decode(&[0x15, 1, 2, 3]), Ok(Play::Ignored));
 }
 
 #[test]

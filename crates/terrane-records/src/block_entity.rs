@@ -73,13 +73,33 @@ pub(crate) fn save_block_entity(
     key[..CHUNK_KEY_BYTES].copy_from_slice(&chunk_key(layer, at.chunk()));
     key[CHUNK_KEY_BYTES..][..4].copy_from_slice(&at.y.to_be_bytes());
     let Some(held) = held else { return heap.delete::<BlockEntityV2>(&key) };
-    let record = BlockEntityV2 {
-        slot_count: held.slots.len() as u8,
-        slots: SlotsV2::of(&held.slots),
-        components: PackedComponents(held.components.clone()),
-        data: held.data.as_ref().map(|data| (data.kind().into(), data.to_json())),
-    };
-    heap.put(&key, &record);
+    heap.put(&key, &BlockEntityV2::of(held));
+}
+
+impl BlockEntityV2 {
+    pub(crate) fn of(held: &BlockEntity) -> Self {
+        Self {
+            slot_count: held.slots.len() as u8,
+            slots: SlotsV2::of(&held.slots),
+            components: PackedComponents(held.components.clone()),
+            data: held.data.as_ref().map(|data| (data.kind().into(), data.to_json())),
+        }
+    }
+
+    pub(crate) fn restore(self, registries: &Registries) -> Result<BlockEntity, LoadError> {
+        let mut slots = vec![None; self.slot_count.into()].into_boxed_slice();
+        self.slots.restore_into(&mut slots)?;
+        let read = |(kind, json): (Cow<'_, str>, String)| {
+            registries
+                .read_block_data(&kind, &json)
+                .map_err(|why| unknown("block data", format!("{kind}: {why}")))
+        };
+        Ok(BlockEntity {
+            slots,
+            components: self.components.0,
+            data: self.data.map(read).transpose()?,
+        })
+    }
 }
 
 pub(crate) fn load_block_entities(
@@ -97,15 +117,7 @@ pub(crate) fn load_block_entities(
             i32::from_be_bytes([a, b, c, d]),
             (column & 15).into(),
         );
-        let mut slots = vec![None; record.slot_count.into()].into_boxed_slice();
-        record.slots.restore_into(&mut slots)?;
-        let read = |(kind, json): (Cow<'_, str>, String)| {
-            registries
-                .read_block_data(&kind, &json)
-                .map_err(|why| unknown("block data", format!("{kind}: {why}")))
-        };
-        let data = record.data.map(read).transpose()?;
-        Ok((at, BlockEntity { slots, components: record.components.0, data }))
+        Ok((at, record.restore(registries)?))
     };
     store.scan(&chunk_key(layer, chunk))?.into_iter().map(restore).collect()
 }

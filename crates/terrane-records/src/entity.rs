@@ -14,16 +14,17 @@ use terrane_world::{
 use crate::attached::ValueV1;
 use crate::error::{LoadError, unknown};
 use crate::keys::{CHUNK_KEY_BYTES, FIRST_LAYER, Layer, chunk_key};
+use crate::options::OptionsV1;
 use crate::parts::{PoseV1, TagsV1};
 use crate::stacks::{StackV1, StackV2};
 
-pub(crate) type MobV3 = SavedMob<StackV2, (Cow<'static, str>, Layer)>;
+pub(crate) type MobV3 = SavedMob<StackV2, (Cow<'static, str>, Layer), Option<Box<ExtraV1>>>;
 
-type MobV2 = SavedMob<StackV1, Cow<'static, str>>;
+type MobV2 = SavedMob<StackV1, Cow<'static, str>, ()>;
 
-/// Versions 2 and 3 differ in how they hold a stack, and in that 3 names the layer of a behaviour.
+/// Versions 2 and 3 differ in how they hold a stack, and in that 3 names the layer of a behaviour and has extras.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedMob<Stack, Behaviour> {
+pub(crate) struct SavedMob<Stack, Behaviour, Extra> {
     /// Without `minecraft:`. Borrowed when saving, so that a capture allocates nothing.
     kind: Cow<'static, str>,
     pose: PoseV1,
@@ -38,6 +39,14 @@ pub(crate) struct SavedMob<Stack, Behaviour> {
     thing: Option<ThingV1<Stack>>,
     /// `Some` if plugins know the mob, which then has a locator too.
     data: Option<Vec<ValueV1>>,
+    extra: Extra,
+}
+
+/// What few entities have.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ExtraV1 {
+    options: OptionsV1,
+    vehicle: Option<Uuid>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +82,7 @@ impl Record for MobV3 {
     const VERSION: u16 = 3;
 
     fn migrate(old: Stored<'_>) -> Result<Self, DecodeError> {
-        let MobV2 { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data } =
+        let MobV2 { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data, extra: () } =
             old.decode()?;
         let thing = thing.map(|thing| match thing {
             ThingV1::Item { stack, age_ticks, delay_ticks } => {
@@ -85,7 +94,7 @@ impl Record for MobV3 {
             }
         });
         let behaviour = behaviour.map(|name| (name, FIRST_LAYER));
-        Ok(Self { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data })
+        Ok(Self { kind, pose, velocity, health, no_ai, tags, behaviour, thing, data, extra: None })
     }
 }
 
@@ -106,6 +115,7 @@ impl Record for MobV2 {
             behaviour,
             thing: None,
             data: None,
+            extra: (),
         })
     }
 }
@@ -131,7 +141,8 @@ impl Record for LocatorV1 {
 /// Writes the entity under its chunk, with its locator if it has one.
 #[inline(always)]
 pub(crate) fn save_entity(heap: &mut Heap, layer: Layer, entity: &Entity) {
-    let EntityState { entity_type, pose, velocity, ref tags, ref kind } = *entity.state;
+    let EntityState { entity_type, pose, velocity, ref tags, ref kind, ref options } =
+        *entity.state;
     let chunk = pose.position.chunk();
     let health = entity.state.health();
     let mut record = MobV3 {
@@ -147,7 +158,12 @@ pub(crate) fn save_entity(heap: &mut Heap, layer: Layer, entity: &Entity) {
         }),
         thing: None,
         data: entity.data.as_deref().map(ValueV1::list),
+        extra: None,
     };
+    if !options.is_empty() || entity.vehicle().is_some() {
+        record.extra =
+            Some(Box::new(ExtraV1 { options: OptionsV1::of(options), vehicle: entity.vehicle() }));
+    }
     if entity.state.creature().is_none() {
         record.thing = ThingV1::of(kind);
     }
@@ -202,6 +218,11 @@ pub(crate) fn custom_key(layer: Layer, uuid: Uuid) -> Vec<u8> {
 }
 
 impl MobV3 {
+    /// Whom it rides on.
+    pub(crate) fn vehicle(&self) -> Option<Uuid> {
+        self.extra.as_ref()?.vehicle
+    }
+
     /// The entity's state, and what is attached to it.
     pub(crate) fn restore(
         self,
@@ -212,11 +233,19 @@ impl MobV3 {
         let health = self.health.unwrap_or(entity_type.max_health());
         let kind = match self.thing {
             Some(thing) => thing.restore(world, health)?,
+            None if entity_type.is_fixture() => EntityKind::Fixture { is_broken: health <= 0.0 },
             None => EntityKind::Creature(Creature { health, no_ai: self.no_ai }),
         };
         let velocity = self.velocity.map_or(Vec3::ZERO, |[x, y, z]| Vec3::new(x, y, z));
-        let state =
-            EntityState { entity_type, pose: self.pose.into(), velocity, tags: self.tags.0, kind };
+        let options = self.extra.map(|it| it.options).unwrap_or_default().restore(entity_type)?;
+        let state = EntityState {
+            entity_type,
+            pose: self.pose.into(),
+            velocity,
+            tags: self.tags.0,
+            kind,
+            options,
+        };
         Ok((state, self.data.map(ValueV1::restore)))
     }
 }
@@ -224,7 +253,7 @@ impl MobV3 {
 impl ThingV1<StackV2> {
     fn of(kind: &EntityKind) -> Option<Self> {
         Some(match kind {
-            EntityKind::Creature(_) => return None,
+            EntityKind::Creature(_) | EntityKind::Fixture { .. } => return None,
             EntityKind::Item(item) => {
                 let DroppedItem { ref stack, age_ticks, delay_ticks } = **item;
                 Self::Item { stack: stack.as_ref().map(StackV2::of), age_ticks, delay_ticks }
@@ -274,6 +303,7 @@ impl ThingV1<StackV2> {
                     world,
                     pose: Pose::default(),
                     tags: Tags::default(),
+                    options: Default::default(),
                     is_alive: true,
                     player: Some((name, GameMode::Survival)),
                 };

@@ -15,6 +15,7 @@ mod block_ticks;
 mod boss_bars;
 mod cells;
 mod chunk;
+pub mod clips;
 mod conditions;
 mod custom;
 mod entity;
@@ -23,6 +24,7 @@ pub mod folder;
 mod keys;
 mod layers;
 mod new_save;
+mod options;
 mod parts;
 mod player;
 mod plugin_survey;
@@ -47,10 +49,12 @@ pub use self::error::LoadError;
 pub use self::keys::Layer;
 pub use self::layers::{DueSweep, LoadedCellCount, Storages, WorldStorage};
 pub use self::new_save::{NewPlayer, NewSave, OuterTerrain, SaveEntry, WorldDetails};
-pub use self::player::{load_player, save_player, visit_players};
+pub use self::player::{OfflinePlayer, load_player, save_player, visit_players};
 pub use self::plugin_survey::saved_plugins;
 pub use self::sweep::{Deletion, Garbage, find_garbage};
-pub use self::tasks::{DueV1, TargetV1, TaskV1, load_tasks, save_task};
+pub use self::tasks::{
+    DueV1, EditKindV1, EditV1, SpecialV1, TargetV1, TaskV1, TaskV2, load_tasks, save_task,
+};
 pub use self::world_survey::{SavedWorld, WorldSurvey};
 pub use self::worlds::{
     Level, delete_world, load_forced, load_level, load_worlds, save_forced, save_level,
@@ -66,9 +70,10 @@ pub fn registry() -> Registry {
     registry.register::<entity::MobV3>();
     registry.register::<chunk::ChunkV2>().register::<block_entity::BlockEntityV2>();
     registry.register::<entity::LocatorV1>().register::<player::PlayerV3>();
-    registry.register::<block_ticks::BlockTicksV1>().register::<tasks::TaskV1>();
+    registry.register::<block_ticks::BlockTicksV1>().register::<tasks::TaskV2>();
     attached::register(&mut registry);
     boss_bars::register(&mut registry);
+    clips::register(&mut registry);
     conditions::register(&mut registry);
     folder::register(&mut registry);
     layers::register(&mut registry);

@@ -11,9 +11,9 @@ use terrane_store::{Encoded, Error, Heap, Options, Store};
 use terrane_sync::{Epoch, GlobalToken};
 use terrane_terrain::{Generator, GeneratorKind};
 use terrane_world::{
-    Attached, BlockEntity, Border, BossBar, Calendar, ChunkLocation, Conditions, Creature,
-    DroppedItem, Entity, EntityKind, EntityState, Experience, GameRules, Inventory, MobSpec,
-    PlayerState, Pose, Sky, Spawn, SpawnPoint, Spell, Tags, Tracked, Vitals,
+    Attached, BlockEntity, Border, BossBar, Calendar, ChunkLocation, Conditions, DroppedItem,
+    Entity, EntityKind, EntityState, Experience, GameRules, Inventory, MobSpec, PlayerState, Pose,
+    Sky, Spawn, SpawnPoint, Spell, Tags, Tracked, Vitals,
 };
 
 use crate::block_entity::save_block_entity;
@@ -183,10 +183,7 @@ impl SaveEntry {
                 return save_block_entity(heap, FIRST_LAYER, at, Some(&held));
             }
             Self::Player(player) => return player.save(heap),
-            Self::Creature(uuid, MobSpec { kind, pose, health, no_ai, tags }) => {
-                let creature = EntityKind::Creature(Creature { health, no_ai });
-                (uuid, EntityState { tags, ..EntityState::new(kind, pose, creature) })
-            }
+            Self::Creature(uuid, spec) => (uuid, spec.into()),
             Self::Item(uuid, pose, stack, age_ticks) => {
                 let item = Box::new(DroppedItem { stack: Some(stack), age_ticks, delay_ticks: 0 });
                 (uuid, EntityState::new(EntityType::ITEM, pose, EntityKind::Item(item)))
@@ -217,6 +214,9 @@ impl NewPlayer {
             inventory,
             tags,
             data,
+            options: Default::default(),
+            attributes: Default::default(),
+            effects: Default::default(),
         };
         save_player(heap, self.uuid, &self.name, &state);
     }

@@ -4,21 +4,27 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use terrane_data::{BlockPos, Components, GameMode, Rotation, Uuid, WorldId};
+use terrane_data::{
+    BlockPos, Components, EntityType, GameMode, Rotation, StatusEffect, Uuid, WorldId,
+};
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
-use terrane_world::{BlockLocation, Experience, Inventory, PlayerState, SpawnPoint, Vitals};
+use terrane_world::{
+    ActiveEffect, Attached, Attribute, BaseAttributes, BlockLocation, Effects, Experience,
+    Inventory, PlayerState, SpawnPoint, Vitals,
+};
 
 use crate::attached::ValueV1;
 use crate::error::{LoadError, unknown};
+use crate::options::OptionsV1;
 use crate::parts::{PoseV1, TagsV1};
 use crate::stacks::{SlotsV2, StackV1};
 
-pub(crate) type PlayerV3 = SavedPlayer<ItemsV2>;
-type PlayerV2 = SavedPlayer<Vec<(u8, StackV1)>>;
+pub(crate) type PlayerV3 = SavedPlayer<ItemsV2, ExtraV1>;
+type PlayerV2 = SavedPlayer<Vec<(u8, StackV1)>, ()>;
 
-/// Versions 2 and 3 differ only in how they hold items.
+/// Versions 2 and 3 differ in how they hold items, and in that 3 has extras.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedPlayer<Items> {
+pub(crate) struct SavedPlayer<Items, Extra> {
     name: String,
     world: u32,
     pose: PoseV1,
@@ -34,6 +40,24 @@ pub(crate) struct SavedPlayer<Items> {
     items: Items,
     tags: TagsV1,
     data: Vec<ValueV1>,
+    extra: Extra,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct ExtraV1 {
+    options: OptionsV1,
+    /// The base values that have been set, by name.
+    attributes: Vec<(String, f32)>,
+    effects: Vec<EffectV1>,
+    absorption: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct EffectV1 {
+    name: String,
+    level: u16,
+    ticks_left: Option<u32>,
+    shows_icon: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +123,7 @@ impl Record for PlayerV3 {
             items: ItemsV2 { slots: old.items.into(), copying_whole_at_ms: 0 },
             tags: old.tags,
             data: old.data,
+            extra: ExtraV1::default(),
         })
     }
 }
@@ -125,6 +150,7 @@ impl Record for PlayerV2 {
             selected_slot,
             items: items.into_iter().map(stack).collect(),
             data: Vec::new(),
+            extra: (),
             tags,
         })
     }
@@ -155,6 +181,7 @@ pub fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &PlayerState)
         },
         tags: TagsV1(state.tags.clone()),
         data: ValueV1::list(&state.data),
+        extra: ExtraV1::of(state),
     };
     heap.put(uuid.as_bytes(), &record);
 }
@@ -177,11 +204,11 @@ pub fn load_player(
         rotation: Rotation::new(yaw, pitch),
         is_bed,
     };
-    Ok(Some(PlayerState {
+    let mut state = PlayerState {
         world: WorldId(record.world),
         pose: record.pose.into(),
         mode,
-        flying: record.flying && matches!(mode, GameMode::Creative | GameMode::Spectator),
+        flying: record.flying,
         vitals: Vitals { health, food, saturation, exhaustion, air_ticks, fall_distance },
         experience: Experience { level, points, total },
         spawn_point: record.spawn_point.map(spawn_point),
@@ -192,7 +219,78 @@ pub fn load_player(
         },
         tags: record.tags.0,
         data: ValueV1::restore(record.data),
-    }))
+        attributes: record.extra.attributes()?,
+        effects: record.extra.effects()?,
+        options: record.extra.options.restore(EntityType::PLAYER)?,
+    };
+    state.flying &= state.may_fly();
+    Ok(Some(state))
+}
+
+/// The record of a player who is offline, for changing what plugins keep on it.
+pub struct OfflinePlayer {
+    uuid: Uuid,
+    record: PlayerV3,
+}
+
+impl OfflinePlayer {
+    /// The result is `None` for a player who has never joined. It may wait for the disk.
+    pub fn load(store: &Store, uuid: Uuid) -> Result<Option<(Self, Attached)>, LoadError> {
+        let Some(mut record) = store.get::<PlayerV3>(uuid.as_bytes())? else { return Ok(None) };
+        let data = ValueV1::restore(std::mem::take(&mut record.data));
+        Ok(Some((Self { uuid, record }, data)))
+    }
+
+    pub fn save(&mut self, heap: &mut Heap, data: &Attached) {
+        self.record.data = ValueV1::list(data);
+        heap.put(self.uuid.as_bytes(), &self.record);
+    }
+}
+
+impl ExtraV1 {
+    fn of(state: &PlayerState) -> Self {
+        let base = |(attribute, name, _): (_, &str, _)| {
+            Some((name.into(), state.attributes.get(attribute)?))
+        };
+        let effect = |&ActiveEffect { effect, level, ticks_left, shows_icon }| EffectV1 {
+            name: effect.name().into(),
+            level,
+            ticks_left,
+            shows_icon,
+        };
+        Self {
+            options: OptionsV1::of(&state.options),
+            attributes: Attribute::OF_PLAYERS.into_iter().filter_map(base).collect(),
+            effects: state.effects.active.iter().map(effect).collect(),
+            absorption: state.effects.absorption,
+        }
+    }
+
+    fn attributes(&self) -> Result<BaseAttributes, LoadError> {
+        let mut attributes = BaseAttributes::default();
+        for (name, value) in &self.attributes {
+            attributes.set(
+                Attribute::from_name(name).ok_or_else(|| unknown("the attribute", name))?,
+                Some(*value),
+            );
+        }
+        Ok(attributes)
+    }
+
+    fn effects(&self) -> Result<Effects, LoadError> {
+        let mut effects = Effects { absorption: self.absorption, ..Effects::default() };
+        for &EffectV1 { ref name, level, ticks_left, shows_icon } in &self.effects {
+            let effect =
+                StatusEffect::from_name(name).ok_or_else(|| unknown("the effect", name))?;
+            effects.active.push(ActiveEffect {
+                effect,
+                level: level.max(1),
+                ticks_left,
+                shows_icon,
+            });
+        }
+        Ok(effects)
+    }
 }
 
 /// Shows `visit` each saved player's id and name, and whether it has any items or experience.

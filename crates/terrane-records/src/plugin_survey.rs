@@ -9,7 +9,7 @@ use crate::attached::{ChunkDataV1, ValueV1};
 use crate::entity::visit_entity_data;
 use crate::error::LoadError;
 use crate::player::visit_player_data;
-use crate::tasks::TaskV1;
+use crate::tasks::TaskV2;
 
 /// Every plugin that has something in the save, and what it has. For start-up only.
 pub fn saved_plugins(
@@ -18,7 +18,7 @@ pub fn saved_plugins(
     let mut found = BTreeMap::<_, BTreeSet<_>>::new();
     store.visit(
         |_| true,
-        |_, task: TaskV1| _ = found.entry(task.owner).or_default().insert("tasks"),
+        |_, TaskV2 { task, .. }| _ = found.entry(task.owner).or_default().insert("tasks"),
     )?;
     let mut note = |values: Vec<ValueV1>, what| {
         for value in values {

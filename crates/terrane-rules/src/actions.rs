@@ -1,7 +1,8 @@
 //! What a player can do, and the rule that each action goes to.
 
 use terrane_data::{
-    BlockPos, BookEdit, ComponentError, Direction, EntityId, Hand, Rotation, Vec3, WindowClick,
+    BlockPos, BookEdit, ClientAnswer, ComponentError, Direction, EntityId, Hand, Rotation, Vec3,
+    WindowClick,
 };
 use terrane_world::{Click, EventKind, Gesture, Location, Notice, Player, Region, Slot};
 
@@ -11,7 +12,7 @@ use crate::combat::{attack, attack_fits};
 use crate::items::{refuse, select_slot, swap_hands, throw_held};
 use crate::menus::{click_window, create_stack, pick_block, window_closed};
 use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
-use crate::players::{ask_to_fly, sneak};
+use crate::players::{ask_to_fly, event_of, pass_on_answer, sneak};
 use crate::reach::{sees_block, stays_near};
 use crate::using::{edit_book, release_item, use_entity, use_item};
 
@@ -32,7 +33,12 @@ pub enum Action {
     Glide,
     Swing(Hand),
     Attack(EntityId),
-    UseEntity(EntityId),
+    /// The height of the click is in blocks above the entity's feet.
+    UseEntity {
+        target: EntityId,
+        height: f32,
+    },
+    Answer(Box<ClientAnswer>),
     Dig {
         stage: DigStage,
         at: BlockPos,
@@ -88,7 +94,8 @@ impl Action {
             Self::Sneak(sneaking) => sneaking == player.sneaking || is_unheard(EventKind::Sneak),
             Self::SelectSlot(_) => is_unheard(EventKind::HeldItem),
             Self::SwapHands => is_unheard(EventKind::InventoryClick),
-            Self::UseEntity(_) => is_unheard(EventKind::EntityUse),
+            Self::UseEntity { .. } => hands_fit() && is_unheard(EventKind::EntityUse),
+            Self::Answer(ref answer) => is_unheard(event_of(answer)),
             Self::Move { position: None, .. }
             | Self::ConfirmPosition { .. }
             | Self::AnswerPing(_)
@@ -160,7 +167,8 @@ impl Action {
             Self::Glide => player.notify(Notice::Posture),
             Self::Swing(hand) => player.show(Gesture::Swing(hand)),
             Self::Attack(target) => attack(region, player, target),
-            Self::UseEntity(target) => use_entity(region, player, target),
+            Self::UseEntity { target, height } => use_entity(region, player, target, height),
+            Self::Answer(answer) => pass_on_answer(region, player, *answer),
             Self::Dig { stage, at } => dig(region, player, stage, at),
             Self::UseBlock { hand, at, face, cursor } => {
                 let rotation = player.state.pose.rotation;

@@ -1,6 +1,6 @@
-//! Asking the listeners whether a player may do something to a block.
+//! Asking the listeners whether a player may do something to a block or an entity.
 
-use terrane_data::{BlockPos, BlockState};
+use terrane_data::{BlockPos, BlockState, Hand};
 use terrane_world::{Audience, Detail, EntityMut, Event, EventKind, Player, Region};
 
 /// How the listeners are asked about a block.
@@ -41,4 +41,25 @@ pub(crate) fn guards_allow(
 ) -> bool {
     let state = region.block_or_air(at);
     is_allowed(region, player, kind, (at, state), Asking::Guards)
+}
+
+/// Whether the listeners let the player hit an entity.
+pub(crate) fn may_hit(
+    region: &mut Region<'_>,
+    player: &mut Player,
+    target: EntityMut<'_>,
+    asking: Asking,
+) -> bool {
+    if !region.listens_for(EventKind::EntityHit) {
+        return true;
+    }
+    let detail = Detail::Strike {
+        item: player.held(Hand::Main).cloned(),
+        is_indirect: asking != Asking::Directly,
+    };
+    let mut event = Event::new(EventKind::EntityHit, Some(player.info()), detail);
+    event.other = Some(target.info());
+    let audience = if asking == Asking::Guards { Audience::Guards } else { Audience::All };
+    region.raise_to(audience, &mut event, EntityMut::Player(player), Some(target));
+    !event.is_cancelled
 }

@@ -1,5 +1,6 @@
 //! How mobs walk, fall, float and slide.
 
+use terrane_data::entity_options::NO_GRAVITY;
 use terrane_data::{BlockPos, BlockState, Collision, Rotation, Vec3};
 use terrane_world::{EntityState, Heading, Pose, Surroundings};
 
@@ -65,12 +66,25 @@ pub(crate) fn walk_one_tick(
 
 /// The same for a dropped item, which falls half as fast.
 pub(crate) fn tumble(item: &EntityState, around: &Surroundings<'_>) -> (Pose, Vec3) {
+    if item.options.is(&NO_GRAVITY) {
+        return drift(item, around);
+    }
     let is_wet = around.block_at(item.pose.position + Vec3::new(0.0, 0.1, 0.0)).has_fluid();
     if !is_wet && is_at_rest(item, around) {
         return (item.pose, Vec3::ZERO);
     }
     let rise = if is_wet { FLOAT } else { (item.velocity.y - GRAVITY / 2.0) * DRAG };
     let (pose, velocity, _) = travel(item, Vec3::new(0.0, rise, 0.0), around);
+    (pose, velocity)
+}
+
+/// The same for what has no gravity.
+pub(crate) fn drift(entity: &EntityState, around: &Surroundings<'_>) -> (Pose, Vec3) {
+    if entity.velocity == Vec3::ZERO {
+        return (entity.pose, Vec3::ZERO);
+    }
+    let rise = if entity.velocity.y.abs() > STILL { entity.velocity.y * FRICTION.1 } else { 0.0 };
+    let (pose, velocity, _) = travel(entity, Vec3::new(0.0, rise, 0.0), around);
     (pose, velocity)
 }
 

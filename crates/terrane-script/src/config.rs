@@ -1,7 +1,7 @@
 //! Lays the operator's `config.toml` over a plugin's defaults.
 //!
 //! The defaults are the schema: they say which keys exist and what type each has. An empty table
-//! says nothing, so it takes any table or list.
+//! says nothing, so it takes any table or list. An *open* table takes further keys too.
 
 use serde_json::{Map, Value as Json};
 use toml::Spanned;
@@ -15,13 +15,35 @@ pub(crate) struct ConfigFile {
     pub(crate) text: String,
 }
 
+#[derive(Default)]
+pub(crate) struct Schema {
+    pub(crate) defaults: Map<String, Json>,
+    /// The paths of the open tables, with dots.
+    open: Vec<String>,
+}
+
 type Outcome<T> = Result<T, ScriptError>;
 
+impl Schema {
+    pub(crate) fn new(defaults: Map<String, Json>, open: Vec<String>) -> Result<Self, String> {
+        for path in &open {
+            if path
+                .split('.')
+                .try_fold(&defaults, |table, key| table.get(key)?.as_object())
+                .is_none()
+            {
+                return Err(format!("`open` names {path:?}, which is no table of `config`"));
+            }
+        }
+        Ok(Self { defaults, open })
+    }
+}
+
 impl ConfigFile {
-    pub(crate) fn lay_over(&self, defaults: &Map<String, Json>) -> Outcome<Map<String, Json>> {
+    pub(crate) fn lay_over(&self, schema: &Schema) -> Outcome<Map<String, Json>> {
         let table = DeTable::parse(&self.text)
             .map_err(|error| self.error(error.span().map_or(0, |it| it.start), error.message()))?;
-        self.table(table.get_ref(), Some(defaults), "")
+        self.table(table.get_ref(), Some(&schema.defaults), "", &schema.open)
     }
 
     fn table(
@@ -29,21 +51,41 @@ impl ConfigFile {
         table: &DeTable,
         defaults: Option<&Map<String, Json>>,
         prefix: &str,
+        open: &[String],
     ) -> Outcome<Map<String, Json>> {
         let mut merged = defaults.cloned().unwrap_or_default();
         for (key, value) in table {
             let (at, key) = (key.span().start, key.get_ref().as_ref());
             let name = format!("{prefix}{key}");
+            let is_open = open.iter().any(|path| prefix.strip_suffix('.') == Some(path));
+            if is_open
+                && matches!(value.get_ref(), DeValue::Boolean(false))
+                && !merged.values().any(Json::is_boolean)
+            {
+                merged.remove(key);
+                continue;
+            }
+            let model;
             let default = match defaults {
+                Some(all) if is_open && !all.contains_key(key) => {
+                    model = item_model(&Vec::from_iter(all.values().cloned()));
+                    model.as_ref()
+                }
                 Some(all) => Some(all.get(key).ok_or_else(|| self.unknown(at, &name, all))?),
                 None => None,
             };
-            merged.insert(key.to_owned(), self.value(value, default, &name)?);
+            merged.insert(key.to_owned(), self.value(value, default, &name, open)?);
         }
         Ok(merged)
     }
 
-    fn value(&self, value: &Spanned<DeValue>, default: Option<&Json>, name: &str) -> Outcome<Json> {
+    fn value(
+        &self,
+        value: &Spanned<DeValue>,
+        default: Option<&Json>,
+        name: &str,
+        open: &[String],
+    ) -> Outcome<Json> {
         let refuse = |why: &str| self.error(value.span().start, &format!("`{name}` {why}"));
         let fields = default.and_then(Json::as_object);
         let data: Json = match value.get_ref() {
@@ -62,13 +104,13 @@ impl ConfigFile {
             DeValue::Array(items) => {
                 let model = default.and_then(Json::as_array).and_then(|all| item_model(all));
                 let item = |(index, item)| {
-                    self.value(item, model.as_ref(), &format!("{name}[{}]", index + 1_usize))
+                    self.value(item, model.as_ref(), &format!("{name}[{}]", index + 1_usize), open)
                 };
                 items.iter().enumerate().map(item).collect::<Outcome<_>>()?
             }
             DeValue::Table(table) => {
                 let fields = fields.filter(|fields| !fields.is_empty());
-                self.table(table, fields, &format!("{name}."))?.into()
+                self.table(table, fields, &format!("{name}."), open)?.into()
             }
         };
         let is_open_list = data.is_array() && fields.is_some_and(Map::is_empty);

@@ -42,6 +42,16 @@ impl ScriptError {
         Self { is_overrun: true, ..Self::at(place, text) }
     }
 
+    /// Adds the places of the calls that led to it, innermost first.
+    pub(crate) fn called_from(mut self, places: &[String]) -> Self {
+        let mut places = places.to_vec();
+        places.dedup();
+        if !places.is_empty() {
+            self.line += &one_line(&format!(" (called from {})", places.join(", ")));
+        }
+        self
+    }
+
     /// Whether the script ran out of time or memory.
     pub(crate) fn is_overrun(&self) -> bool {
         self.is_overrun

@@ -15,6 +15,7 @@ use flume::{Receiver, RecvTimeoutError, Sender};
 use futures::future::{Either, LocalBoxFuture, select};
 use terrane_server::{Global, PluginSource};
 
+use crate::config_template::write_if_missing;
 use crate::error::one_line;
 use crate::installer::{Answer, Installer, Update, in_load_order};
 use crate::sources::{is_plugin, misnamed_files};
@@ -128,8 +129,9 @@ impl Loader {
             if Instant::now() >= next_poll {
                 if self.host.watches {
                     for name in self.names(&mut is_readable) {
-                        let contents = self.watch.poll(&name, Instant::now());
-                        batch.extend(contents.map(|it| self.host.compile(&name, it, None)));
+                        if let Some(contents) = self.watch.poll(&name, Instant::now()).cloned() {
+                            batch.push(self.compile(&name, contents, None));
+                        }
                     }
                 }
                 next_poll = Instant::now() + POLL_INTERVAL;
@@ -143,8 +145,21 @@ impl Loader {
     fn load(&mut self, name: &str, answer: Option<Answer>) -> Update {
         // A missing file may be in the middle of a save, so only the watch unloads a plugin.
         let is_there = is_plugin(&self.host.folder, name);
-        let contents = if is_there { self.watch.take(name, Instant::now()) } else { &None };
-        self.host.compile(name, contents, answer)
+        let contents = if is_there { self.watch.take(name, Instant::now()).clone() } else { None };
+        self.compile(name, contents, answer)
+    }
+
+    /// A plugin that has settings gets its `config.toml` now, and that must not count as a change later.
+    fn compile(&mut self, name: &str, contents: Contents, answer: Option<Answer>) -> Update {
+        let update = self.host.compile(name, &contents, answer);
+        let (Some(Ok(script)), Some(Ok(sources))) = (&update.script, &contents) else {
+            return update;
+        };
+        let source = sources.files[&sources.main].as_deref().unwrap_or_default();
+        if !write_if_missing(&self.host.folder, name, script.config(), source) {
+            return update;
+        }
+        self.host.compile(name, self.watch.take(name, Instant::now()), update.answer)
     }
 
     /// While the folder cannot be read, nothing changes.

@@ -5,8 +5,10 @@
 //! loses nothing.
 
 mod api;
+mod archive;
 mod code;
 mod config;
+mod config_template;
 mod current;
 mod data;
 mod error;
@@ -25,6 +27,8 @@ mod watch;
 
 use std::time::Duration;
 
+pub use archive::read_scripts;
+pub use config_template::read_config;
 pub use error::ScriptError;
 pub use host::{Host, StartError};
 pub use script::Script;

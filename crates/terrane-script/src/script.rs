@@ -49,13 +49,18 @@ impl Script {
         global.plugins().install(global, self.manifest.clone(), Arc::new(self))
     }
 
+    /// Its settings, as the operator's file has left them.
+    pub(crate) fn config(&self) -> &serde_json::Map<String, Json> {
+        &self.program.registrations.config
+    }
+
     pub(crate) fn compile(sources: &Sources, limits: Limits) -> Result<Self, ScriptError> {
         let program = Program::compile(sources, limits)?;
         let (name, data_version) =
             (sources.name.as_str().into(), program.registrations.data_version);
-        let Links { version, needs, events } = program.registrations.links.clone();
+        let Links { version, needs, events, uses } = program.registrations.links.clone();
         let mut manifest =
-            Manifest { name, data_version, version, needs, events, ..Manifest::default() };
+            Manifest { name, data_version, version, needs, events, uses, ..Manifest::default() };
         let mut services = Vec::new();
         let (mut handlers, mut tasks, mut commands) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Callback { place, role }) in program.registrations.callbacks.iter().enumerate()

@@ -1,6 +1,6 @@
 //! Finds the plugins in a folder, and the files of each.
 //!
-//! A plugin owns `NAME.luau` and the folder `NAME`. Either may be a link that the operator made,
+//! A plugin owns `NAME.luau`, `NAME.zip` and the folder `NAME`. Each may be a link that the operator made,
 //! but no link inside the folder may lead out of it.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 
 use terrane_data::decode_edited;
 
+use crate::archive::read_scripts;
 use crate::error::ScriptError;
 
 const MAX_NAME_CHARS: usize = 64;
 const MAX_FILE_BYTES: u64 = 4 << 20;
-const MAX_PLUGIN_BYTES: usize = 16 << 20;
+pub(crate) const MAX_PLUGIN_BYTES: usize = 16 << 20;
 /// Of every kind, in a plugin's folder and those below it.
-const MAX_ENTRIES: usize = 10_000;
+pub(crate) const MAX_ENTRIES: usize = 10_000;
 
 /// The names of the plugins in `folder`, which need not exist. Hidden files and tests are no plugins.
 pub fn plugin_names(folder: &Path) -> io::Result<BTreeSet<String>> {
@@ -32,11 +33,15 @@ pub fn plugin_names(folder: &Path) -> io::Result<BTreeSet<String>> {
             continue;
         } else if is_plugin_folder(folder, &name) {
             names.insert(name);
-        } else if let Some(name) = name.strip_suffix(".luau") {
+        } else if let Some(name) = name.strip_suffix(".luau").or_else(|| zipped_name(&name)) {
             names.insert(name.to_owned());
         }
     }
     Ok(names)
+}
+
+fn zipped_name(file_name: &str) -> Option<&str> {
+    file_name.strip_suffix(".zip").filter(|name| check_name(name).is_ok())
 }
 
 /// Whether [`plugin_names`] would list `name`.
@@ -45,6 +50,8 @@ pub(crate) fn is_plugin(folder: &Path, name: &str) -> bool {
     is_listed
         && !name.ends_with(".test")
         && (folder.join(format!("{name}.luau")).symlink_metadata().is_ok()
+            || (check_name(name).is_ok()
+                && folder.join(format!("{name}.zip")).symlink_metadata().is_ok())
             || is_plugin_folder(folder, name))
 }
 
@@ -71,6 +78,13 @@ pub(crate) fn misnamed_files(folder: &Path) -> Vec<(String, &'static str)> {
         let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         if name.starts_with('.') || name.ends_with(".luau") || is_plugin(folder, &name) {
             continue;
+        } else if name.ends_with(".zip") {
+            if zipped_name(&name).is_none() {
+                found.push((
+                    name,
+                    "a plugin's name is 1 to 64 letters, digits, _ or -, so rename the zip",
+                ));
+            }
         } else if is_script(&path) || name.contains(".luau.") {
             found.push((name, "a plugin's file name ends in .luau"));
         } else if fs::read_dir(&path)
@@ -101,6 +115,7 @@ pub fn check_name(name: &str) -> Result<(), String> {
 
 /// Where one plugin's files are. Keys are relative to the plugins folder, with `/`.
 pub(crate) struct Listing {
+    folder: PathBuf,
     name: String,
     main: String,
     /// A file that cannot be used fails only the load that needs it.
@@ -110,6 +125,8 @@ pub(crate) struct Listing {
 /// What one plugin's files held at one moment.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Sources {
+    /// The plugins folder.
+    pub(crate) folder: PathBuf,
     pub(crate) name: String,
     pub(crate) main: String,
     pub(crate) files: BTreeMap<String, Result<String, String>>,
@@ -128,7 +145,12 @@ impl Listing {
         // Saving a test reloads nothing.
         files.remove(&format!("{name}/test.luau"));
         let path = folder.join(&single);
+        let zip = format!("{name}.zip");
+        let has_zip = folder.join(&zip).symlink_metadata().is_ok();
         let main = match (path.symlink_metadata().is_ok(), files.contains_key(&init)) {
+            (true, _) | (_, true) if has_zip => {
+                return Err(ScriptError::at(&zip, "the plugin is there unpacked too; remove one"));
+            }
             (true, false) => {
                 files.insert(single.clone(), Ok(path));
                 single
@@ -137,18 +159,25 @@ impl Listing {
             (true, true) => {
                 return Err(ScriptError::at(&single, &format!("{init} exists too; remove one")));
             }
+            (false, false) if has_zip => {
+                files.retain(|key, _| !key.ends_with(".luau"));
+                files.insert(zip.clone(), Ok(folder.join(zip)));
+                init
+            }
             (false, false) => {
                 return Err(ScriptError::at(&single, &format!("no such file, nor {init}")));
             }
         };
-        Ok(Self { name: name.to_owned(), main, files })
+        Ok(Self { folder: folder.into(), name: name.to_owned(), main, files })
     }
 
     /// The same modules, with the test file as the one that runs first.
     pub(crate) fn into_tests(mut self, folder: &Path) -> Result<Self, ScriptError> {
         let is_single = !self.main.contains('/');
         let main = format!("{}{}test.luau", self.name, if is_single { '.' } else { '/' });
-        if !folder.join(&main).exists() {
+        if self.files.keys().any(|key| key.ends_with(".zip")) {
+            return Err(ScriptError::at(&self.name, "it is a zip; unpack it to run its tests"));
+        } else if !folder.join(&main).exists() {
             return Err(ScriptError::at(&main, "no such file; the plugin's tests belong there"));
         }
         self.files.insert(main.clone(), Ok(folder.join(&main)));
@@ -158,7 +187,15 @@ impl Listing {
     pub(crate) fn read(&self) -> Result<Sources, ScriptError> {
         let (mut files, mut total) = (BTreeMap::new(), 0);
         for (key, path) in &self.files {
-            let text = path.clone().and_then(|path| read(&path).map_err(|why| why.to_string()));
+            if let (true, Ok(path)) = (key.ends_with(".zip"), path) {
+                let scripts = open(path).map_err(|why| why.to_string()).and_then(read_scripts);
+                for (inner, text) in scripts.map_err(|why| ScriptError::at(key, &why))? {
+                    files.insert(format!("{}/{inner}", self.name), Ok(text));
+                }
+                continue;
+            }
+            let text =
+                path.clone().and_then(|path| read_text(&path).map_err(|why| why.to_string()));
             total += text.as_ref().map_or(0, String::len);
             if total > MAX_PLUGIN_BYTES {
                 let rule = format!("a plugin may have {} MiB of code", MAX_PLUGIN_BYTES >> 20);
@@ -166,7 +203,12 @@ impl Listing {
             }
             files.insert(key.clone(), text);
         }
-        Ok(Sources { name: self.name.clone(), main: self.main.clone(), files })
+        Ok(Sources {
+            folder: self.folder.clone(),
+            name: self.name.clone(),
+            main: self.main.clone(),
+            files,
+        })
     }
 }
 
@@ -210,13 +252,21 @@ fn follow(link: &Path, root: &Path) -> Result<PathBuf, String> {
     }
 }
 
-fn read(path: &Path) -> io::Result<String> {
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    read_within_limit(open(path)?)
+}
+
+fn open(path: &Path) -> io::Result<File> {
     // Opening a pipe would wait for a writer.
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("this is not an ordinary file"));
     }
+    File::open(path)
+}
+
+pub(crate) fn read_within_limit(file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("a file may have {} MiB", MAX_FILE_BYTES >> 20)));
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytes::Bytes;
-use terrane_data::{ChunkPos, EntityId, EntityType};
+use terrane_data::{ChunkPos, EntityId, EntityType, Uuid};
 use terrane_protocol::Framing;
 use terrane_regions::{Bounds, CellIndex, CellPos};
 use terrane_world::{
@@ -12,7 +12,8 @@ use terrane_world::{
 
 use crate::beat::Beat;
 use crate::entities::{
-    EntityUpdates, Look, Looks, Pickup, UpdateWriter, write_appearance, write_effect, write_gesture,
+    EntityUpdates, Look, Looks, Pickup, Rides, UpdateWriter, write_appearance, write_effect,
+    write_gesture,
 };
 use crate::terrain::{TerrainView, block_data_packet};
 
@@ -27,6 +28,7 @@ pub(crate) struct Feed {
     /// Each is `None` in a cell that has none.
     pub(crate) players: Option<Box<EntityUpdates>>,
     pub(crate) others: Option<Box<EntityUpdates>>,
+    pub(crate) rides: Rides,
     block_bytes: Vec<u8>,
     block_changes: Vec<(ChunkPos, Range<usize>)>,
     /// The packets of the block entities that have new data.
@@ -77,8 +79,10 @@ impl CellView {
     ) {
         self.feed.block_data = self.encode_block_data(cell, beat.framing);
         self.write_block_changes(std::mem::take(&mut cell.changes), beat.framing);
-        self.feed.write_players(cell, looks, beat);
-        self.feed.write_others(cell, beat);
+        let mut links = Vec::new();
+        self.feed.write_players(cell, looks, beat, &mut links);
+        self.feed.write_others(cell, beat, &mut links);
+        self.feed.rides.update(cell, &links);
     }
 
     fn has_nothing_to_tell(&self, cell: &Cell) -> bool {
@@ -155,6 +159,7 @@ impl Feed {
         cell: &mut Cell,
         looks: impl Iterator<Item = &'v mut Looks>,
         beat: Beat,
+        links: &mut Vec<(Uuid, Uuid)>,
     ) {
         if cell.players.is_empty() {
             self.players = None;
@@ -170,6 +175,7 @@ impl Feed {
                 writer.gestures(),
             );
             let Some(appearance) = &looks.shown else { continue };
+            links.extend(player.vehicle().map(|vehicle| (vehicle, player.handle.uuid)));
             writer.set_look(Look::Player(appearance.clone()));
             writer.add(
                 (player.handle.id, player.handle.uuid, EntityType::PLAYER),
@@ -181,13 +187,22 @@ impl Feed {
     }
 
     /// With no viewer in the region they are left out, and the first viewer finds them all new.
-    fn write_others(&mut self, cell: &mut Cell, beat: Beat) {
+    fn write_others(&mut self, cell: &mut Cell, beat: Beat, links: &mut Vec<(Uuid, Uuid)>) {
         if cell.entities.is_empty() || !beat.has_viewers {
             self.others = None;
             return;
         }
         let mut writer = self.others.get_or_insert_default().begin(cell.pos, beat);
-        for entity in cell.entities.values_mut() {
+        for entity in
+            cell.entities.values_mut().filter(|it| it.state.entity_type != EntityType::MARKER)
+        {
+            links.extend(entity.vehicle().map(|vehicle| (vehicle, entity.uuid)));
+            writer.set_options(
+                entity.id,
+                entity.state.entity_type,
+                &entity.state.options,
+                &mut entity.shown,
+            );
             if let Some(recent) = &mut entity.recent {
                 write_gestures(entity.id, &mut recent.gestures, beat.framing, &mut writer);
             }
@@ -258,7 +273,7 @@ fn write_gestures(
 #[inline]
 fn look_of(state: &EntityState) -> Option<Look> {
     match &state.kind {
-        EntityKind::Creature(_) => None,
+        EntityKind::Creature(_) | EntityKind::Fixture { .. } => None,
         EntityKind::Item(item) => item.stack.clone().map(Look::Item),
         EntityKind::Projectile(_) => {
             Some(Look::Arrow { velocity: state.velocity, in_ground: state.pose.on_ground })

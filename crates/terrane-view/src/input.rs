@@ -27,7 +27,10 @@ pub(crate) fn translate(packet: Play) -> Request {
         Play::Abilities { flying } => Action::Fly(flying),
         Play::Swing(hand) => Action::Swing(hand),
         Play::Attack(target) => Action::Attack(target),
-        Play::Interact { entity, hand: Hand::Main } => Action::UseEntity(entity),
+        Play::Interact { entity, hand: Hand::Main, height } => {
+            Action::UseEntity { target: entity, height }
+        }
+        Play::Answer(answer) => Action::Answer(answer),
         Play::Dig { action, position, sequence, .. } => {
             return translate_dig(action, position, sequence);
         }

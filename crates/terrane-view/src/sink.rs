@@ -31,6 +31,11 @@ pub trait ClientSink: Send + Sync {
         true
     }
 
+    /// Whether a proxy is between the server and the client.
+    fn is_behind_proxy(&self) -> bool {
+        true
+    }
+
     /// Ends the connection after what is queued. Only the first reason counts.
     fn disconnect(&self, reason: Text);
 }

@@ -22,6 +22,7 @@ mod sidebar;
 mod slots;
 mod spot;
 mod tracked;
+mod volume;
 mod worlds;
 
 pub use self::allowance::Allowance;
@@ -31,14 +32,14 @@ pub use self::cell::{
     Chunk, Effect, History, LONGEST_LAG, Surroundings, Terrain,
 };
 pub use self::entity::{
-    ARMOUR, Attacker, Attribute, Attributes, BACKPACK, Batch, Bodied, CRAFTING, CURSOR,
-    ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag, DroppedItem, Entity,
-    EntityKey, EntityKind, EntityMut, EntityState, EntityStore, Flight, Gesture, HOTBAR, Heading,
-    Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH,
-    MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mind, Mining, MirroredScores, MobSpec, Moved, Movement,
-    News, Notice, OFF_HAND, OpenMenu, OwedPosition, OwnedEntity, Pace, Player, PlayerState,
-    Presence, Profile, Projectile, Recent, Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track,
-    Vitals, Window, Wounds, slot_of,
+    ARMOUR, ActiveEffect, Attacker, Attribute, Attributes, BACKPACK, BaseAttributes, Batch, Bodied,
+    CRAFTING, CURSOR, ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag,
+    DroppedItem, Effects, Entity, EntityKey, EntityKind, EntityMut, EntityState, EntityStore,
+    Flight, Gesture, HOTBAR, Heading, Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS,
+    MAX_FOOD, MAX_HEALTH, MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mind, Mining, MirroredScores,
+    MobSpec, Moved, Movement, News, Notice, OFF_HAND, OpenDialog, OpenMenu, OwedPosition,
+    OwnedEntity, Pace, Player, PlayerState, Presence, Profile, Projectile, Recent, Rider, Riding,
+    Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals, Window, Wounds, slot_of,
 };
 pub use self::experience::Experience;
 pub use self::grid::{
@@ -54,11 +55,14 @@ pub use self::region::{
     HOOK_REACH, Intent, InventoryClick, Leftovers, Listener, Nearby, PlaceError, ReadBlockData,
     Region, Registries, ServerEntry,
 };
-pub use self::shard::{BossBar, BossBarChange, BossBarError, BossBars, Shard, Ticking, WorldSpec};
+pub use self::shard::{
+    BossBar, BossBarChange, BossBarError, BossBars, Hiding, Shard, Ticking, WorldSpec,
+};
 pub use self::sidebar::Sidebar;
 pub use self::slots::{Slot, count_in, pour, size_of_items, size_of_slots, split_off, spread};
 pub use self::spot::{CELL_BLOCKS, block_at_spot, note_work_at};
 pub use self::tracked::{MAX_MINOR_EDITS, Tracked};
+pub use self::volume::{BlockBox, BlockVolume};
 pub use self::worlds::{
     Border, BorderError, BorderMove, Calendar, Conditions, FADE_TICKS, GameRules, MAX_COPY_DEPTH,
     MAX_WORLD_NAME_BYTES, MAX_WORLDS, Rule, RuleValue, Sky, Spawn, Spell, Weather, World,

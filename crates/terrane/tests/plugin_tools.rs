@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-const EXAMPLES: [&str; 5] = ["arena", "claims", "duel", "hill", "shop"];
+const EXAMPLES: [&str; 7] = ["arena", "bedwars", "edit", "essentials", "guard", "hill", "shop"];
 const PLUGIN: &str = "local terrane = require(\"@terrane\")\n";
 const TEST: &str = "local test = require(\"@terrane/test\")\n";
 

@@ -10,6 +10,7 @@ import { gameData, rule } from './wire.js';
  * @property {Point} position The spawn position plus every move since.
  * @property {Record<string, unknown>} metadata By field name.
  * @property {Record<string, string | undefined>} equipment Items' names, by the names of slots.
+ * @property {number[]} [passengers]
  */
 
 const AXES = /** @type {const} */ (['x', 'y', 'z']);
@@ -39,6 +40,43 @@ const SERIALIZERS = {
   player_mode_customisation: 'byte',
   player_absorption: 'float',
   score: 'int',
+  transformation_interpolation_start_delta_ticks: 'int',
+  transformation_interpolation_duration: 'int',
+  pos_rot_interpolation_duration: 'int',
+  brightness_override: 'int',
+  glow_color_override: 'int',
+  line_width: 'int',
+  background_color: 'int',
+  rotation: 'int',
+  translation: 'vector3',
+  scale: 'vector3',
+  left_rotation: 'quaternion',
+  right_rotation: 'quaternion',
+  billboard_render_constraints: 'byte',
+  text_opacity: 'byte',
+  style_flags: 'byte',
+  item_display: 'byte',
+  client_flags: 'byte',
+  view_range: 'float',
+  shadow_radius: 'float',
+  shadow_strength: 'float',
+  width: 'float',
+  height: 'float',
+  text: 'component',
+  block_state: 'block_state',
+  item_stack: 'item_stack',
+  profile: 'resolvable_profile',
+  immovable: 'boolean',
+  response: 'boolean',
+  description: 'optional_component',
+  head_pose: 'rotations',
+  body_pose: 'rotations',
+  left_arm_pose: 'rotations',
+  right_arm_pose: 'rotations',
+  left_leg_pose: 'rotations',
+  right_leg_pose: 'rotations',
+  direction: 'direction',
+  painting_variant: 'painting_variant',
 };
 const EQUIPMENT_SLOTS = ['hand', 'offHand', 'feet', 'legs', 'chest', 'head', 'body', 'saddle'];
 const COLLECTABLE = ['item', 'experience_orb', 'arrow', 'spectral_arrow', 'trident'];
@@ -51,6 +89,7 @@ const MENTIONS = [
   'entity_status',
   'entity_velocity',
   'hurt_animation',
+  'remove_entity_effect',
 ];
 
 /** The client's entities and its player list. */
@@ -115,6 +154,11 @@ export class Entities {
       this.#living(entityId);
       for (const { key } of properties)
         rule(typeof key === 'string', `there is no attribute ${key}`);
+    },
+    // The client passes over a passenger that it lacks.
+    set_passengers: ({ entityId, passengers }) => {
+      rule(!passengers.includes(entityId), 'an entity rides on itself');
+      this.#get(entityId).passengers = passengers;
     },
     // The cause may be out of sight, which the client takes in its stride.
     damage_event: ({ entityId, sourceTypeId }) => {

@@ -1,6 +1,6 @@
 //! SNBT, which takes in JSON too.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use terrane_data::{Compound, Nbt, Text};
 use terrane_protocol::clientbound::Parser;
 
@@ -11,11 +11,11 @@ use crate::reader::Reader;
 /// How deeply lists and compounds may nest.
 const MAX_DEPTH: usize = 128;
 
-pub(crate) const fn compound(name: &'static str) -> Argument<Map<String, Value>> {
+pub(crate) const fn compound(name: &'static str) -> Argument<Compound> {
     Argument::new(name, Parser::NbtCompound, |reader, _| {
         let start = reader.cursor;
-        match read(reader)? {
-            Value::Object(fields) => Ok(fields),
+        match read_typed(reader)? {
+            Nbt::Compound(fields) => Ok(fields),
             _ => Err(Failure::at(start, tr!("argument.nbt.expected.compound"))),
         }
     })

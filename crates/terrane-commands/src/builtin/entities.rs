@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-use terrane_data::{EntityType, Text};
+use terrane_data::{Compound, EntityOption, EntityType, Nbt, Rotation, Text, Vec3};
 use terrane_protocol::clientbound::Parser;
-use terrane_rules::operations::EntityOperation;
+use terrane_rules::operations::{EntityOperation, can_be_summoned};
 use terrane_world::{MobSpec, Tags, is_in_world};
 
 use crate::arguments::coordinates::{Coordinates, point};
@@ -20,13 +19,15 @@ use crate::grammar::{Node, argument, level, literal};
 const TARGETS: Argument<Selector> = entities("targets");
 const TAG: Argument<String> = word("name");
 const POSITION: Argument<Coordinates> = point("pos");
-const NBT: Argument<Map<String, Value>> = compound("nbt");
+const NBT: Argument<Compound> = compound("nbt");
 const KIND: Argument<EntityType> =
     Argument::new("entity", Parser::Resource("minecraft:entity_type"), |reader, _| {
         let (start, name) = (reader.cursor, reader.identifier()?);
         let refusal = match EntityType::from_name(&name) {
-            Some(kind) if kind.is_mob() => return Ok(kind),
-            Some(_) => format!("Can't summon entity of type {name}: it is not a mob").into(),
+            Some(kind) if can_be_summoned(kind) => return Ok(kind),
+            Some(_) => {
+                format!("Can't summon entity of type {name}: Terrane does not have it yet").into()
+            }
             None => tr!("argument.resource.not_found", name, "minecraft:entity_type"),
         };
         Err(Failure::at(start, refusal))
@@ -61,27 +62,69 @@ async fn summon(call: Call) -> Result<i32> {
     Ok(1)
 }
 
-fn apply_nbt(spec: &mut MobSpec, key: &str, value: &Value) -> Result<(), String> {
+fn apply_nbt(spec: &mut MobSpec, key: &str, value: &Nbt) -> Result<(), String> {
+    let is_creature = !spec.kind.is_fixture();
     match key {
-        "Health" => {
+        "Health" if is_creature => {
             let health = value.as_f64().map(|health| health as f32).filter(|&health| health > 0.0);
             spec.health = health.ok_or("Health must be a number above 0")?;
         }
-        "NoAI" => {
-            let flag = value.as_bool().or_else(|| value.as_f64().map(|number| number != 0.0));
-            spec.no_ai = flag.ok_or("NoAI must be true, false or a number")?;
+        "NoAI" if is_creature => {
+            spec.no_ai = value.as_f64().ok_or("NoAI must be true, false or a number")? != 0.0;
         }
         "Tags" => {
-            let list = value.as_array().filter(|tags| tags.len() <= Tags::MAX);
-            let tags = list.and_then(|tags| tags.iter().map(Value::as_str).collect());
+            let list = items(value).filter(|tags| tags.len() <= Tags::MAX);
+            let tags = list.and_then(|tags| tags.iter().map(Nbt::as_str).collect());
             spec.tags =
                 tags.ok_or(format!("Tags must be a list of at most {} strings", Tags::MAX))?;
         }
+        "Rotation" => {
+            let [yaw, pitch] = numbers(value).ok_or("Rotation must be a list of 2 numbers")?;
+            spec.pose.rotation =
+                Rotation::new((yaw % 360.0) as f32, pitch.clamp(-90.0, 90.0) as f32);
+        }
+        "Motion" => {
+            let [x, y, z] = numbers(value).ok_or("Motion must be a list of 3 numbers")?;
+            spec.velocity = Vec3::new(x, y, z);
+        }
+        "Passengers" => {
+            for rider in items(value).ok_or("Passengers must be a list")? {
+                spec.riders.push(read_rider(rider, spec.pose.position)?);
+            }
+        }
+        _ if EntityOption::nbt_keys(spec.kind).contains(&key) => {
+            spec.options.extend(EntityOption::read_nbt(spec.kind, key, value)?);
+        }
         _ => {
-            return Err(format!("Unsupported NBT key '{key}'; summon takes Health, NoAI and Tags"));
+            let own = if is_creature { "Health, NoAI, " } else { "" };
+            let options = EntityOption::nbt_keys(spec.kind).join(", ");
+            return Err(format!(
+                "Unsupported NBT key '{key}'; {} takes {own}Tags, Rotation, Motion, Passengers, {options}",
+                spec.kind.name()
+            ));
         }
     }
     Ok(())
+}
+
+fn read_rider(rider: &Nbt, position: Vec3) -> Result<MobSpec, String> {
+    let id = rider.get("id").and_then(Nbt::as_str).ok_or("A passenger needs its id")?;
+    let mut spec = MobSpec::new(
+        EntityType::from_name(id).ok_or_else(|| format!("There is no entity type '{id}'"))?,
+        position,
+    );
+    for (key, value) in rider.as_compound().into_iter().flatten().filter(|(key, _)| *key != "id") {
+        apply_nbt(&mut spec, key, value)?;
+    }
+    Ok(spec)
+}
+
+fn items(list: &Nbt) -> Option<&[Nbt]> {
+    if let Nbt::List(items) = list { Some(items) } else { None }
+}
+
+fn numbers<const N: usize>(list: &Nbt) -> Option<[f64; N]> {
+    items(list)?.iter().map(Nbt::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 async fn kill(call: Call) -> Result<i32> {

@@ -72,6 +72,17 @@ async fn table(call: Call) -> Result<i32> {
             let needs = Vec::from_iter(plugin.needs.iter().map(ToString::to_string));
             call.reply(format!("  needs: {}", needs.join("; ")).into());
         }
+        let (uses, note) =
+            plugin.uses.as_ref().map_or((&plugin.undeclared, " (not declared)"), |it| (it, ""));
+        if !uses.is_empty() {
+            call.reply(
+                format!(
+                    "  uses: {}{note}",
+                    Vec::from_iter(uses.iter().map(|it| it.name())).join(", ")
+                )
+                .into(),
+            );
+        }
         for (kind, error) in
             [("not loaded", &plugin.load_error), ("last error", &plugin.last_error)]
         {

@@ -28,7 +28,7 @@ async fn help(call: Call) -> Result<i32> {
 }
 
 async fn list_players(call: Call, with_uuids: bool) -> Result<i32> {
-    let players = call.shard().players();
+    let players = call.visible_players();
     let names = list(players.iter().map(|player| match with_uuids {
         true => tr!("commands.list.nameAndId", player.name, player.uuid.to_string()),
         false => call.name_of(&player.entity()),

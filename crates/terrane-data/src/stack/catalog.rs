@@ -18,7 +18,17 @@ pub(super) enum Catalog {
     Synced(&'static str),
 }
 
+// The names in some registries, in the order of their protocol ids.
+pub(crate) const ATTRIBUTE_NAMES: &[&str] = ATTRIBUTE.built_in_entries();
+pub(crate) const EFFECT_NAMES: &[&str] = MOB_EFFECT.built_in_entries();
+pub(crate) const PARTICLE_NAMES: &[&str] = PARTICLE_TYPE.built_in_entries();
+
 impl Catalog {
+    const fn built_in_entries(self) -> &'static [&'static str] {
+        let Self::BuiltIn(_, entries) = self else { panic!("it is not built in") };
+        entries
+    }
+
     pub fn id_of(self, name: &str) -> Result<i32> {
         let id = match self {
             Self::Block => Block::from_name(name).map(|block| block.0.into()),

@@ -23,6 +23,7 @@ mod table;
 mod to_wire;
 
 pub use abridged::MAX_SHOWN_BYTES;
+pub(crate) use catalog::{ATTRIBUTE_NAMES, EFFECT_NAMES, PARTICLE_NAMES};
 pub use components::{ComponentError, Components};
 pub use limits::MAX_COMPONENT_BYTES;
 pub use packed::PackedComponents;

@@ -5,6 +5,7 @@ mod import;
 mod items;
 mod legacy_ping;
 mod network;
+mod plugins;
 mod saves;
 mod text;
 mod worlds;

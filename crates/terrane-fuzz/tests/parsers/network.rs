@@ -3,7 +3,8 @@
 use bytes::BytesMut;
 use terrane_admin::rcon::packet as rcon;
 use terrane_data::{
-    Biome, BlockPos, BlockState, ChunkPos, Direction, EntityId, Rotation, Vec3, offline_uuid,
+    Biome, BlockPos, BlockState, ChunkPos, ClientAnswer, Direction, EntityId, PackStatus, Rotation,
+    Vec3, offline_uuid,
 };
 use terrane_protocol::clientbound::{self, Blocks, ChunkBlocks, Clientbound};
 use terrane_protocol::serverbound::*;
@@ -35,7 +36,7 @@ fn play_packets() -> Vec<Play> {
         Play::UseItem { hand, sequence, rotation },
         Play::WindowClick(Box::new(click)),
         Play::Attack(EntityId(7)),
-        Play::Interact { entity: EntityId(7), hand: terrane_data::Hand::Main },
+        Play::Interact { height: 0.5, entity: EntityId(7), hand: terrane_data::Hand::Main },
         Play::SignText { position, is_front: true, lines: Box::new(["é"; 4].map(String::from)) },
         Play::Spectate(offline_uuid("Alex")),
         Play::EditBook(Box::new(BookEdit {
@@ -44,6 +45,15 @@ fn play_packets() -> Vec<Play> {
             title: Some("Tale".into()),
         })),
         Play::Screen(ScreenRequest::SetGameRules(vec![("minecraft:pvp".into(), "false".into())])),
+        Play::Answer(Box::new(ClientAnswer::ResourcePack {
+            id: offline_uuid("pack"),
+            status: PackStatus::Declined,
+        })),
+        Play::Answer(Box::new(ClientAnswer::PluginMessage {
+            channel: "a:b".into(),
+            data: [1, 2].into(),
+        })),
+        Play::Answer(Box::new(ClientAnswer::Dialog([10, 0].into()))),
         Play::PickBlock(position),
         Play::EntityAction(EntityAction::StartSprinting),
     ]

@@ -16,7 +16,7 @@ use crate::tally::{Tally, Topic};
 use crate::upgrade;
 
 /// Every visitor is sent all the signs of a chunk.
-const MAX_SIGN_BYTES: usize = 16 << 10;
+pub(crate) const MAX_SIGN_BYTES: usize = 16 << 10;
 /// What every block entity has.
 const PLAIN_FIELDS: [&str; 5] = ["id", "x", "y", "z", "keepPacked"];
 const CONTAINER_LOSSES: [(&[&str], &str); 2] =
@@ -60,7 +60,11 @@ pub(super) fn convert(
     }
 }
 
-fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEntity> {
+pub(crate) fn container(
+    saved: &Fields<'_>,
+    version: i32,
+    tally: &mut Tally,
+) -> Option<BlockEntity> {
     for (names, loss) in CONTAINER_LOSSES {
         tally.add(Topic::ChunkData, loss, saved.any(names).has_content().into());
     }
@@ -82,7 +86,7 @@ fn container(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<Bloc
     (stacks > 0 || !held.components.is_empty()).then_some(held)
 }
 
-fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEntity> {
+pub(crate) fn sign(saved: &Fields<'_>, version: i32, tally: &mut Tally) -> Option<BlockEntity> {
     let mut side = |lines: &mut dyn Iterator<Item = Tag<'_>>, color: Tag<'_>, glows: Tag<'_>| {
         let is_dye = |color: &&str| Item::from_name(&format!("{color}_dye")).is_some();
         let mut text = |line: Tag<'_>| upgrade::text(&line.tree(), version, tally);

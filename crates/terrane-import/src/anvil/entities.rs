@@ -172,5 +172,6 @@ fn creature(kind: EntityType, pose: Pose, saved: &Fields<'_>, tally: &mut Tally)
     tally.add(Topic::EntityData, "youth", is_young.into());
     let health =
         saved.get("Health").float().map_or(f32::MAX, |it| it as f32).min(kind.max_health());
-    MobSpec { kind, pose, health, no_ai: saved.get("NoAI").is_true(), tags: tags(saved) }
+    let no_ai = saved.get("NoAI").is_true();
+    MobSpec { pose, health, no_ai, tags: tags(saved), ..MobSpec::new(kind, pose.position) }
 }

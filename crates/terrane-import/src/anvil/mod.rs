@@ -23,6 +23,7 @@ use terrane_records::{ChunkV2, NewSave, SaveEntry};
 use terrane_store::Encoded;
 use terrane_world::WORLD_RADIUS;
 
+pub(crate) use self::block_entities::{MAX_SIGN_BYTES, container, sign};
 pub(crate) use self::entities::{EntityIds, add_entity, count_held_items, pose, tags};
 use self::palettes::Palettes;
 use self::region::{Buffers, RegionFile, SIDE};

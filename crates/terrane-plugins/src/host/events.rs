@@ -33,7 +33,10 @@ impl Listener for Plugins {
             other.as_mut().map(EntityMut::reborrow),
         );
         // A player who is clicked has started nothing.
-        let actor = event.other.as_ref().filter(|_| event.kind != EventKind::EntityUse);
+        let actor = event
+            .other
+            .as_ref()
+            .filter(|_| !matches!(event.kind, EventKind::EntityUse | EventKind::EntityHit));
         if let Some(attacker) = actor.filter(|other| other.player.is_some()) {
             scope.origin = Origin::Player(attacker.uuid);
         }
@@ -79,6 +82,9 @@ impl Generation {
                 kind,
                 EventKind::MenuClick
                     | EventKind::Sneak
+                    | EventKind::PluginMessage
+                    | EventKind::ResourcePack
+                    | EventKind::DialogAnswer
                     | EventKind::ProjectileHit
                     | EventKind::ServerPing
             );

@@ -9,6 +9,7 @@ use terrane_store::Store;
 
 use super::generation::{Entry, PluginStatus};
 use super::state::Plugins;
+use crate::manifest::Capability;
 use crate::needs::{Need, PluginVersion};
 use crate::task::Target;
 
@@ -18,6 +19,10 @@ pub struct PluginReport {
     pub name: Arc<str>,
     pub version: Option<PluginVersion>,
     pub needs: Vec<Need>,
+    /// What it has declared.
+    pub uses: Option<Vec<Capability>>,
+    /// What it has used so far while it declared nothing.
+    pub undeclared: Vec<Capability>,
     pub status: PluginStatus,
     pub errors: u64,
     pub last_error: Option<String>,
@@ -50,6 +55,8 @@ impl Plugins {
                 name: name.clone(),
                 version: version.as_ref().and_then(|it| it.manifest.version.clone()),
                 needs: version.iter().flat_map(|it| it.manifest.needs.clone()).collect(),
+                uses: version.as_ref().and_then(|it| it.manifest.uses.clone()),
+                undeclared: log.undeclared.iter().copied().collect(),
                 status: *status,
                 errors: log.errors,
                 last_error: log.last_error.clone(),

@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering;
 
 use terrane_data::WorldId;
 use terrane_regions::{Alert, Claim, Hold, JobId, Outcome};
-use terrane_world::{WorldError, note_work_at};
+use terrane_world::{Attached, Tracked, WorldError, note_work_at};
 
 use super::calls::Site;
 use super::generation::Generation;
 use super::state::Plugins;
+use crate::global_access::GlobalAccess;
 use crate::manifest::Callback;
 use crate::scope::{Scope, TaskChange};
 use crate::task::{Home, Run, Target, Task};
@@ -43,12 +44,56 @@ impl Plugins {
         if self.may_start_tasks() { self.tasks.claim(tasks, tick) } else { None }
     }
 
+    /// The same, if that task `can_run`. Nothing else may be done to tasks in that call.
+    #[inline]
+    pub fn claim_if(
+        &self,
+        tasks: &Hold<Task>,
+        tick: u64,
+        can_run: impl FnOnce(&Task) -> bool,
+    ) -> Option<Claim<Task>> {
+        if self.may_start_tasks() { self.tasks.claim_if(tasks, tick, can_run) } else { None }
+    }
+
+    /// Runs and ends a task on a player who is offline, and who cannot join meanwhile. The caller must
+    /// save `data` in this step.
+    pub fn perform_offline(
+        &self,
+        claim: Claim<Task>,
+        global: &dyn GlobalAccess,
+        data: &mut Tracked<Attached>,
+    ) {
+        let generation = self.generation();
+        let mut scope = Scope::on_global(self, global);
+        scope.offline = claim.job.on.uuid().map(|uuid| (uuid, data));
+        let run = generation.run_task(&claim.job, &mut scope);
+        self.conclude(claim, run);
+    }
+
+    /// Ends an edit of blocks. Call in the step that writes its last record.
+    pub fn finish_edit(&self, claim: Claim<Task>, outcome: Result<(), String>) {
+        let task = &*claim.job;
+        if task.edit().is_some_and(|edit| edit.has_done_task) {
+            self.start_at_once(Task {
+                error: outcome.err().map(Arc::from),
+                special: None,
+                ..task.clone()
+            });
+        } else if let Err(error) = outcome {
+            self.warn(&task.owner, &format!("Cannot edit the blocks: {error}"));
+        }
+        self.conclude(claim, Run::Done);
+    }
+
     /// Runs and ends a task that was claimed at `tick`, all in the caller's step.
     pub fn perform(&self, claim: Claim<Task>, tick: u64, site: Site<'_>) {
         if let Target::Block(at) = claim.job.on {
             note_work_at(at);
         }
-        let run = self.with_scope(site, |generation, scope| generation.run_task(&claim.job, scope));
+        let run = self.with_scope(site, |generation, scope| {
+            scope.claimed_at = Some(tick);
+            generation.run_task(&claim.job, scope)
+        });
         // A region's tick can straddle a global one. That alone must not make a period longer.
         self.conclude_at(claim, run, tick.max(self.tasks.tick().saturating_sub(1)));
     }
@@ -165,6 +210,14 @@ impl Plugins {
                 Outcome::Parked(fault.message.into())
             }
             (Run::Failed(_), None) => Outcome::Ran,
+            (Run::Unreachable(why), Some(failed)) => {
+                self.stand_in(task, failed, Target::Global, Some(why.into()));
+                Outcome::Ran
+            }
+            (Run::Unreachable(why), None) => {
+                self.warn(&task.owner, &format!("The task {} cannot run: {why}", task.name));
+                self.outcome(task, Run::Failed(why.into()))
+            }
             (Run::Unknown, _) if task.is_durable => Outcome::Parked(UNKNOWN_TASK.into()),
             (Run::Unknown, _) => {
                 self.warn(
@@ -197,6 +250,7 @@ impl Plugins {
             retired,
             failed: None,
             error,
+            special: task.special.clone().filter(|_| on == task.on),
             ..task.clone()
         });
     }

@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
-use terrane_data::{BlockPos, BlockState, WorldId};
+use terrane_data::{BlockPos, BlockState, Uuid, WorldId};
 use terrane_regions::AccessError;
 use terrane_rules::Cause;
 use terrane_rules::operations::set_block;
 use terrane_scoreboard::Scoreboard;
-use terrane_world::{BlockLocation, EntityMut, PlaceError, Region, Shard, World, WorldError};
+use terrane_world::{
+    Attached, BlockLocation, EntityMut, PlaceError, Region, Shard, Tracked, World, WorldError,
+};
 
 use super::Result;
 use super::atomic::Transaction;
@@ -16,7 +18,7 @@ use super::scheduling::{HeldChanges, TaskChange};
 use super::starting::StartEffects;
 use crate::global_access::GlobalAccess;
 use crate::host::{Generation, Plugins};
-use crate::manifest::{Fault, Manifest};
+use crate::manifest::{Capability, Fault, Manifest};
 use crate::refusal::{Advice, RefusalKind};
 use crate::task::{Origin, Target, Task};
 
@@ -32,11 +34,15 @@ pub struct Scope<'s> {
     /// The address on the stack from which the first of those has called.
     pub(super) first_call_at: usize,
     pub(super) place: Place<'s>,
+    /// The player whose task this is, if that one is offline, with what plugins keep on them.
+    pub(crate) offline: Option<(Uuid, &'s mut Tracked<Attached>)>,
     pub(super) plugin: &'s Manifest,
     pub(super) subject: Target,
     pub(crate) world: WorldId,
     pub(crate) origin: Origin,
     pub(super) hops: u8,
+    /// The tick at which a region has claimed the task that this callback is.
+    pub(crate) claimed_at: Option<u64>,
     pub(super) transaction: Option<Box<Transaction>>,
     /// This is `Some` for `start` handlers, whose effects count only if all of them succeed.
     pub(super) start: Option<Box<RefCell<StartEffects>>>,
@@ -124,6 +130,22 @@ impl<'s> Scope<'s> {
     pub fn global(&self, what: &str) -> Result<&'s dyn GlobalAccess> {
         self.check_may_act()?;
         self.on_global_tick(what)
+    }
+
+    /// Call before the plugin does what it should have declared.
+    pub fn use_capability(&self, capability: Capability) -> Result<()> {
+        let name = capability.name();
+        match &self.plugin.uses {
+            Some(declared) if !declared.contains(&capability) => Err(RefusalKind::Invalid
+                .because(format!("the plugin has not declared {name:?} among what it uses"))),
+            Some(_) => Ok(()),
+            None => {
+                if let Some(entry) = self.plugins.generation.read().plugins.get(self.plugin()) {
+                    entry.health.log.lock().undeclared.insert(capability);
+                }
+                Ok(())
+            }
+        }
     }
 
     /// The scoreboard, for a change that any tick thread may make and no transaction can hold.
@@ -287,6 +309,8 @@ impl<'s> Scope<'s> {
             world,
             origin: Origin::Plugin,
             hops: 0,
+            claimed_at: None,
+            offline: None,
             transaction: None,
             start: None,
         }

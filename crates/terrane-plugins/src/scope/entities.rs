@@ -82,7 +82,7 @@ impl<'s> Scope<'s> {
         Ok(found)
     }
 
-    /// Makes a creature in this region.
+    /// Makes a creature or a fixture in this region.
     pub fn summon(&mut self, world: WorldId, spec: MobSpec) -> Result<EntityInfo> {
         self.check_may_act()?;
         operations::check_mob(&spec)?;
@@ -123,20 +123,21 @@ impl<'s> Scope<'s> {
     pub fn set_health(&mut self, entity: Target, health: f32) -> Result<()> {
         let operation = EntityOperation::SetHealth(health);
         operation.check().map_err(|error| Refusal::from(error).advise(Advice::Kill))?;
-        self.operate(entity, operation)
+        self.operate(entity, operation).map(drop)
     }
 
     /// Sets a player's food, up to 20.
     pub fn set_food(&mut self, player: Target, food: u8) -> Result<()> {
-        self.operate(player, EntityOperation::SetFood(food))
+        self.operate(player, EntityOperation::SetFood(food)).map(drop)
     }
 
     pub fn set_experience(&mut self, player: Target, experience: Experience) -> Result<()> {
         self.operate(player, EntityOperation::ChangeExperience(ExperienceChange::Set(experience)))
+            .map(drop)
     }
 
     pub fn set_game_mode(&mut self, player: Target, mode: GameMode) -> Result<()> {
-        self.operate(player, EntityOperation::SetGameMode(mode))
+        self.operate(player, EntityOperation::SetGameMode(mode)).map(drop)
     }
 
     /// Sets where a player comes back after a death. `None` is the first world's spawn.
@@ -149,7 +150,7 @@ impl<'s> Scope<'s> {
             self.check_world(at.world)?;
         }
         let point = point.map(|(at, rotation)| SpawnPoint { at, rotation, is_bed: false });
-        self.operate(player, EntityOperation::SetSpawnPoint(point))
+        self.operate(player, EntityOperation::SetSpawnPoint(point)).map(drop)
     }
 
     /// Changes the labels that `/tag` and selectors use.
@@ -195,11 +196,12 @@ impl<'s> Scope<'s> {
     }
 
     /// The operation must raise no event.
-    fn operate(&mut self, entity: Target, operation: EntityOperation) -> Result<()> {
+    pub(super) fn operate(&mut self, entity: Target, operation: EntityOperation) -> Result<usize> {
         self.check_may_act()?;
         operation.check()?;
-        self.with_entity(entity, |region, entity| operation.apply(region, entity, Cause::Plugin))??;
-        Ok(())
+        Ok(self.with_entity(entity, |region, entity| {
+            operation.apply(region, entity, Cause::Plugin)
+        })??)
     }
 }
 

@@ -7,10 +7,14 @@
 
 mod atomic;
 mod calling;
+mod clients;
 mod context;
+mod editing;
 mod entities;
 mod items;
 mod names;
+mod options;
+mod players;
 mod requests;
 mod scheduling;
 mod starting;
@@ -19,10 +23,12 @@ mod text;
 
 pub use self::calling::guarded_action;
 pub use self::context::{Scope, ScopeKind};
+pub use self::editing::{Edit, check_area};
 pub use self::entities::Body;
 pub use self::items::{ChestMenu, ItemHolder, plugin_slot};
 pub use self::names::check_own_name;
 pub(crate) use self::names::find_name;
+pub use self::options::{options_data, read_options};
 pub(crate) use self::scheduling::TaskChange;
 pub use self::storage::DataOwner;
 pub(crate) use self::text::{check_text, make_sendable};

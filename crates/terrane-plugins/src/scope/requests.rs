@@ -10,6 +10,7 @@ use super::context::{Place, Scope};
 use super::text::check_text;
 use crate::accounts::{Account, Ticket, TicketKind};
 use crate::lines::Line;
+use crate::manifest::Capability;
 use crate::refusal::RefusalKind;
 use crate::request::{
     AccessCheck, Asked, EntityRequest, LongRequest, PlayerMessage, PlayerRequest, Request, Waiting,
@@ -135,6 +136,7 @@ impl Scope<'_> {
     /// Runs a command as the console, and logs it and its errors. One plugin's commands run in order.
     pub fn run_command(&self, line: &str) -> Result<()> {
         self.check_may_act()?;
+        self.use_capability(Capability::Commands)?;
         let players_place = match self.subject {
             Target::Player(uuid) => Some(self.plugins.lines.reserve(Line::Entity(uuid))?),
             _ => None,
@@ -177,7 +179,7 @@ impl Scope<'_> {
     }
 
     /// A region sends it itself, unless that would overtake what the plugin has left to the global tick.
-    fn show(&self, player: Target, message: PlayerMessage) -> Result<()> {
+    pub(super) fn show(&self, player: Target, message: PlayerMessage) -> Result<()> {
         let uuid = player_id(player)?;
         self.check_may_act()?;
         let plugins = self.plugins;
@@ -192,7 +194,7 @@ impl Scope<'_> {
         Ok(())
     }
 
-    fn ask_for_player(&self, player: Target, request: PlayerRequest) -> Result<()> {
+    pub(super) fn ask_for_player(&self, player: Target, request: PlayerRequest) -> Result<()> {
         let uuid = player_id(player)?;
         let ticket = self.ticket(TicketKind::OtherMessage)?;
         self.ask(Asked::OfGlobal(Request::Player(uuid, request, ticket)));
@@ -226,7 +228,7 @@ impl Scope<'_> {
     }
 }
 
-fn player_id(player: Target) -> Result<Uuid> {
+pub(super) fn player_id(player: Target) -> Result<Uuid> {
     let Target::Player(uuid) = player else {
         return Err(RefusalKind::Invalid.because("that is not a player"));
     };

@@ -1,6 +1,9 @@
 //! Scheduling and cancelling tasks, which any context can.
 
 use serde_json::Value;
+use terrane_data::BlockPos;
+use terrane_records::SpecialV1;
+use terrane_records::clips::corners_of;
 use terrane_regions::{Due, Job};
 use terrane_world::{EntityMut, is_in_world};
 
@@ -21,6 +24,8 @@ const MAX_HELD_CHANGES: usize = 10_000;
 
 const MAX_HELD_BYTES: usize = 16 << 20;
 
+/// The longest side of a task's area, in blocks.
+const MAX_AREA_SIDE: usize = 512;
 /// After this many tasks that each started the next at once, the next waits for a tick.
 const MAX_HOPS: u8 = 16;
 
@@ -51,7 +56,11 @@ impl Scope<'_> {
             delay = Some(1);
         }
         let args = self.task_args(&name, args)?;
+        let area = schedule.area.map(|area| SpecialV1::Area(corners_of(area)));
         let task = Box::new(Task {
+            special: area
+                .or(schedule.loads_offline.then_some(SpecialV1::LoadsPlayer))
+                .map(Box::new),
             key: schedule.key.as_deref().map(|key| short("key", key)).transpose()?,
             every,
             at,
@@ -74,6 +83,12 @@ impl Scope<'_> {
                     mob.make_findable(directory);
                 }
             });
+        }
+        // A region's tick can straddle a global one. A task that schedules itself anew must keep
+        // its pace all the same, as one that repeats does.
+        let is_late = self.claimed_at.is_some_and(|tick| tick < self.plugins.tasks.tick());
+        if is_late && on == self.subject {
+            delay = delay.map(|ticks| ticks.saturating_sub(1));
         }
         self.change_tasks(TaskChange::Add { task, delay, runs, after_save });
         Ok(())
@@ -123,7 +138,7 @@ impl Scope<'_> {
         }
     }
 
-    fn check_room(&self) -> Result<()> {
+    pub(super) fn check_room(&self) -> Result<()> {
         let (starting, starting_bytes) = self.start.as_ref().map_or((0, 0), |start| {
             let tasks = &start.borrow().tasks;
             (tasks.list.len() as u64, tasks.bytes)
@@ -195,7 +210,7 @@ impl TaskChange {
 }
 
 fn fault_in(
-    &Schedule { delay, every, at, .. }: &Schedule,
+    &Schedule { delay, every, at, area, waits_for_load, loads_offline, .. }: &Schedule,
     on: Target,
     runs: u64,
 ) -> Option<&'static str> {
@@ -211,6 +226,19 @@ fn fault_in(
         Some("a time of day is from 0 to 23999")
     } else if matches!(on, Target::Block(at) if !is_in_world(at.pos.corner())) {
         Some("that position is out of this world")
+    } else if loads_offline && !matches!(on, Target::Player(_)) {
+        Some("only a task on a player can load one who is offline")
+    } else if let Some(area) = area {
+        let [width, _, length] = area.size();
+        if !matches!(on, Target::Block(at) if area.contains(BlockPos { y: area.min.y, ..at.pos })) {
+            Some("a task with an area must be on a position inside it")
+        } else if width.max(length) > MAX_AREA_SIDE {
+            Some("a task's area is at most 512 blocks along x and z")
+        } else if !is_in_world(area.min.corner()) || !is_in_world(area.max.corner()) {
+            Some("that area is out of this world")
+        } else {
+            waits_for_load.then_some("a task with an area loads it, so it cannot wait for a load")
+        }
     } else {
         None
     }

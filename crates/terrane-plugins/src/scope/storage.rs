@@ -24,7 +24,7 @@ pub enum DataOwner {
     Global,
     /// A chunk of this region.
     Chunk(ChunkLocation),
-    /// A player or a mob of this region.
+    /// A player or a mob of this region, or the offline player whose task this is.
     Entity(Target),
 }
 
@@ -85,6 +85,10 @@ impl Scope<'_> {
     ) -> Result<()> {
         let key = Arc::<str>::from(key);
         let write = |data: &mut Attached| data.set(plugin, key.clone(), value);
+        if let Some(data) = self.offline_data(owner) {
+            write(data.edit());
+            return Ok(());
+        }
         match owner {
             DataOwner::Global => {
                 let global = self.on_global_tick("a plugin's global store")?;
@@ -118,6 +122,9 @@ impl Scope<'_> {
         {
             return Ok(entries.clone());
         }
+        if let Some(data) = self.offline_data(owner) {
+            return Ok(data.entries(plugin));
+        }
         match owner {
             DataOwner::Global => Ok(self.plugins.stores.read().entries(plugin)),
             DataOwner::Chunk(chunk) => {
@@ -131,6 +138,11 @@ impl Scope<'_> {
                 }
             }),
         }
+    }
+
+    fn offline_data(&mut self, owner: DataOwner) -> Option<&mut Tracked<Attached>> {
+        let (uuid, data) = self.offline.as_mut()?;
+        (owner == DataOwner::Entity(Target::Player(*uuid))).then_some(data)
     }
 
     fn chunk_data(

@@ -66,32 +66,23 @@ impl Clientbound for DeathScreen<'_> {
     }
 }
 
-/// What a player's gear and mode add up to. The client draws its armour bar, times its cooldown,
-/// mines and reaches by these.
+/// Some of a living entity's attributes, by their protocol ids. A client draws its bars, moves, mines
+/// and reaches by its own player's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Attributes {
+pub struct Attributes<'a> {
     pub entity: EntityId,
-    pub armour: f32,
-    pub attacks_per_second: f32,
-    pub mining_efficiency: f32,
-    pub block_reach: f32,
-    pub entity_reach: f32,
+    pub values: &'a [(i32, f32)],
 }
 
-impl Clientbound for Attributes {
+impl Clientbound for Attributes<'_> {
     const ID: i32 = 0x83;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        let by_id = [
-            (0, self.armour),
-            (4, self.attacks_per_second),
-            (6, self.block_reach),
-            (10, self.entity_reach),
-            (20, self.mining_efficiency),
-        ];
         let modifiers = 0;
         out.var_int(self.entity.0);
-        out.list(&by_id, |out, &(id, value)| out.var_int(id).f64(value.into()).count(modifiers));
+        out.list(self.values, |out, &(id, value)| {
+            out.var_int(id).f64(value.into()).count(modifiers)
+        });
     }
 }
 

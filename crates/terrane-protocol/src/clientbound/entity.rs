@@ -38,15 +38,17 @@ pub struct SpawnEntity {
     pub yaw: Angle,
     pub pitch: Angle,
     pub head_yaw: Angle,
+    /// For a frame or a painting, the id of the way that it faces.
+    pub data: u8,
 }
 
 impl Clientbound for SpawnEntity {
     const ID: i32 = 0x01;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        let (no_velocity, no_data) = (0, 0);
+        let no_velocity = 0;
         out.var_int(self.entity.0).uuid(self.uuid).var_int(self.kind.id()).vec3(self.position);
-        out.raw(&[no_velocity, self.pitch.0, self.yaw.0, self.head_yaw.0, no_data]);
+        out.raw(&[no_velocity, self.pitch.0, self.yaw.0, self.head_yaw.0, self.data]);
     }
 }
 
@@ -151,18 +153,23 @@ pub struct EntityVelocity {
 impl Clientbound for EntityVelocity {
     const ID: i32 = 0x65;
 
-    /// A whole-number scale, and each component as 15 bits from minus to plus that scale.
     fn write_fields(&self, out: &mut Vec<u8>) {
-        out.var_int(self.entity.0);
-        let parts = [self.velocity.x, self.velocity.y, self.velocity.z];
-        let scale = parts.iter().fold(1.0, |most, part| part.abs().ceil().max(most));
-        let [x, y, z] = parts.map(|part| ((part / scale + 1.0) * 16383.0).round() as u64);
-        let (scale, is_long) = (scale as u64, scale > 3.0);
-        let bits = scale & 3 | u64::from(is_long) << 2 | x << 3 | y << 18 | z << 33;
-        out.raw(&(bits as u16).to_le_bytes()).i32((bits >> 16) as i32);
-        if is_long {
-            out.var_int((scale >> 2) as i32);
-        }
+        out.var_int(self.entity.0).short_vec3(self.velocity);
+    }
+}
+
+/// Says who rides on an entity. The client ignores those that it does not have.
+#[derive(Clone, Copy, Debug)]
+pub struct Passengers<'a> {
+    pub vehicle: EntityId,
+    pub riders: &'a [EntityId],
+}
+
+impl Clientbound for Passengers<'_> {
+    const ID: i32 = 0x6b;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        out.var_int(self.vehicle.0).list(self.riders, |out, rider| out.var_int(rider.0));
     }
 }
 
@@ -230,6 +237,8 @@ impl Clientbound for EntityStatus {
 impl EntityStatus {
     /// A mob falls over.
     pub const DIED: u8 = 3;
+    /// An armour stand shakes.
+    pub const WOBBLE: u8 = 32;
     /// Tells a player that it has eaten.
     pub const FINISHED_USING: u8 = 9;
 

@@ -7,21 +7,22 @@ use crate::MainHand;
 use crate::serverbound::Hand;
 use crate::writer::Writer;
 
-const METADATA: i32 = 0x63;
+pub(super) const METADATA: i32 = 0x63;
 
 // A field is its index, its serializer's id and its value.
-const BYTE: u8 = 0;
-const INT: u8 = 1;
-const FLOAT: u8 = 3;
-const STACK: u8 = 7;
-const BOOLEAN: u8 = 8;
-const POSE: u8 = 20;
+pub(super) const BYTE: u8 = 0;
+pub(super) const INT: u8 = 1;
+pub(super) const FLOAT: u8 = 3;
+pub(super) const STACK: u8 = 7;
+pub(super) const BOOLEAN: u8 = 8;
+pub(super) const POSE: u8 = 20;
 const ARM: u8 = 42;
-const END: u8 = 0xff;
+pub(super) const END: u8 = 0xff;
 
 const AIR_INDEX: u8 = 1;
 const LIVING_FLAGS_INDEX: u8 = 8;
 const HEALTH_INDEX: u8 = 9;
+const ABSORPTION_INDEX: u8 = 17;
 const STACK_INDEX: u8 = 8;
 const IN_GROUND_INDEX: u8 = 10;
 
@@ -31,10 +32,13 @@ pub struct PlayerMetadata {
     pub entity: EntityId,
     pub sneaking: bool,
     pub sprinting: bool,
+    pub is_invisible: bool,
+    pub is_glowing: bool,
     pub pose: Pose,
     /// The hand in which it eats or draws a bow.
     pub using: Option<Hand>,
     pub health: f32,
+    pub absorption: f32,
     pub skin_parts: u8,
     pub main_hand: MainHand,
 }
@@ -43,12 +47,21 @@ impl Clientbound for PlayerMetadata {
     const ID: i32 = METADATA;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        let flags = [false, self.sneaking, false, self.sprinting];
+        let flags = [
+            false,
+            self.sneaking,
+            false,
+            self.sprinting,
+            false,
+            self.is_invisible,
+            self.is_glowing,
+        ];
         let living_flags = [self.using.is_some(), self.using == Some(Hand::Off)];
         out.var_int(self.entity.0).raw(&[player_metadata::FLAGS, BYTE]).flags(&flags);
         out.raw(&[player_metadata::POSE, POSE, self.pose as u8]);
         out.raw(&[LIVING_FLAGS_INDEX, BYTE]).flags(&living_flags);
         out.raw(&[HEALTH_INDEX, FLOAT]).f32(self.health);
+        out.raw(&[ABSORPTION_INDEX, FLOAT]).f32(self.absorption);
         out.raw(&[player_metadata::MAIN_HAND, ARM, self.main_hand as u8]);
         out.raw(&[player_metadata::SKIN_PARTS, BYTE, self.skin_parts]).u8(END);
     }

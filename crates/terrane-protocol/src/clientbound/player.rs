@@ -123,15 +123,16 @@ pub struct Abilities {
     pub flying: bool,
     pub may_fly: bool,
     pub instant_break: bool,
+    pub flying_speed: f32,
 }
 
 impl Clientbound for Abilities {
     const ID: i32 = 0x40;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        let (flying_speed, walking_speed) = (0.05, 0.1);
+        let walking_speed = 0.1;
         out.flags(&[self.invulnerable, self.flying, self.may_fly, self.instant_break]);
-        out.f32(flying_speed).f32(walking_speed);
+        out.f32(self.flying_speed).f32(walking_speed);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The players that a client knows of, near or far.
 
-use terrane_data::{GameMode, Uuid};
+use terrane_data::{GameMode, Text, Uuid};
 
 use super::Clientbound;
 use crate::Property;
@@ -39,6 +39,8 @@ impl Clientbound for PlayerInfoAdd<'_> {
 pub enum PlayerInfoUpdate<'a> {
     GameMode(&'a [(Uuid, GameMode)]),
     LatencyMs(&'a [(Uuid, i32)]),
+    /// With `None` the list shows the player's own name.
+    Name(Uuid, Option<&'a Text>),
 }
 
 impl Clientbound for PlayerInfoUpdate<'_> {
@@ -48,6 +50,9 @@ impl Clientbound for PlayerInfoUpdate<'_> {
         match self {
             Self::GameMode(rows) => {
                 out.u8(GAME_MODE).list(rows, |out, &(uuid, mode)| out.uuid(uuid).u8(mode as u8))
+            }
+            Self::Name(uuid, name) => {
+                out.u8(NAME).count(1).uuid(*uuid).option(*name, |out, name| out.text(name))
             }
             Self::LatencyMs(rows) => {
                 out.u8(LATENCY).list(rows, |out, &(uuid, ms)| out.uuid(uuid).var_int(ms))
@@ -68,8 +73,24 @@ impl Clientbound for PlayerInfoRemove<'_> {
     }
 }
 
+/// The text above and below the list.
+#[derive(Clone, Copy, Debug)]
+pub struct PlayerListText<'a> {
+    pub header: &'a Text,
+    pub footer: &'a Text,
+}
+
+impl Clientbound for PlayerListText<'_> {
+    const ID: i32 = 0x7a;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        out.text(self.header).text(self.footer);
+    }
+}
+
 // Which columns each row holds.
 const ADD: u8 = 0x01;
 const GAME_MODE: u8 = 0x04;
 const LISTED: u8 = 0x08;
 const LATENCY: u8 = 0x10;
+const NAME: u8 = 0x20;

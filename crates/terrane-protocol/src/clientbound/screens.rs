@@ -1,4 +1,6 @@
-//! What fills a client's screens: a book, the statistics, the game rules and the debug keys.
+//! What fills a client's screens: a book, a dialog, the statistics, the game rules and the debug keys.
+
+use terrane_data::{ItemStack, Nbt};
 
 use super::Clientbound;
 use crate::serverbound::Hand;
@@ -14,6 +16,41 @@ impl Clientbound for OpenBook {
     fn write_fields(&self, out: &mut Vec<u8>) {
         out.u8(self.0 as u8);
     }
+}
+
+/// Sets a slot of the hotbar, from 0 to 8, whichever window is open.
+#[derive(Clone, Copy, Debug)]
+pub struct HotbarSlot<'a>(pub u8, pub Option<&'a ItemStack>);
+
+impl Clientbound for HotbarSlot<'_> {
+    const ID: i32 = 0x6c;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        out.u8(self.0).slot(self.1);
+    }
+}
+
+/// Opens a dialog.
+#[derive(Clone, Copy, Debug)]
+pub struct ShowDialog<'a>(pub &'a Nbt);
+
+impl Clientbound for ShowDialog<'_> {
+    const ID: i32 = 0x8c;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        let not_from_the_registry = 0;
+        self.0.write(out.u8(not_from_the_registry));
+    }
+}
+
+/// Closes the dialog that is open.
+#[derive(Clone, Copy, Debug)]
+pub struct CloseDialog;
+
+impl Clientbound for CloseDialog {
+    const ID: i32 = 0x8b;
+
+    fn write_fields(&self, _: &mut Vec<u8>) {}
 }
 
 /// The answer that the statistics screen waits for. The client keeps values that are not listed.

@@ -3,6 +3,7 @@
 //! Each `decode` takes a packet's id and fields, and accepts nothing more or less than them. The
 //! packets that it ignores are checked for their id only. They all encode too, for bots and tests.
 
+mod answers;
 mod click;
 mod joining;
 mod play;

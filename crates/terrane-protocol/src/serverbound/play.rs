@@ -1,9 +1,11 @@
 //! What a client sends while it plays.
 
 use terrane_data::{
-    BlockPos, ComponentError, Direction, EntityId, GameMode, Hand, ItemStack, Rotation, Uuid, Vec3,
+    BlockPos, ClientAnswer, ComponentError, Direction, EntityId, GameMode, Hand, ItemStack,
+    Rotation, Uuid, Vec3,
 };
 
+use super::answers::{CLICK_ACTION, PLUGIN_MESSAGE, RESOURCE_PACK, read_answer, write_answer};
 use super::click::{read_click, write_click};
 use super::screens::{BLOCK_DATA, CLIENT_COMMAND, EDIT_BOOK, ENTITY_DATA, SET_GAME_RULES};
 use super::screens::{read_edit, write_edit};
@@ -87,7 +89,10 @@ pub enum Play {
     Interact {
         entity: EntityId,
         hand: Hand,
+        /// Of the point that was clicked, in blocks above the entity's feet.
+        height: f32,
     },
+    Answer(Box<ClientAnswer>),
     /// What the player has written in the sign editor, without control characters or formatting.
     SignText {
         position: BlockPos,
@@ -181,13 +186,9 @@ impl Play {
             EDIT_BOOK => Self::EditBook(Box::new(read_edit(from)?)),
             WINDOW_CLICK => Self::WindowClick(Box::new(read_click(from)?)),
             ATTACK => Self::Attack(EntityId(from.var_int()?)),
-            INTERACT => {
-                let packet =
-                    Self::Interact { entity: EntityId(from.var_int()?), hand: hand(from)? };
-                // The place on the entity, and whether the player sneaks.
-                from.rest();
-                packet
-            }
+            INTERACT => interact(from)?,
+            id @ (CLICK_ACTION | PLUGIN_MESSAGE | RESOURCE_PACK) => read_answer(id, from)?
+                .map_or(Self::Ignored, |answer| Self::Answer(Box::new(answer))),
             SIGN_TEXT => sign_text(from)?,
             SPECTATE => Self::Spectate(from.uuid()?),
             // The mode switcher does what the command does, and needs the same permission.
@@ -304,8 +305,10 @@ impl Packet for Play {
             Self::Abilities { flying } => out.var_int(ABILITIES).flags(&[false, flying]),
             Self::WindowClick(ref click) => write_click(click, out.var_int(WINDOW_CLICK)),
             Self::Attack(entity) => out.var_int(ATTACK).var_int(entity.0),
-            Self::Interact { entity, hand } => {
-                out.var_int(INTERACT).var_int(entity.0).u8(hand as u8).u8(0).bool(false)
+            Self::Answer(ref answer) => write_answer(answer, out),
+            Self::Interact { entity, hand, height } => {
+                out.var_int(INTERACT).var_int(entity.0).u8(hand as u8);
+                out.short_vec3(Vec3::new(0.0, height.into(), 0.0)).bool(false)
             }
             Self::SignText { position, is_front, ref lines } => {
                 out.var_int(SIGN_TEXT).block_pos(position).bool(is_front);
@@ -392,6 +395,22 @@ fn signed_command(from: &mut Reader<'_>) -> Result<Play> {
 fn skip_seen_messages(from: &mut Reader<'_>) -> Result<()> {
     from.var_int()?;
     from.bytes(4).map(drop)
+}
+
+fn interact(from: &mut Reader<'_>) -> Result<Play> {
+    let (entity, hand) = (EntityId(from.var_int()?), hand(from)?);
+    // The point is one zero byte, or a scale and three components of 15 bits.
+    let height = match *from.rest() {
+        [low @ 1..=u8::MAX, high, a, b, c, d, ..] => {
+            let bits = u64::from(u32::from_be_bytes([a, b, c, d])) << 16
+                | u64::from(u16::from_le_bytes([low, high]));
+            ((bits >> 18 & 0x7fff) as f32 / 16383.0 - 1.0) * f32::from(low & 3)
+        }
+        _ => 0.0,
+    };
+    // No rule tells finer or higher places apart.
+    let height = (height.clamp(0.0, 2.0) * 64.0).round() / 64.0;
+    Ok(Play::Interact { entity, hand, height })
 }
 
 fn creative_slot(from: &mut Reader<'_>) -> Result<Play> {

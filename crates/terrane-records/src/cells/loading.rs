@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use terrane_data::{BlockPos, ChunkPos, Height, Uuid, WorldId};
 use terrane_store::Store;
 use terrane_terrain::Column;
-use terrane_world::{Attached, BlockEntity, Cell, Entity, Tracked, World, chunk_slot};
+use terrane_world::{Attached, BlockEntity, Cell, Entity, Riding, Tracked, World, chunk_slot};
 
 use super::entities::Unregistered;
 use super::{CellRecords, CellStore};
@@ -25,6 +25,8 @@ pub struct SavedChunk {
     pub column: Option<Column>,
     layers: ChunkLayers,
     entities: Vec<Entity>,
+    /// For the UUID of an entity in the world that this one is a copy of, that of its copy here.
+    copies: rustc_hash::FxHashMap<Uuid, Uuid>,
     unregistered: Vec<Unregistered>,
     block_entities: Vec<(BlockPos, BlockEntity)>,
     data: Option<Attached>,
@@ -56,6 +58,7 @@ impl CellRecords {
             column: read_column(store, layers.of(Part::Column), pos, world.dimension.height)?,
             layers,
             entities: Vec::new(),
+            copies: Default::default(),
             unregistered: Vec::new(),
             block_entities: load_block_entities(
                 store,
@@ -89,7 +92,10 @@ impl CellRecords {
         self.layers[chunk_slot(chunk.pos)] = Some(chunk.layers);
         self.has_ticks[chunk_slot(chunk.pos)] = !chunk.waiting.is_empty();
         self.entities.unregistered.extend(chunk.unregistered);
-        for entity in chunk.entities {
+        for mut entity in chunk.entities {
+            if let Some(Riding { vehicle: Some(vehicle), .. }) = entity.riding.as_deref_mut() {
+                *vehicle = chunk.copies.get(vehicle).copied().unwrap_or(*vehicle);
+            }
             cell.add_entity(entity);
         }
         for (at, held) in chunk.block_entities {
@@ -128,6 +134,7 @@ impl SavedChunk {
             loaded.stored_in = is_own.then_some((world, *value_layer));
             custom = Some(Box::new(loaded));
         }
+        let vehicle = record.vehicle();
         let (state, data) = record.restore(world)?;
         if state.pose.position.chunk() != self.pos {
             return Err(unknown("a mob under the wrong key", uuid));
@@ -140,6 +147,10 @@ impl SavedChunk {
         };
         entity.stored_at = Some((layer, self.pos));
         entity.custom = custom;
+        entity.riding = vehicle.map(|_| Box::new(Riding { vehicle, ..Riding::default() }));
+        if !is_own {
+            self.copies.insert(uuid, entity.uuid);
+        }
         entity.data = data.map(Box::new);
         if entity.data.is_some() || entity.custom.is_some() {
             entity.list_in(&from.shard.directory);

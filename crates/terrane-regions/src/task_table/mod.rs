@@ -171,9 +171,21 @@ impl<J: Job> TaskTable<J> {
 
     /// Claims the first job of a list, if it is due at `tick` and the hold is not void.
     pub fn claim(&self, hold: &Hold<J>, tick: u64) -> Option<Claim<J>> {
+        self.claim_if(hold, tick, |_| true)
+    }
+
+    /// The same, if that job `can_run`, which is asked under the list's lock.
+    #[inline]
+    pub fn claim_if(
+        &self,
+        hold: &Hold<J>,
+        tick: u64,
+        can_run: impl FnOnce(&J) -> bool,
+    ) -> Option<Claim<J>> {
         let state = &mut *hold.lock()?;
         let (_, id) = state.timed.first().filter(|rank| rank.0 <= tick)?;
-        Some(Edit { table: self, list: hold.list(), state }.claim(id))
+        can_run(&state.entries[id].scheduled.job)
+            .then(|| Edit { table: self, list: hold.list(), state }.claim(id))
     }
 
     /// Claims the `chosen` jobs of a target, due or not, but for those that run or are parked.

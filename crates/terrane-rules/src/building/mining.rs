@@ -15,7 +15,7 @@ use super::keeping::check_breaking;
 use super::permission::{click_fits, may_break};
 use super::placing::water_source;
 use crate::asking::{Asking, is_allowed};
-use crate::attributes::attribute;
+use crate::attributes::{attribute, mining_factor};
 use crate::cause::Cause;
 use crate::exhaustion::tire;
 use crate::items::{refuse, wear};
@@ -142,7 +142,11 @@ fn plan_dig(player: &Player, at: BlockPos, state: BlockState, since: Duration) -
     if speed > 1.0 {
         speed += attribute(player, Attribute::MiningEfficiency);
     }
+    speed *= mining_factor(player);
     let ticks = state.hardness()? * if item.harvests(state) { 30.0 } else { 100.0 } / speed;
+    if speed <= 0.0 {
+        return None;
+    }
     let takes = if ticks <= 1.0 { Duration::ZERO } else { TICK * ticks.ceil() as u32 };
     let tool_slot = player.state.inventory.hand_slot(Hand::Main);
     Some(Dig { at, state, tool_slot, tool, since, takes, cracks: None })

@@ -10,9 +10,12 @@ use terrane_world::{Detail, EntityMut, EventKind, Player, Region};
 use super::keeping::drops_packed;
 use crate::asking::{Asking, is_allowed};
 use crate::blocks::{other_half, other_half_of_chest};
+use crate::fixtures::may_unhang;
 
 /// The events that a click on a block can raise.
-const CLICK_EVENTS: [EventKind; 6] = [
+const CLICK_EVENTS: [EventKind; 8] = [
+    EventKind::EntityHit,
+    EventKind::EntityPlace,
     EventKind::BlockBreak,
     EventKind::BlockPlace,
     EventKind::BlockUse,
@@ -49,7 +52,9 @@ pub(crate) fn may_break(
     }
     half.is_none_or(|half| {
         is_allowed(region, player, EventKind::BlockBreak, half, Asking::Indirectly)
+            && may_unhang(region, player, half.0)
     }) && chest.is_none_or(|chest| may_reshape_chest(region, player, chest))
+        && may_unhang(region, player, at)
         && region.block(at) == Ok(state)
         && drops_packed(region, at, state) == is_packed
         && other_half(region, at, state) == half

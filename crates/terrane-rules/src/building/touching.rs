@@ -9,6 +9,8 @@ use super::placing::{build, plan_placement};
 use crate::asking::{Asking, is_allowed};
 use crate::blocks::chest_to_join;
 use crate::cause::Cause;
+use crate::fixtures::may_crowd_out;
+use crate::fixtures::place_fixture;
 use crate::items::{refuse, use_up};
 use crate::reach::{correct_block, may_build, may_touch, sees_block};
 
@@ -47,7 +49,7 @@ fn use_or_build(region: &mut Region<'_>, player: &mut Player, hand: Hand, click:
             }
         }
     }
-    place_held(region, player, hand, click)
+    place_held(region, player, hand, click) || place_fixture(region, player, hand, click)
 }
 
 fn place_held(region: &mut Region<'_>, player: &mut Player, hand: Hand, click: Click) -> bool {
@@ -68,7 +70,9 @@ fn place_held(region: &mut Region<'_>, player: &mut Player, hand: Hand, click: C
     }
     for &block in &plan {
         let asking = if block.0 == at { Asking::Directly } else { Asking::Indirectly };
-        if !is_allowed(region, player, EventKind::BlockPlace, block, asking) {
+        if !is_allowed(region, player, EventKind::BlockPlace, block, asking)
+            || !may_crowd_out(region, player, block)
+        {
             return false;
         }
     }

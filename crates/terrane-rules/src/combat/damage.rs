@@ -1,10 +1,11 @@
 //! Who can be hurt, and the half second of mercy that follows.
 
-use terrane_data::{Sound, SoundCategory};
+use terrane_data::entity_options::{INVULNERABLE, SILENT};
+use terrane_data::{EntityOptions, GameMode, Sound, SoundCategory, StatusEffect};
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
-    Audience, Damage, DamageType, Detail, Entity, EntityMut, EntityState, Event, EventKind,
-    Gesture, Player, Region, SoundAt,
+    Attacker, Audience, Damage, DamageType, Detail, Entity, EntityMut, EntityState, Event,
+    EventKind, Gesture, Notice, Player, Region, SoundAt,
 };
 
 use super::armour::{after_armour, is_stopped_by_armour};
@@ -61,20 +62,27 @@ fn hurt_player(
 ) -> Option<f32> {
     let is_exposed =
         player.is_vulnerable() || (damage.kind == DamageType::Void && !player.is_dead());
-    if !is_exposed || !may_harm(region, damage.attacker.as_ref(), &player.handle.name) {
+    let is_fireproof =
+        damage.kind == DamageType::Lava && player.state.effects.has(StatusEffect::FIRE_RESISTANCE);
+    if !is_exposed
+        || is_fireproof
+        || is_immune(&player.state.options, damage)
+        || !may_harm(region, damage.attacker.as_ref(), &player.handle.name)
+    {
         return None;
     }
     let excess = player.wounds.excess(damage)?;
     let amount = review(region, damage, excess, EntityMut::Player(player), &mut by)?;
     let is_new = player.wounds.admit(damage);
-    let lost = after_armour(region, player, damage.kind, amount).min(player.state.vitals.health);
+    let amount = after_armour(region, player, damage.kind, amount);
+    let lost = after_effects(player, damage.kind, amount).min(player.state.vitals.health);
     player.state.edit().vitals.health -= lost;
     tally(region.shard, player, CustomStatistic::DAMAGE_TAKEN, (lost * 10.0).round() as i32);
     if is_stopped_by_armour(damage.kind) {
         tire(player, EXHAUSTION);
     }
     if is_new {
-        player.show_everybody(flinch(damage));
+        player.show_everybody(flinch(region, damage));
         let position = player.state.pose.position;
         player.show(Gesture::Sound(SoundAt::new(
             "entity.player.hurt",
@@ -95,7 +103,7 @@ fn hurt_creature(
     damage: &Damage,
     mut by: Option<EntityMut<'_>>,
 ) -> Option<f32> {
-    if !entity.state.is_living() {
+    if !entity.state.is_living() || is_immune(&entity.state.options, damage) {
         return None;
     }
     let excess = entity.recent_mut().wounds.excess(damage)?;
@@ -106,14 +114,38 @@ fn hurt_creature(
     creature.health -= lost;
     let has_died = !entity.state.is_living();
     if is_new || has_died {
-        entity.show(flinch(damage));
-        entity.show(Gesture::Sound(cry(&entity.state, if has_died { "death" } else { "hurt" })));
+        entity.show(flinch(region, damage));
+        if !entity.state.options.is(&SILENT) {
+            entity
+                .show(Gesture::Sound(cry(&entity.state, if has_died { "death" } else { "hurt" })));
+        }
         knock_back_creature(entity, damage.push);
     }
     if has_died {
         kill_creature(region, entity, damage.kind, by);
     }
     Some(lost)
+}
+
+/// What is invulnerable is still hurt by the void, and by a player in creative mode.
+fn is_immune(options: &EntityOptions, damage: &Damage) -> bool {
+    let attacker = damage.attacker.as_ref().and_then(|it| it.info.player.as_ref());
+    options.is(&INVULNERABLE)
+        && damage.kind != DamageType::Void
+        && attacker.is_none_or(|(_, mode)| *mode != GameMode::Creative)
+}
+
+/// What resistance and absorption leave of a hurt.
+fn after_effects(player: &mut Player, kind: DamageType, mut amount: f32) -> f32 {
+    if !matches!(kind, DamageType::Void | DamageType::Starving) {
+        amount *= (1.0 - 0.2 * player.state.effects.level(StatusEffect::RESISTANCE)).max(0.0);
+    }
+    let absorbed = amount.min(player.state.effects.absorption);
+    if absorbed > 0.0 {
+        player.state.edit().effects.absorption -= absorbed;
+        player.notify(Notice::Posture);
+    }
+    amount - absorbed
 }
 
 /// What the listeners leave of `amount`, unless they cancel it.
@@ -135,8 +167,10 @@ fn review(
     (!event.is_cancelled).then_some(if amount >= 0.0 { amount.min(MOST_DAMAGE) } else { 0.0 })
 }
 
-fn flinch(damage: &Damage) -> Gesture {
-    let attacker = damage.attacker.as_ref().and_then(|attacker| attacker.id);
+/// All viewers get the same packet, so it names no attacker who is hidden from any.
+fn flinch(region: &Region<'_>, damage: &Damage) -> Gesture {
+    let is_known = |attacker: &&Attacker| !region.shard.hiding().concerns(attacker.info.uuid);
+    let attacker = damage.attacker.as_ref().filter(is_known).and_then(|attacker| attacker.id);
     Gesture::Hurt { damage_type: damage.kind, attacker }
 }
 

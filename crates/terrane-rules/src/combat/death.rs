@@ -3,7 +3,7 @@
 use terrane_data::{EntityType, Text};
 use terrane_scoreboard::{Criterion, CustomStatistic, Statistic};
 use terrane_world::{
-    Attacker, Audience, Damage, DamageType, Detail, Entity, EntityMut, Event, EventKind,
+    Attacker, Audience, Damage, DamageType, Detail, Effects, Entity, EntityMut, Event, EventKind,
     Experience, Gesture, News, Notice, Player, Region, Shard,
 };
 
@@ -28,6 +28,7 @@ pub(crate) fn kill_player(
 ) {
     let rules = region.world.rules();
     player.state.edit().vitals.health = 0.0;
+    player.state.edit().effects = Effects::default();
     player.corpse_ticks = CORPSE_TICKS;
     player.using = None;
     close_menu(region, player);
@@ -107,6 +108,9 @@ fn death_message(
     damage: &Damage,
     killer: Option<&Attacker>,
 ) -> Text {
+    if killer.is_some_and(|killer| shard.hiding().concerns(killer.info.uuid)) {
+        return Text::translate("death.attack.generic", [shard.display_name(&player.info())]);
+    }
     let part = match damage.kind {
         DamageType::Player => "player",
         DamageType::Mob => "mob",

@@ -1,7 +1,8 @@
 //! Being thrown back by a blow.
 
 use terrane_data::Vec3;
-use terrane_world::{Attribute, Entity, Movement, Notice, Player};
+use terrane_data::entity_options::IMMOVABLE;
+use terrane_world::{Attribute, Entity, Gesture, Movement, Notice, Player};
 
 use crate::attributes::attribute;
 use crate::physics::launch_speed;
@@ -38,16 +39,32 @@ pub(crate) fn knock_back_player(player: &mut Player, push: Vec3) {
 }
 
 pub(crate) fn knock_back_creature(entity: &mut Entity, push: Vec3) {
-    if push != Vec3::ZERO && entity.state.creature().is_some_and(|creature| !creature.no_ai) {
+    let can_move = entity.state.creature().is_some_and(|creature| !creature.no_ai);
+    if push != Vec3::ZERO && can_move && !entity.state.options.is(&IMMOVABLE) {
         let state = entity.state.edit();
         let y = if state.pose.on_ground { launch_speed(STRENGTH) } else { state.velocity.y };
         state.velocity = Vec3 { y, ..state.velocity * 0.5 + push };
     }
 }
 
+/// Gives a player's body a speed, in blocks a tick.
+pub(crate) fn launch(player: &mut Player, velocity: Vec3) {
+    player.notify(Notice::Gesture(Gesture::Velocity(velocity)));
+    allow_for_launch(&mut player.movement, velocity);
+}
+
+pub(crate) fn allow_for_launch(movement: &mut Movement, velocity: Vec3) {
+    allow_for_push(movement, velocity.length());
+    let flight = &mut movement.flight;
+    flight.launch_speed = flight.launch_speed.max(velocity.length());
+    flight.launch_rise = flight.launch_rise.max(velocity.y);
+}
+
 /// Lets a player's next moves go further, and take off once in mid-air.
 pub(crate) fn allow_for_push(movement: &mut Movement, strength: f64) {
-    movement.pace.pushed = (movement.pace.pushed + strength * SLIDE).min(4.0 * SLIDE);
+    let most = (2.0 * strength).max(4.0) * SLIDE;
+    movement.pace.pushed =
+        (movement.pace.pushed + strength * SLIDE).min(most).max(movement.pace.pushed);
     movement.flight.lifts = (movement.flight.lifts + 1).min(MAX_LIFTS);
     movement.flight.lift_ticks = LIFT_TICKS;
 }

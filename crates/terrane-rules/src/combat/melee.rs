@@ -1,6 +1,6 @@
 //! A player's blow: its reach, its cooldown and what it is worth.
 
-use terrane_data::{CollisionBox, EntityId, Hand, ItemStack, SoundCategory};
+use terrane_data::{EntityId, Hand, ItemStack, SoundCategory};
 use terrane_scoreboard::{CustomStatistic, Statistic};
 use terrane_world::{
     Attacker, Attribute, Cooldown, Damage, DamageType, EntityMut, EventKind, Gesture, HOOK_REACH,
@@ -9,14 +9,14 @@ use terrane_world::{
 
 use super::damage::hurt;
 use super::knockback::push_along;
+use crate::asking::{Asking, may_hit};
 use crate::attributes::attribute;
 use crate::exhaustion::tire;
+use crate::fixtures::hit_fixture;
 use crate::items::wear;
-use crate::reach::sees;
+use crate::reach::{entity_reach, find_in_reach, find_target};
 use crate::statistics::tally;
 
-/// The attacker sees a running victim where it was a third of a second ago.
-const LAG_REACH: f64 = 2.0;
 const EXHAUSTION: f32 = 0.1;
 const CRITICAL_FACTOR: f32 = 1.5;
 
@@ -32,9 +32,10 @@ pub(crate) fn note_weapon(region: &Region<'_>, player: &mut Player) {
 /// since the death is announced to everybody and closes a menu that may be anywhere.
 pub(crate) fn attack_fits(region: &Region<'_>, player: &Player, target: EntityId) -> bool {
     if region.listens_for(EventKind::Damage)
+        || region.listens_for(EventKind::EntityHit)
         || region.listens_for(EventKind::Death)
         || !region.has_area_around(player.state.pose.position.block())
-        || reach_of(player) > f64::from(HOOK_REACH)
+        || entity_reach(player) > f64::from(HOOK_REACH)
     {
         return false;
     }
@@ -49,7 +50,18 @@ pub(crate) fn attack_fits(region: &Region<'_>, player: &Player, target: EntityId
 }
 
 pub(crate) fn attack(region: &mut Region<'_>, player: &mut Player, target: EntityId) {
-    let Some(victim) = find_victim(region, player, target) else { return };
+    let Some(victim) = find_target(region, player, target) else { return };
+    let is_done = region.with_entity(victim.place, |region, mut target| {
+        if !may_hit(region, player, target.reborrow(), Asking::Directly) {
+            return true;
+        }
+        let EntityMut::Other(entity) = target else { return false };
+        hit_fixture(region, player, entity);
+        entity.state.is_fixture()
+    });
+    if is_done != Some(false) {
+        return;
+    }
     note_weapon(region, player);
     let held = player.held(Hand::Main).cloned();
     let level = |name| f32::from(held.as_ref().map_or(0, |stack| stack.enchantment(name)));
@@ -62,7 +74,12 @@ pub(crate) fn attack(region: &mut Region<'_>, player: &mut Player, target: Entit
     let base = attribute(player, Attribute::AttackDamage)
         * (0.2 + 0.8 * charge * charge)
         * if is_critical { CRITICAL_FACTOR } else { 1.0 };
-    let extra = 0.5 * f64::from(level("knockback") + f32::from(is_strong && player.sprinting));
+    let extra = 0.5
+        * f64::from(
+            attribute(player, Attribute::AttackKnockback)
+                + level("knockback")
+                + f32::from(is_strong && player.sprinting),
+        );
     let way = if extra > 0.0 {
         player.state.pose.rotation.direction()
     } else {
@@ -107,27 +124,6 @@ pub(crate) fn as_attacker(player: &Player, weapon: Option<&ItemStack>) -> Attack
         info: player.info(),
         weapon: named.map(ItemStack::display_name),
     }
-}
-
-/// The living entity with this id, if the player can reach and see it.
-pub(crate) fn find_victim(
-    region: &Region<'_>,
-    player: &Player,
-    target: EntityId,
-) -> Option<Nearby> {
-    let victim = find_in_reach(region, player, target)?;
-    (player.can_act() && sees(region, player, victim.body)).then_some(victim)
-}
-
-fn find_in_reach(region: &Region<'_>, player: &Player, target: EntityId) -> Option<Nearby> {
-    let eyes = player.eyes();
-    let reach = reach_of(player);
-    let around = region.living_in(CollisionBox::between(eyes, eyes).grown(reach, reach));
-    around.into_iter().find(|it| it.id == target && it.body.distance_to(eyes) <= reach)
-}
-
-fn reach_of(player: &Player) -> f64 {
-    f64::from(attribute(player, Attribute::EntityInteractionRange)) + LAG_REACH
 }
 
 fn sharpness_damage(player: &Player) -> f32 {

@@ -1,6 +1,7 @@
 //! An arrow: in flight, hitting something, and stuck in a block.
 
 use fastrand::Rng;
+use terrane_data::entity_options::NO_GRAVITY;
 use terrane_data::{BlockPos, CollisionBox, EntityId, SoundCategory, Vec3};
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
@@ -63,6 +64,7 @@ pub(super) fn fly(region: &mut Region<'_>, entity: &mut Entity) {
     if is_stuck != entity.state.pose.on_ground {
         entity.show(Gesture::Stuck(is_stuck));
     }
+    let gravity = if entity.state.options.is(&NO_GRAVITY) { 0.0 } else { GRAVITY };
     let state = entity.state.edit();
     // The tip must not enter a chunk that is not loaded, though that is a wall to it.
     if around.admits(from, to) {
@@ -73,7 +75,7 @@ pub(super) fn fly(region: &mut Region<'_>, entity: &mut Entity) {
     }
     state.pose.on_ground = is_stuck;
     state.velocity =
-        if is_stuck { Vec3::ZERO } else { velocity * drag - Vec3::new(0.0, GRAVITY, 0.0) };
+        if is_stuck { Vec3::ZERO } else { velocity * drag - Vec3::new(0.0, gravity, 0.0) };
     if is_stuck {
         region.play_sound("entity.arrow.hit", SoundCategory::Neutral, from);
         announce_hit(region, entity, None, Some(to.block()));

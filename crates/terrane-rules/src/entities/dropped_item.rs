@@ -1,6 +1,7 @@
 //! Items on the ground: falling, merging, being picked up and despawning.
 
 use terrane_data::CollisionBox;
+use terrane_data::entity_options::INVULNERABLE;
 use terrane_scoreboard::Statistic;
 use terrane_world::{
     Audience, Cell, Detail, Entity, EntityKind, EntityMut, EntityState, Event, EventKind, Gesture,
@@ -28,7 +29,8 @@ pub(super) fn tick(
 ) -> Option<DeferredAction> {
     (state.pose, state.velocity) = tumble(state, &environment.around);
     let body = state.body();
-    let burns = environment.around.block_at(state.pose.position).is_lava();
+    let burns = environment.around.block_at(state.pose.position).is_lava()
+        && !state.options.is(&INVULNERABLE);
     let EntityKind::Item(item) = &mut state.kind else { return None };
     item.age_ticks += 1;
     item.delay_ticks = item.delay_ticks.saturating_sub(1);
@@ -107,7 +109,7 @@ fn pick_up(region: &mut Region<'_>, player: &mut Player, entity: &mut Entity) {
             arrow.is_spent = arrow.stack.is_none();
             count
         }
-        EntityKind::Creature(_) => return,
+        EntityKind::Creature(_) | EntityKind::Fixture { .. } => return,
     };
     if count == 0 {
         return;
@@ -119,6 +121,9 @@ fn pick_up(region: &mut Region<'_>, player: &mut Player, entity: &mut Entity) {
 
 /// The stack lasts as long as the newer of the two would have.
 fn merge(from: &mut Entity, to: &mut Entity) {
+    if from.state.options != to.state.options {
+        return;
+    }
     let kinds = (&mut from.state.edit().kind, &mut to.state.edit().kind);
     let (EntityKind::Item(source), EntityKind::Item(target)) = kinds else { return };
     if target.stack.is_some() && pour(&mut source.stack, &mut target.stack, u8::MAX) > 0 {

@@ -8,10 +8,12 @@ mod arrow;
 mod creature;
 mod dropped_item;
 mod open_ground;
+mod unthinking;
 mod zombie;
 
 pub(crate) use self::creature::ordinary_creature;
 pub use self::dropped_item::merge_dropped_items;
+pub(crate) use self::unthinking::can_be_thrown;
 
 use terrane_data::EntityId;
 use terrane_world::{
@@ -19,8 +21,11 @@ use terrane_world::{
     Surroundings, World,
 };
 
+use crate::attributes::SAFE_FALL;
 use crate::combat::{hurt, kill_creature};
+use crate::fixtures::break_fixture;
 use crate::movement::fall_damage;
+use crate::riding::ride;
 
 /// What an entity cannot do alone.
 #[derive(Clone, Copy)]
@@ -29,6 +34,9 @@ pub enum DeferredAction {
     BePickedUp,
     Fly,
     Attack(EntityId),
+    Ride,
+    /// It has lost the wall that it hung on.
+    FallOff,
     /// It has landed after a fall of this many blocks.
     Land(f32),
 }
@@ -66,8 +74,15 @@ pub fn tick_entity(entity: &mut Entity, environment: &Environment<'_>) -> Option
     if is_gone || entity.state.pose.position.y < environment.void_y {
         return Some(DeferredAction::Vanish);
     }
+    if entity.vehicle().is_some() {
+        return Some(DeferredAction::Ride);
+    }
     match entity.state.kind {
         EntityKind::Creature(Creature { no_ai: true, .. }) => None,
+        EntityKind::Creature(_) if unthinking::is_unthinking(&entity.state) => {
+            unthinking::tick(entity, environment)
+        }
+        EntityKind::Fixture { .. } => unthinking::tick(entity, environment),
         EntityKind::Creature(_) => creature::tick(entity, environment),
         EntityKind::Item(_) => dropped_item::tick(entity.state.edit(), environment),
         EntityKind::Projectile(_) => arrow::tick(entity.state.edit(), environment),
@@ -86,9 +101,12 @@ impl DeferredAction {
             }
             Self::BePickedUp => dropped_item::offer(region, entity),
             Self::Fly => arrow::fly(region, entity),
+            Self::Ride => ride(region, EntityMut::Other(entity)),
+            Self::FallOff if entity.state.health() > 0.0 => break_fixture(region, entity),
+            Self::FallOff => {}
             Self::Attack(prey) => creature::strike(region, entity, prey),
             Self::Land(fallen) => {
-                let damage = Damage::of(DamageType::Fall, fall_damage(fallen, 1.0));
+                let damage = Damage::of(DamageType::Fall, fall_damage(fallen - SAFE_FALL, 1.0));
                 hurt(region, EntityMut::Other(entity), &damage, None);
             }
         }

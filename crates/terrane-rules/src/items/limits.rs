@@ -4,8 +4,8 @@
 //! only what makes a place larger, and before anything has moved.** So a refusal costs nobody an
 //! item, and a place that is over its limit already, as after an import, keeps all and can be emptied.
 
-use terrane_data::{BlockPos, CollisionBox};
-use terrane_world::{Allowance, MAX_INVENTORY_BYTES, Region};
+use terrane_data::{BlockPos, ChunkPos, CollisionBox};
+use terrane_world::{Allowance, EntityState, MAX_INVENTORY_BYTES, Region};
 
 const MIB: usize = 1 << 20;
 pub(crate) const MAX_CONTAINER_BYTES: usize = 48 * MIB;
@@ -15,6 +15,8 @@ const MAX_CHUNK_BYTES: usize = 128 * MIB;
 const MAX_GROUND_BYTES: usize = 64 * MIB;
 /// In a cell with this many dropped items and arrows, a creative player can add no more.
 const MAX_CREATIVE_DROPS: usize = 2048;
+/// In a chunk with this many fixtures, a player can put up no more.
+const MAX_FIXTURES: usize = 1024;
 /// Each use of an item that wears writes its components anew.
 pub(crate) const MAX_WEARING_BYTES: usize = 256 << 10;
 /// Creative mode makes a copy for a few bytes of input, and each copy that is stored costs the save
@@ -40,6 +42,8 @@ pub enum ItemLimit {
     Ground,
     #[error("{MAX_CREATIVE_DROPS} items lie on the ground around here")]
     Clutter,
+    #[error("a chunk holds {MAX_FIXTURES} stands, frames and paintings")]
+    Fixtures,
     #[error("an item that wears has at most {} KiB of data", MAX_WEARING_BYTES >> 10)]
     Wearing,
     #[error(
@@ -67,25 +71,35 @@ pub(crate) fn check_chunk(
 }
 
 /// Whether items of this size may be dropped at `at`. The ground takes them until it has reached
-/// its limit, so that no stack or container is too large for empty ground.
+/// its limit, so that no stack or container is too large for empty ground. What entities hold counts too.
 pub(crate) fn check_ground(
     region: &Region<'_>,
     at: BlockPos,
     added: usize,
 ) -> Result<(), ItemLimit> {
-    let chunk = at.chunk();
-    let Some(cell) = region.cell_at(chunk).ok().filter(|_| added > 0) else { return Ok(()) };
+    if added == 0 {
+        return Ok(());
+    }
+    let stacks = entities_in(region, at.chunk())
+        .flat_map(|it| it.stack().into_iter().chain(it.options.items()));
+    let lying: usize = stacks.map(|stack| stack.components.size()).sum();
+    if lying < MAX_GROUND_BYTES { Ok(()) } else { Err(ItemLimit::Ground) }
+}
+
+/// Whether a player may put up another fixture at `at`.
+pub(crate) fn check_fixtures(region: &Region<'_>, at: BlockPos) -> Result<(), ItemLimit> {
+    let fixtures = entities_in(region, at.chunk()).filter(|it| it.is_fixture()).count();
+    if fixtures < MAX_FIXTURES { Ok(()) } else { Err(ItemLimit::Fixtures) }
+}
+
+fn entities_in<'r>(
+    region: &'r Region<'_>,
+    chunk: ChunkPos,
+) -> impl Iterator<Item = &'r EntityState> {
     let area =
         CollisionBox::between(chunk.block(0, 0, 0).corner(), chunk.block(15, 0, 15).corner());
-    let mut lying = 0;
-    for (_, entity) in cell.entities.near(area) {
-        if let Some(stack) = entity.state.stack()
-            && entity.state.pose.position.chunk() == chunk
-        {
-            lying += stack.components.size();
-        }
-    }
-    if lying < MAX_GROUND_BYTES { Ok(()) } else { Err(ItemLimit::Ground) }
+    let near = region.cell_at(chunk).into_iter().flat_map(move |cell| cell.entities.near(area));
+    near.map(|(_, entity)| &*entity.state).filter(move |it| it.pose.position.chunk() == chunk)
 }
 
 /// Whether a creative player may drop anything at `at`.

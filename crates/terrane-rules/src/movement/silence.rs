@@ -11,6 +11,7 @@ use terrane_world::{LONGEST_LAG, Player, Pose, Region, Silence};
 
 use super::arrival::{has_ground, put_at};
 use super::falling::fall;
+use super::flight::floats;
 use super::walking::find_footing;
 use crate::physics::{DRAG, GRAVITY};
 
@@ -29,7 +30,8 @@ pub(crate) fn note_move(silence: &mut Silence, is_held: bool) {
 
 /// Call once a beat, after the client's packets.
 pub(crate) fn fall_if_silent(region: &mut Region<'_>, player: &mut Player) {
-    if !player.is_vulnerable() || player.is_new_body || player.movement.never_falls {
+    let is_held = player.state.may_fly() || player.vehicle().is_some() || floats(player);
+    if is_held || player.is_dead() || player.is_new_body || player.movement.never_falls {
         player.movement.silence = Silence::default();
         return;
     }

@@ -6,11 +6,13 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use terrane_data::{Block, BlockState, Collision, Vec3};
+use terrane_data::entity_options::FLY_SPEED;
+use terrane_data::{Block, BlockState, Collision, StatusEffect, Vec3};
 use terrane_world::geometry::{Blocks, any_block};
-use terrane_world::{LONGEST_LAG, Player};
+use terrane_world::{Attribute, LONGEST_LAG, Player};
 
 use super::flight::is_thrown_up;
+use crate::attributes::{WALKING_SPEED, attribute};
 use crate::reach::KnownBlocks;
 
 // Speeds are in blocks a second. The best of each kind is that of sprinting and jumping.
@@ -24,7 +26,8 @@ const ON_SLIME: f64 = 17.0;
 const ON_ICE: f64 = 30.0;
 /// A bubble column lifts a body at 14, and throws it out at up to 36.
 const IN_BUBBLES: f64 = 20.0;
-/// A spectator's fastest is 87.
+/// A spectator's fastest is 87, with this flying speed.
+const SPECTATOR_FLY_SPEED: f32 = 0.2;
 const IN_FLIGHT: f64 = 100.0;
 /// A move of up to this many blocks is within the limit anywhere, so it reads no blocks.
 const SLOW_MOVE: f64 = 0.4;
@@ -56,10 +59,11 @@ pub(crate) fn keeps_pace(
     now: Duration,
 ) -> bool {
     let across = step.level().length();
-    let is_too_long = match may_fly {
-        true => step.length() > LONGEST_MOVE,
-        false => across.max(step.y.abs()) > LONGEST_MOVE_ON_FOOT,
-    };
+    let boost = boost(player);
+    let flight = &player.movement.flight;
+    let longest_on_foot = LONGEST_MOVE_ON_FOOT * boost + flight.launch_speed.max(flight.rise - 1.0);
+    let is_too_long =
+        step.length() > LONGEST_MOVE || (!may_fly && across.max(step.y.abs()) > longest_on_foot);
     if is_too_long {
         return false;
     }
@@ -67,13 +71,14 @@ pub(crate) fn keeps_pace(
     let distance = if is_free_to_rise { across } else { across.max(step.y) };
     let speed = if may_fly {
         IN_FLIGHT
+            * f64::from(player.state.options.number(&FLY_SPEED) / SPECTATOR_FLY_SPEED).max(1.0)
     } else if distance <= SLOW_MOVE {
         ON_FOOT
     } else {
         top_speed(player, blocks)
     };
     let pace = &mut player.movement.pace;
-    let rested_at = pace.rested_at.max(now) + Duration::from_secs_f64(distance / speed);
+    let rested_at = pace.rested_at.max(now) + Duration::from_secs_f64(distance / (speed * boost));
     if rested_at <= now + LONGEST_LAG {
         pace.rested_at = rested_at;
     } else if pace.pushed >= distance {
@@ -82,6 +87,16 @@ pub(crate) fn keeps_pace(
         return false;
     }
     true
+}
+
+/// How many times faster than an ordinary player this one can be.
+fn boost(player: &Player) -> f64 {
+    let effects = &player.state.effects;
+    let walking = (attribute(player, Attribute::MovementSpeed) / WALKING_SPEED).max(1.0);
+    let swimming = if effects.has(StatusEffect::DOLPHINS_GRACE) { 4.0 } else { 1.0 };
+    // Each level lifts a body by 0.9 blocks a second.
+    let rising = effects.level(StatusEffect::LEVITATION) / ON_FOOT as f32;
+    (walking * swimming + rising).into()
 }
 
 fn top_speed(player: &Player, blocks: &KnownBlocks<'_>) -> f64 {

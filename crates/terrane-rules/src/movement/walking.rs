@@ -2,6 +2,7 @@
 //!
 //! A move that is refused puts the client back. It never ends the connection.
 
+use terrane_data::entity_options::MAY_FLY;
 use terrane_data::{BlockState, CollisionBox, Rotation, Vec3};
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
@@ -44,6 +45,10 @@ pub(crate) fn walk(
     let rotation = rotation.map_or(before.rotation, |Rotation { yaw, pitch }| {
         Rotation::new(yaw % 360.0, pitch.clamp(-90.0, 90.0))
     });
+    if player.vehicle().is_some() {
+        player.state.edit().pose.rotation = rotation;
+        return;
+    }
     let to = position.unwrap_or(before.position);
     let mut pose = Pose { position: to, rotation, on_ground };
     if !is_in_world(to) || region.terrain_at(to.chunk()).is_err() {
@@ -51,7 +56,7 @@ pub(crate) fn walk(
     }
 
     let now = region.engine_time();
-    let may_fly = !player.is_vulnerable() || may_still_fly(&player.movement.lag, now);
+    let may_fly = player.state.may_fly() || may_still_fly(&player.movement.lag, now);
     let mut blocks = blocks_towards(region, player, to);
     if !keeps_pace(
         player,
@@ -76,6 +81,10 @@ pub(crate) fn walk(
         player.movement.track = track;
         take_off(&mut player.movement.flight, to.y);
         note_move(&mut player.movement.silence, true);
+        if !player.state.flying && player.state.options.is(&MAY_FLY) {
+            let footing = find_footing(player, &blocks.around, before.position, pose);
+            tire_by_moving(region.shard, player, to - before.position, before.on_ground, &footing);
+        }
         if pose != before {
             player.state.edit().pose = pose;
         }

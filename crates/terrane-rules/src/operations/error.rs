@@ -4,6 +4,10 @@ use terrane_data::{BlockPos, EntityType, Item, ItemStack, Rotation, Vec3};
 use terrane_world::{PlaceError, is_in_world};
 
 use crate::items::ItemLimit;
+use crate::riding::{MAX_RIDERS, MAX_STACKED};
+
+/// The game's own limit.
+const MAX_SPEED: f64 = 10.0;
 
 /// Each language words its own advice, so a message says only what is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,8 +16,22 @@ pub enum OperationError {
     Place(#[from] PlaceError),
     #[error("that entity is not a player")]
     NotAPlayer,
-    #[error("{0} is not a mob")]
+    #[error("{0} cannot be summoned")]
     NotAMob(EntityType),
+    #[error("{0} does not move by itself, so teleport it")]
+    CannotMove(EntityType),
+    #[error("a velocity is at most {MAX_SPEED} blocks a tick along each axis")]
+    TooFast,
+    #[error(
+        "an entity carries {MAX_RIDERS} riders, and {MAX_STACKED} can ride on top of each other"
+    )]
+    TooManyRiders,
+    #[error("a frame or a painting cannot ride")]
+    CannotRide,
+    #[error("{name} is from {least} to {most}")]
+    BadAttribute { name: &'static str, least: i32, most: i32 },
+    #[error("an effect's level is from 1 to 256, and it lasts at least 1 tick")]
+    BadEffect,
     #[error("health must be above 0")]
     NoHealth,
     #[error("damage must be above 0")]
@@ -26,6 +44,10 @@ pub enum OperationError {
     Air,
     #[error("a slot holds 1 to {most} of {item}")]
     BadCount { item: Item, most: u8 },
+    #[error("a chunk holds {} signs with text", .0)]
+    TooManySigns(usize),
+    #[error("there is no sign at {}, {}, {}", .0.x, .0.y, .0.z)]
+    NoSign(BlockPos),
     #[error("there is no such slot")]
     NoSuchSlot,
     #[error("there is no chest or barrel at {}, {}, {}", .0.x, .0.y, .0.z)]
@@ -59,5 +81,13 @@ pub fn check_stack(stack: &ItemStack, most: u8) -> Result<(), OperationError> {
         Err(OperationError::BadCount { item: stack.item, most })
     } else {
         Ok(())
+    }
+}
+
+pub(super) fn check_velocity(Vec3 { x, y, z }: Vec3) -> Result<(), OperationError> {
+    if [x, y, z].iter().all(|it| it.abs() <= MAX_SPEED) {
+        Ok(())
+    } else {
+        Err(OperationError::TooFast)
     }
 }

@@ -2,21 +2,26 @@
 
 use std::sync::Arc;
 
-use terrane_data::{GameMode, ItemStack, Rotation, Vec3};
+use terrane_data::entity_options::{FLY_SPEED, LIST_NAME, MAY_FLY, OptionChange};
+use terrane_data::{GameMode, ItemStack, Rotation, StatusEffect, Vec3};
 use terrane_world::{
-    Attacker, Attribute, Damage, DamageType, EntityInfo, EntityMut, Experience, Inventory,
-    Location, MAX_FOOD, Pose, Region, Registries, SpawnPoint,
+    ActiveEffect, Attacker, Attribute, Damage, DamageType, EntityInfo, EntityMut, Experience,
+    Gesture, Inventory, Location, MAX_FOOD, News, Pose, Region, Registries, SpawnPoint,
 };
 
-use super::error::{OperationError, check_place, check_stack};
+use super::error::{OperationError, check_place, check_stack, check_velocity};
 use crate::attributes::attribute;
 use crate::cause::Cause;
-use crate::combat::{announce_creature_death, hurt, kill_player};
+use crate::combat::{announce_creature_death, hurt, kill_player, launch};
+use crate::entities::can_be_thrown;
 use crate::items::{hand_over, take_items};
 use crate::menus::close_menu;
 use crate::movement::move_by_force;
-use crate::players::{give_new_body, set_mode};
+use crate::players::{
+    add_effect, follow_attributes, follow_flight, give_new_body, remove_effect, set_mode,
+};
 use crate::predicates::ItemPredicate;
+use crate::riding::get_off;
 
 /// The result of each is how many things it has changed: items, or else 1 or 0.
 #[derive(Clone, Debug)]
@@ -45,6 +50,15 @@ pub enum EntityOperation {
     ChangeExperience(ExperienceChange),
     AddTag(Arc<str>),
     RemoveTag(Arc<str>),
+    /// They must be options of the entity's type.
+    SetOptions(Vec<OptionChange>),
+    /// In blocks a tick.
+    SetVelocity(Vec3),
+    /// With `None` it has the game's base value again.
+    SetAttribute(Attribute, Option<f32>),
+    AddEffect(ActiveEffect),
+    /// With `None` all end.
+    RemoveEffect(Option<StatusEffect>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +89,23 @@ impl EntityOperation {
                 if it.level.min(it.points).min(it.total) < 0 =>
             {
                 Err(OperationError::NegativeExperience)
+            }
+            Self::SetVelocity(velocity) => check_velocity(*velocity),
+            &Self::SetAttribute(attribute, Some(value)) => {
+                match Attribute::OF_PLAYERS
+                    .into_iter()
+                    .find(|it| it.0 == attribute && !it.2.contains(&value))
+                {
+                    Some((_, name, range)) => Err(OperationError::BadAttribute {
+                        name,
+                        least: *range.start() as i32,
+                        most: *range.end() as i32,
+                    }),
+                    None => Ok(()),
+                }
+            }
+            Self::AddEffect(it) if !(1..=256).contains(&it.level) || it.ticks_left == Some(0) => {
+                Err(OperationError::BadEffect)
             }
             _ => Ok(()),
         }
@@ -134,6 +165,26 @@ impl EntityOperation {
             }
             (Self::AddTag(tag), mut entity) => entity.tags_mut().insert(&tag),
             (Self::RemoveTag(tag), mut entity) => entity.tags_mut().remove(&tag),
+            (Self::SetOptions(changes), entity) => set_options(region, entity, changes),
+            (Self::SetVelocity(velocity), entity) => set_velocity(entity, velocity)?,
+            (Self::SetAttribute(attribute, value), EntityMut::Player(player)) => {
+                player.state.edit().attributes.set(attribute, value);
+                follow_attributes(player);
+                true
+            }
+            (Self::AddEffect(effect), EntityMut::Player(player)) => {
+                add_effect(player, effect);
+                true
+            }
+            (Self::RemoveEffect(wanted), EntityMut::Player(player)) => {
+                let active = player.state.effects.active.iter().map(|it| it.effect);
+                let ending =
+                    Vec::from_iter(active.filter(|&it| wanted.is_none_or(|wanted| wanted == it)));
+                for &effect in &ending {
+                    remove_effect(player, effect);
+                }
+                return Ok(ending.len());
+            }
             (_, EntityMut::Other(_)) => return Err(OperationError::NotAPlayer),
         };
         Ok(is_changed.into())
@@ -156,14 +207,15 @@ impl ExperienceChange {
     }
 }
 
-/// Puts an entity at another place, in any world. With no `rotation` it keeps its own. The caller
+/// Puts an entity at another place, in any world. With no `rotation` it keeps its own. It stops riding. The caller
 /// must have a way to the cell there, and take the entity to it in this step.
 pub fn move_entity(
     region: &mut Region<'_>,
-    entity: EntityMut<'_>,
+    mut entity: EntityMut<'_>,
     to: Location,
     rotation: Option<Rotation>,
 ) {
+    get_off(entity.reborrow());
     match entity {
         EntityMut::Player(player) => {
             close_menu(region, player);
@@ -177,7 +229,9 @@ pub fn move_entity(
             entity.world = to.world;
             let state = entity.state.edit();
             let rotation = rotation.unwrap_or(state.pose.rotation);
-            state.pose = Pose { position: to.position, rotation, on_ground: false };
+            let position =
+                if state.entity_type.hangs() { to.position.block().center() } else { to.position };
+            state.pose = Pose { position, rotation, on_ground: false };
             state.velocity = Vec3::ZERO;
         }
     }
@@ -238,4 +292,39 @@ fn set_health(registries: &Registries, entity: EntityMut<'_>, health: f32) -> bo
         },
     }
     true
+}
+
+fn set_options(region: &Region<'_>, mut entity: EntityMut<'_>, changes: Vec<OptionChange>) -> bool {
+    let before = entity.options_mut().clone();
+    let could_fly = matches!(&entity, EntityMut::Player(player) if player.state.may_fly());
+    entity.options_mut().extend(changes);
+    let after = entity.options_mut().clone();
+    let differs = |option| before.get(option) != after.get(option);
+    if let EntityMut::Player(player) = entity {
+        follow_attributes(player);
+        player.publish();
+        if differs(&MAY_FLY) || differs(&FLY_SPEED) {
+            follow_flight(region, player, could_fly);
+        }
+        if differs(&LIST_NAME) {
+            player.report(News::ChangedListName);
+        }
+    }
+    before != after
+}
+
+fn set_velocity(entity: EntityMut<'_>, velocity: Vec3) -> Result<bool, OperationError> {
+    match entity {
+        EntityMut::Player(player) => launch(player, velocity),
+        EntityMut::Other(entity) if can_be_thrown(&entity.state) => {
+            let state = entity.state.edit();
+            state.velocity = velocity;
+            state.pose.on_ground = false;
+            entity.show(Gesture::Velocity(velocity));
+        }
+        EntityMut::Other(entity) => {
+            return Err(OperationError::CannotMove(entity.state.entity_type));
+        }
+    }
+    Ok(true)
 }

@@ -1,8 +1,11 @@
 //! Coming back after a death, at a bed, a place set by command, or the world's spawn.
 
 use terrane_data::{BlockPos, CollisionBox, Vec3};
-use terrane_world::{Mining, MirroredScores, Notice, Player, Region, SpawnPoint, Vitals, Wounds};
+use terrane_world::{
+    Attribute, Mining, MirroredScores, Notice, Player, Region, SpawnPoint, Vitals, Wounds,
+};
 
+use crate::attributes::attribute;
 use crate::blocks::is_bed;
 
 /// The floor beside the point's bed, or else the lowest place at or above the point where a body
@@ -38,6 +41,7 @@ pub fn revive(player: &mut Player) {
     state.vitals = Vitals::FRESH;
     state.flying = false;
     state.inventory.stow_cursor();
+    player.state.edit().vitals.health = attribute(player, Attribute::MaxHealth);
     player.wounds = Wounds::default();
     player.mirrored_scores = MirroredScores::default();
     give_new_body(player);

@@ -2,6 +2,7 @@
 
 use terrane_world::{Player, Presence, Region};
 
+use super::effects::tick_effects;
 use super::presence::greet;
 use crate::building::{can_keep_digging, keep_digging};
 use crate::combat::note_weapon;
@@ -68,6 +69,7 @@ impl Routine {
             Self::SufferHazards => {
                 player.wounds.tick();
                 suffer_hazards(region, player);
+                tick_effects(region, player);
             }
             Self::Digest => digest(region, player),
             Self::KeepScores => keep_scores(region.shard, player),

@@ -7,8 +7,8 @@ use crate::attributes::attribute;
 
 /// The client acts before it reports the move of the same tick, and its eyes may be lower.
 const TOLERANCE: f64 = 1.5;
-/// An open chest or sign is lost at this distance.
-const KEPT_REACH: f64 = 8.5;
+/// An open chest or sign is lost this far beyond a player's reach, and no nearer than the second.
+const KEPT_REACH: (f64, f64) = (3.5, 8.5);
 
 pub(crate) fn may_touch(region: &Region<'_>, player: &Player, at: BlockPos) -> bool {
     let reach = f64::from(attribute(player, Attribute::BlockInteractionRange)) + TOLERANCE;
@@ -20,7 +20,8 @@ pub(crate) fn may_build(region: &Region<'_>, player: &Player, at: BlockPos) -> b
 }
 
 pub(crate) fn stays_near(player: &Player, at: BlockPos) -> bool {
-    is_within(player, KEPT_REACH, at)
+    let reach = f64::from(attribute(player, Attribute::BlockInteractionRange));
+    is_within(player, (reach + KEPT_REACH.0).max(KEPT_REACH.1), at)
 }
 
 /// Undoes what the client may have predicted at `at`.

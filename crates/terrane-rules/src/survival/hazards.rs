@@ -1,5 +1,6 @@
 //! Places that hurt: the void, deep water, lava, and beyond the border.
 
+use terrane_data::StatusEffect;
 use terrane_world::{DamageType, MAX_AIR_TICKS, Player, Region};
 
 use crate::combat::suffer;
@@ -21,7 +22,16 @@ pub(crate) fn suffer_hazards(region: &mut Region<'_>, player: &mut Player) {
         return breathe(region, player, false);
     }
     let [at_feet, at_eyes] = [feet, player.eyes()].map(|at| region.block_or_air(at.block()));
-    breathe(region, player, at_eyes.is_water());
+    let has_gills = || {
+        let gills = [
+            StatusEffect::WATER_BREATHING,
+            StatusEffect::CONDUIT_POWER,
+            StatusEffect::BREATH_OF_THE_NAUTILUS,
+        ];
+        gills.into_iter().any(|effect| player.state.effects.has(effect))
+    };
+    let is_out_of_air = at_eyes.is_water() && !has_gills();
+    breathe(region, player, is_out_of_air);
     if (at_feet.is_lava() || at_eyes.is_lava()) && region.world.rules().fire_damage {
         suffer(region, player, DamageType::Lava, LAVA_DAMAGE);
     }

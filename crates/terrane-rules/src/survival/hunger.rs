@@ -2,10 +2,11 @@
 
 use terrane_data::{Hand, Item, ItemStack, SoundCategory};
 use terrane_world::{
-    DamageType, Detail, EntityMut, Event, EventKind, MAX_FOOD, MAX_HEALTH, Notice, Player, Region,
+    Attribute, DamageType, Detail, EntityMut, Event, EventKind, MAX_FOOD, Notice, Player, Region,
     Slot, Vitals,
 };
 
+use crate::attributes::attribute;
 use crate::combat::suffer;
 use crate::exhaustion::tire;
 use crate::items::{hand_over, use_up};
@@ -41,7 +42,8 @@ pub(crate) fn digest(region: &mut Region<'_>, player: &mut Player) {
         }
     }
     let Vitals { health, food, saturation, .. } = player.state.vitals;
-    let heals = health < MAX_HEALTH
+    let max_health = attribute(player, Attribute::MaxHealth);
+    let heals = health < max_health
         && food >= HEALING_FOOD
         && region.world.rules().natural_health_regeneration;
     let is_fast = heals && food == MAX_FOOD && saturation > 0.0;
@@ -52,7 +54,7 @@ pub(crate) fn digest(region: &mut Region<'_>, player: &mut Player) {
     player.digestion_ticks = 0;
     if heals {
         let cost = if is_fast { saturation.min(HEALING_EXHAUSTION) } else { HEALING_EXHAUSTION };
-        player.state.edit().vitals.health = (health + cost / HEALING_EXHAUSTION).min(MAX_HEALTH);
+        player.state.edit().vitals.health = (health + cost / HEALING_EXHAUSTION).min(max_health);
         tire(player, cost);
     } else if health > 1.0 {
         suffer(region, player, DamageType::Starving, 1.0);

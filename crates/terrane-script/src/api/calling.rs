@@ -12,6 +12,7 @@ pub(super) fn install(object: &Object<'_>) -> Result<()> {
     object.method("call", |scope, (name, Data(args)): (String, _)| {
         scope.call(&name, &args).map(Answer)
     })?;
+    object.method("can_call", |scope, name: String| Ok(scope.can_call(&name)))?;
     object.method("emit", |scope, (name, Data(data)): (String, _)| {
         let (is_allowed, data) = scope.emit(&name, &data)?;
         Ok((is_allowed, Answer(data)))
@@ -19,7 +20,6 @@ pub(super) fn install(object: &Object<'_>) -> Result<()> {
 }
 
 pub(super) fn install_questions(ctx: &Object<'_>) -> Result<()> {
-    ctx.method("can_call", |scope, name: String| Ok(scope.can_call(&name)))?;
     ctx.method(
         "may",
         |scope, (Who(player), action, Place(at, _), block): (_, String, _, Option<String>)| {

@@ -27,6 +27,8 @@ pub(super) struct Whole<T>(pub(super) T);
 /// An entity, or `{ player = id }`.
 pub(super) struct Who(pub(super) Target);
 
+/// The options `done` and `args`: the task that hears of something that takes a while.
+pub(super) struct Done(Option<String>, Json);
 /// Where a task can run.
 pub(super) struct On(pub(super) Target);
 
@@ -91,6 +93,30 @@ impl FromLua for On {
                 &value,
             )),
         }
+    }
+}
+
+impl Done {
+    pub(super) fn of(options: &Table) -> Result<Self> {
+        let task = option::<String>(options, "done")?;
+        let args = option::<Data>(options, "args")?.map_or(Json::Null, |it| it.0);
+        if task.is_none() && !args.is_null() {
+            return Err(Error::runtime("`args` needs `done`, the task that gets them"));
+        }
+        Ok(Self(task, args))
+    }
+
+    pub(super) fn task(&self) -> Option<(&str, &Json)> {
+        Some((self.0.as_deref()?, &self.1))
+    }
+}
+
+/// A table of options that may be left out.
+pub(super) fn read_options(lua: &Lua, options: Value, known: &[&str]) -> Result<Table> {
+    match options {
+        Value::Nil => lua.create_table(),
+        Value::Table(table) => check_keys(&table, known).map(|()| table),
+        other => Err(expected("a table of options", &other)),
     }
 }
 

@@ -2,25 +2,35 @@
 
 use mlua::Result;
 use serde::Deserialize;
-use serde_json::json;
-use terrane_data::{EntityType, GameMode};
-use terrane_plugins::{Target, entity_data};
+use serde_json::{Map, Value as Json, json};
+use terrane_data::{EntityType, GameMode, Vec3};
+use terrane_plugins::{Target, entity_data, options_data, read_options};
 use terrane_world::{Experience, MobSpec, Pose};
 
 use super::convert::{Data, Shaped, Who, Whole, Words};
 use super::object::{Answer, Object};
 use super::position::Place;
 use super::refusal::{Outcome, invalid};
+use super::stacks::{read_stack, stack_data};
 
 const MAX_TAG_BYTES: usize = 256;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Spawn {
     #[serde(default)]
     no_ai: bool,
     #[serde(default, deserialize_with = "terrane_plugins::list")]
     tags: Vec<String>,
+    #[serde(flatten)]
+    options: Map<String, Json>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a velocity, such as { x = 0, y = 1, z = 0 }")]
+struct Velocity {
+    x: f64,
+    y: f64,
+    z: f64,
 }
 
 pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
@@ -41,15 +51,40 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
     )?;
     ctx.method(
         "spawn",
-        |scope, (kind, Place(at, rotation), Shaped(Spawn { no_ai, tags })): (String, _, _)| {
+        |scope, (kind, Place(at, rotation), Shaped(Spawn { no_ai, tags, options })): (String, _, _)| {
             let pose = Pose { rotation: rotation.unwrap_or_default(), ..Pose::at(at.position) };
             let tags = tags.iter().map(|it| tag(it)).collect::<Outcome<_>>()?;
-            let spec =
+            let mut spec =
                 MobSpec { pose, no_ai, tags, ..MobSpec::new(entity_type(&kind)?, at.position) };
+            if no_ai && spec.kind.is_fixture() {
+ return Err(invalid(format!("{} has no AI to turn off", spec.kind.name())));
+ }
+            spec.options.extend(read_options(spec.kind, &options, read_stack)?);
             let mob = scope.summon(at.world, spec)?;
             Ok(Answer(entity_data(scope.shard(), &mob)))
         },
     )?;
+    ctx.method("get_options", |scope, Who(entity)| {
+        Ok(Answer(
+            options_data(&scope.known_entity(entity)?, |stack| stack_data(stack, None)).into(),
+        ))
+    })?;
+    ctx.method("set_options", |scope, (Who(entity), Shaped(options))| {
+        scope.set_options(entity, &options, read_stack)
+    })?;
+    ctx.method("set_velocity", |scope, (Who(entity), Shaped(Velocity { x, y, z }))| {
+        scope.set_velocity(entity, Vec3::new(x, y, z))
+    })?;
+    ctx.method("mount", |scope, (Who(rider), Who(vehicle))| scope.mount(rider, vehicle))?;
+    ctx.method("dismount", |scope, Who(rider)| scope.dismount(rider))?;
+    ctx.method("get_vehicle", |scope, Who(rider)| {
+        Ok(scope.vehicle(rider)?.map(|it| Answer(entity_data(scope.shard(), &it))))
+    })?;
+    ctx.method("get_passengers", |scope, Who(vehicle)| {
+        Ok(Answer(
+            scope.passengers(vehicle)?.iter().map(|it| entity_data(scope.shard(), it)).collect(),
+        ))
+    })?;
     ctx.method("has_permission", |scope, (Who(who), node): (_, String)| {
         Ok(matches!(who, Target::Player(uuid) if scope.plugins().access.has_permission(uuid, &node)))
     })?;

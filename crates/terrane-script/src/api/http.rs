@@ -53,6 +53,7 @@ pub(super) fn install(ctx: &Object<'_>) -> Result<()> {
             } else if scope.is_atomic() {
                 Err(invalid("a request cannot be undone; make it outside ctx:atomic"))
             } else {
+                scope.use_capability(terrane_plugins::Capability::Http)?;
                 check(&url, &scope.plugins().http_hosts).map_err(invalid)
             }
         })?;

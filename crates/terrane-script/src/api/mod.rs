@@ -4,12 +4,15 @@ mod atomic;
 mod call;
 mod calling;
 mod convert;
+mod dialogs;
+mod editing;
 mod entities;
 mod event;
 mod http;
 mod items;
 mod messages;
 mod object;
+mod players;
 mod position;
 mod refusal;
 mod scores;
@@ -45,6 +48,7 @@ pub(crate) fn install(lua: &Lua) -> Result<Objects> {
         storage::install(object)?;
         items::install(object)?;
         calling::install(object)?;
+        editing::install(object)?;
     }
     calling::install_questions(&ctx)?;
     scores::install_in_transaction(&tx)?;
@@ -56,6 +60,8 @@ pub(crate) fn install(lua: &Lua) -> Result<Objects> {
     entities::install(&ctx)?;
     items::install_outside_transaction(&ctx)?;
     messages::install(&ctx)?;
+    players::install(&ctx)?;
+    dialogs::install(&ctx)?;
     http::install(&ctx)?;
     atomic::install(lua, &ctx, tx)?;
     ctx.constant("scoreboard", board.finish(|_, _| Ok(None))?)?;

@@ -46,7 +46,13 @@ impl Items {
 
 impl FromLua for Items {
     fn from_lua(value: Value, _: &Lua) -> Result<Self> {
-        let data = match to_data(&value)? {
+        Self::read(to_data(&value)?)
+    }
+}
+
+impl Items {
+    fn read(data: Json) -> Result<Self> {
+        let data = match data {
             Json::String(name) => json!({ "item": name }),
             other => other,
         };
@@ -71,6 +77,15 @@ impl FromLua for Items {
             }
         }
         Ok(Self { sample: ItemStack::from_data(item, 1, &data).map_err(Error::runtime)?, count })
+    }
+}
+
+/// One stack, as an option of an entity.
+pub(super) fn read_stack(data: &Json) -> std::result::Result<ItemStack, String> {
+    match Items::read(data.clone()) {
+        Ok(items) => items.stack(),
+        Err(Error::RuntimeError(why)) => Err(why),
+        Err(other) => Err(other.to_string()),
     }
 }
 

@@ -3,14 +3,17 @@
 use mlua::{Error, FromLua, Lua, Result, Table, Value};
 use serde::Deserialize;
 use serde_json::json;
-use terrane_plugins::{MOON_PHASES, Schedule, Sun};
+use terrane_plugins::{MOON_PHASES, Schedule, Sun, Target};
+use terrane_world::BlockLocation;
 
 use super::convert::{Data, On, Shaped, Whole, check_keys, expected, option};
+use super::editing::area_between;
 use super::object::{Answer, Object};
 use super::worlds::world_named;
 
-pub(crate) const OPTIONS: [&str; 12] = [
+pub(crate) const OPTIONS: [&str; 13] = [
     "on",
+    "area",
     "delay",
     "every",
     "count",
@@ -60,7 +63,7 @@ pub(super) fn install_clocks(ctx: &Object<'_>) -> Result<()> {
 }
 
 impl FromLua for Options {
-    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
         let table = match value {
             Value::Nil => return Ok(Self(Schedule::default())),
             Value::Table(table) => table,
@@ -69,16 +72,33 @@ impl FromLua for Options {
         check_keys(&table, &OPTIONS)?;
         let ticks = |name| Ok::<_, Error>(option::<Whole<u64>>(&table, name)?.map(|it| it.0));
         let is_endless = table.raw_get::<f64>("count").is_ok_and(|count| count == f64::INFINITY);
+        let mut on = option::<On>(&table, "on")?.map(|it| it.0);
+        let mut area = None;
+        if let Some(corners) = option::<Table>(&table, "area")? {
+            check_keys(&corners, &["from", "to"])?;
+            let (world, between) =
+                area_between(lua, &corners.raw_get("from")?, &corners.raw_get("to")?)?;
+            if on.is_some() {
+                return Err(Error::runtime(
+                    "a task with an `area` runs there, so it takes no `on`",
+                ));
+            }
+            on = Some(Target::Block(BlockLocation::new(world, between.min)));
+            area = Some(between);
+        }
+        let offline = choice(&table, "offline", &["wait", "drop", "load"])?;
         Ok(Self(Schedule {
-            on: option::<On>(&table, "on")?.map(|it| it.0),
+            on,
+            area,
             delay: ticks("delay")?,
             every: ticks("every")?,
             at: option::<Shaped<At>>(&table, "at")?.map(|it| it.0.sun()).transpose()?,
             count: if is_endless { Some(u64::MAX) } else { ticks("count")? },
             key: option(&table, "key")?,
             durable: option::<Shaped<bool>>(&table, "durable")?.map(|it| it.0),
-            waits_for_load: is_second(&table, "unloaded", ["load", "wait"])?,
-            ends_offline: is_second(&table, "offline", ["wait", "drop"])?,
+            waits_for_load: choice(&table, "unloaded", &["load", "wait"])? == "wait",
+            ends_offline: offline == "drop",
+            loads_offline: offline == "load",
             retired: option(&table, "retired")?,
             failed: option(&table, "failed")?,
             after_save: option::<Shaped<bool>>(&table, "after_save")?.is_some_and(|it| it.0),
@@ -101,11 +121,9 @@ impl At {
     }
 }
 
-fn is_second(table: &Table, name: &str, [first, second]: [&str; 2]) -> Result<bool> {
-    match option::<String>(table, name)? {
-        Some(value) if value != first && value != second => {
-            Err(Error::runtime(format!("`{name}` is {first:?} or {second:?}")))
-        }
-        value => Ok(value.is_some_and(|it| it == second)),
-    }
+/// The first is the default.
+fn choice(table: &Table, name: &str, choices: &[&'static str]) -> Result<&'static str> {
+    let Some(given) = option::<String>(table, name)? else { return Ok(choices[0]) };
+    let found = choices.iter().find(|it| **it == given).copied();
+    found.ok_or_else(|| Error::runtime(format!("`{name}` is \"{}\"", choices.join("\" or \""))))
 }

@@ -1,4 +1,4 @@
-//! ServerEntry, making, copying and removing worlds.
+//! Listing, making, copying and removing worlds.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use terrane_plugins::{Scope, WorldChange, generator_named};
 use terrane_world::{World, WorldName};
 
-use super::convert::{Data, Shaped, Whole, check_keys, expected, option};
+use super::convert::{Done, Shaped, Whole, expected, option, read_options};
 use super::object::{Answer, Object, with};
 use super::refusal::{Outcome, explain, invalid};
 use crate::data::MAX_EXACT;
@@ -65,25 +65,13 @@ fn world_data(world: &World) -> Json {
     })
 }
 
-fn read_options(lua: &Lua, options: Value, known: &[&str]) -> Result<Table> {
-    match options {
-        Value::Nil => lua.create_table(),
-        Value::Table(table) => check_keys(&table, known).map(|()| table),
-        other => Err(expected("a table of options", &other)),
-    }
-}
-
 fn is_temporary(options: &Table) -> Result<bool> {
     Ok(option::<Shaped<bool>>(options, "temporary")?.is_some_and(|it| it.0))
 }
 
 fn request(lua: &Lua, change: WorldChange, options: &Table) -> Result<()> {
-    let done = option::<String>(options, "done")?;
-    let args = option::<Data>(options, "args")?.map_or(Json::Null, |it| it.0);
-    if done.is_none() && !args.is_null() {
-        return Err(Error::runtime("`args` needs `done`, the task that gets them"));
-    }
-    with(lua, |scope| scope.change_worlds(change, done.as_deref().map(|task| (task, &args))))
+    let done = Done::of(options)?;
+    with(lua, |scope| scope.change_worlds(change, done.task()))
 }
 
 impl FromLua for Name {

@@ -1,6 +1,17 @@
-//! The two clocks that a budget needs: one that is nearly free, and one that is fair.
+//! The time of day, and the two clocks that a budget needs: one that is nearly free, and one that is fair.
 
-use std::time::Duration;
+use std::cell::Cell;
+use std::time::{Duration, SystemTime};
+
+thread_local! {
+    /// While a plugin's test runs on this thread, it says what time it is, since 1970.
+    pub(crate) static TEST_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+}
+
+/// What `os.time` and `os.date` go by.
+pub(crate) fn unix_time() -> Duration {
+    TEST_TIME.get().unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
 
 /// A number that changes every few milliseconds, and is never `u64::MAX`.
 #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Error, Lua, LuaString, Result, Table, Value};
 
+use super::clocks::unix_time;
 use super::print::Printer;
 use super::raw;
 use crate::error::{MAX_LINE_CHARS, OUT_OF_MEMORY, ScriptError};
@@ -50,7 +51,8 @@ pub(super) fn install(
         Ok::<_, Error>(())
     })?;
     let prelude = lua.load(&PRELUDE[..]).set_name("=[prelude]").set_mode(ChunkMode::Binary);
-    prelude.call::<()>((explain, log))?;
+    let now = lua.create_function(|_, ()| Ok(unix_time().as_secs() as f64))?;
+    prelude.call::<()>((explain, log, now))?;
 
     globals.for_each(|_: Value, library: Value| {
         if let Value::Table(library) = library {

@@ -45,8 +45,8 @@ pub(super) struct Meter {
     has_callee_overrun: bool,
     pub(super) watched: Option<Rc<[Watched]>>,
     pub(super) stopped: Option<ScriptError>,
-    /// The `FILE:LINE` of the error that ended the callback.
-    pub(super) failed_at: Option<String>,
+    /// The `FILE:LINE` of the error that ended the callback, and then of each call that led there.
+    pub(super) failed_at: Vec<String>,
 }
 
 impl Meter {
@@ -76,7 +76,7 @@ impl Meter {
             stopped: is_too_late.then(|| {
                 ScriptError::at(place, "not run, since its caller has used up its budget")
             }),
-            failed_at: None,
+            failed_at: Vec::new(),
         }));
         let result = callback();
         let meter = METER.take().expect("it was put there");

@@ -21,6 +21,7 @@ use std::time::Duration;
 use mlua::{Function, IntoLuaMulti, Lua, Value};
 use terrane_store::SaveOverdue;
 
+pub(crate) use self::clocks::{TEST_TIME, unix_time};
 use self::cpu_time::{CpuCounter, CpuTime};
 use self::meter::Meter;
 pub(crate) use self::meter::{ensure_running, meter_as_async};
@@ -200,7 +201,7 @@ impl Vm {
         let (outcome, meter, spent) =
             Meter::run(budget, place, self.save_overdue.clone(), self.watched.clone(), contained);
         self.cpu_time.add(spent);
-        let place = meter.failed_at.as_deref().unwrap_or(place);
+        let place = meter.failed_at.first().map_or(place, String::as_str);
         let error = match (meter.stopped, outcome) {
             (None, Ok(Ok((true, result)))) => {
                 self.tidy();
@@ -220,7 +221,7 @@ impl Vm {
         if self.watched.is_some() || self.lua.used_memory() > self.tidy_bytes.get() {
             self.is_spoiled.set(true);
         }
-        Err(error)
+        Err(error.called_from(meter.failed_at.get(1..).unwrap_or_default()))
     }
 
     /// Luau's collector knows nothing of the limit, and does not run when an allocation fails. So a

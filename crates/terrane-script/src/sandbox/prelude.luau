@@ -1,5 +1,6 @@
 -- Library functions that scripts get in place of Luau's own.
-local explain, log = ...
+local explain, log, now = ...
+local time, date = os.time, os.date
 local pcall, xpcall, resume = pcall, xpcall, coroutine.resume
 
 -- A caught error reads as it would have in the log.
@@ -34,4 +35,13 @@ end
 
 function _G.coroutine.resume(...)
 	return explained(resume(...))
+end
+
+-- A plugin's test has a clock of its own.
+function _G.os.time(moment)
+	return if moment == nil then now() else time(moment)
+end
+
+function _G.os.date(format, moment)
+	return date(format or "%c", moment or now())
 end

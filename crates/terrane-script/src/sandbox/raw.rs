@@ -166,9 +166,14 @@ unsafe fn check(state: *mut lua_State) {
     }
 }
 
+/// An error names so many of the innermost calls that led to it.
+const TRACED_FRAMES: usize = 8;
+
 unsafe extern "C-unwind" fn note_failure(state: *mut lua_State) -> c_int {
     // SAFETY: see the module's comment. The error is the one argument, and so the one result.
-    Meter::with(|meter| meter.failed_at = unsafe { place(state) });
+    let frames = (0..).map_while(|level| unsafe { frame(state, level) }).flatten();
+    let places = frames.take(TRACED_FRAMES).map(|it| format!("{}:{}", it.file, it.line)).collect();
+    Meter::with(|meter| meter.failed_at = places);
     1
 }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use mlua::{Error, Function, Lua, MultiValue, Result, Table, Value};
 use serde_json::{Map, Value as Json};
-use terrane_plugins::{Need, PluginVersion, check_own_name, parse_version};
+use terrane_plugins::{Capability, Need, PluginVersion, check_own_name, parse_version};
 
 use super::library::start_of;
 use super::raw;
 use crate::code::Code;
+use crate::config::Schema;
 use crate::data::{from_data, to_data, type_name};
 
 const API_VERSION: u64 = 1;
@@ -26,12 +27,13 @@ pub(crate) struct Registrations {
     pub(crate) callbacks: Vec<Callback>,
 }
 
-/// What a plugin declares for other plugins.
+/// What a plugin declares for other plugins, and for operators.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Links {
     pub(crate) version: Option<PluginVersion>,
     pub(crate) needs: Vec<Need>,
     pub(crate) events: Vec<String>,
+    pub(crate) uses: Option<Vec<Capability>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -107,7 +109,7 @@ impl Registry {
         let Open { declared, links, callbacks, functions } = self.open.take().unwrap_or_default();
         let (data_version, config) = match declared {
             Some(declared) => declared,
-            None => (1, configure(&self.code, Map::new())?),
+            None => (1, configure(&self.code, &Schema::default())?),
         };
         Ok((Registrations { data_version, config, links, callbacks }, functions))
     }
@@ -156,9 +158,11 @@ impl Open {
         let version = |it: &Json| u32::try_from(it.as_u64()?).ok().filter(|&it| it >= 1);
         let version = options.take("data_version", "a whole number from 1", version)?.unwrap_or(1);
         let defaults = options.take("config", "a table of names", |it| it.as_object().cloned())?;
+        let open = options.take("open", "a list of strings", names)?.unwrap_or_default();
         self.links = Links::take_from(&mut options)?;
-        options.finish("api, config, data_version, version, needs and events")?;
-        let config = configure(code, defaults.unwrap_or_default())?;
+        options.finish("api, config, open, data_version, version, needs, events and uses")?;
+        let schema = Schema::new(defaults.unwrap_or_default(), open).map_err(Error::runtime)?;
+        let config = configure(code, &schema)?;
         self.declared = Some((version, config.clone()));
         Ok(config.into())
     }
@@ -166,7 +170,6 @@ impl Open {
 
 impl Links {
     fn take_from(options: &mut Options) -> Result<Self> {
-        let names = |it: &Json| terrane_plugins::list::<_, String>(it.clone()).ok();
         let version = options.take("version", "a string", |it| it.as_str().map(parse_version))?;
         let needs = options.take("needs", "a list of strings", names)?.unwrap_or_default();
         let needs = needs
@@ -177,14 +180,23 @@ impl Links {
         for event in &events {
             check_own_name("an event", event).map_err(Error::runtime)?;
         }
-        Ok(Self { version: version.transpose().map_err(Error::runtime)?, needs, events })
+        let capabilities = |it: &Json| {
+            let known = |name: String| Capability::ALL.into_iter().find(|it| it.name() == name);
+            names(it)?.into_iter().map(known).collect()
+        };
+        let uses = options.take("uses", "a list of \"commands\" and \"http\"", capabilities)?;
+        Ok(Self { version: version.transpose().map_err(Error::runtime)?, needs, events, uses })
     }
 }
 
-fn configure(code: &Code, defaults: Map<String, Json>) -> Result<Map<String, Json>> {
+fn names(list: &Json) -> Option<Vec<String>> {
+    terrane_plugins::list(list.clone()).ok()
+}
+
+fn configure(code: &Code, schema: &Schema) -> Result<Map<String, Json>> {
     match &code.config {
-        Some(file) => file.lay_over(&defaults).map_err(Error::runtime),
-        None => Ok(defaults),
+        Some(file) => file.lay_over(schema).map_err(Error::runtime),
+        None => Ok(schema.defaults.clone()),
     }
 }
 

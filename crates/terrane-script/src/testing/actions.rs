@@ -2,8 +2,7 @@
 
 use futures::executor::block_on;
 use terrane_data::{
-    BlockPos, BlockState, CollisionBox, Direction, EntityId, GameMode, Item, ItemStack, Vec3,
-    offline_uuid,
+    BlockPos, BlockState, CollisionBox, Direction, GameMode, Item, ItemStack, Vec3, offline_uuid,
 };
 use terrane_plugins::Site;
 use terrane_protocol::serverbound::{DigAction, Hand, Input, Play, WindowClick};
@@ -20,12 +19,9 @@ use super::stage::{Outcome, Stage, say};
 pub(super) const ACTION_TICKS: u32 = 5;
 /// The furthest that the server accepts, from the eyes.
 const BLOCK_REACH: f64 = 6.0;
-const ATTACK_REACH: f64 = 5.0;
 /// In blocks a tick.
 const WALKING_PACE: f64 = 0.2;
 const EYE_HEIGHT: f64 = 1.62;
-/// For so long after a blow, a victim takes no other.
-const IMMUNE_TICKS: u32 = 10;
 /// In the player's own window.
 const HOTBAR: std::ops::Range<usize> = 36..45;
 const MAX_CHAT_UNITS: usize = 256;
@@ -195,12 +191,6 @@ impl Stage {
         Ok(())
     }
 
-    pub(super) fn use_entity(&mut self, who: usize, other: usize) -> Outcome<()> {
-        let entity = self.reach_player(who, other)?;
-        self.clients[who].send(Play::Interact { entity, hand: Hand::Main });
-        Ok(())
-    }
-
     pub(super) fn drop_held(&mut self, who: usize) -> Outcome<()> {
         let (action, position) = (DigAction::DropStack, BlockPos::new(0, 0, 0));
         self.clients[who].send(Play::Dig { action, position, face: Direction::Down, sequence: 0 });
@@ -261,27 +251,6 @@ impl Stage {
         Ok(())
     }
 
-    pub(super) fn attack(&mut self, who: usize, victim: usize) -> Outcome<()> {
-        let rest = 20.0 / self.held(who).weapon().attacks_per_second;
-        self.pass(IMMUNE_TICKS.max(rest.ceil() as u32) + 1)?;
-        let victim = self.reach_player(who, victim)?;
-        self.clients[who].send(Play::Attack(victim));
-        Ok(())
-    }
-
-    /// The id by which a client names another player, if that one is within reach and sight.
-    fn reach_player(&mut self, who: usize, victim: usize) -> Outcome<EntityId> {
-        let feet = (self.body(who)?.info.pose.position, self.body(victim)?.info.pose.position);
-        let distance = feet.0.distance_squared(feet.1).sqrt();
-        if distance > ATTACK_REACH {
-            return Err(self.too_far(who, distance, ATTACK_REACH));
-        }
-        self.see(who, CollisionBox::of_body(feet.1, 0.6, 1.8))?;
-        self.clients[victim]
-            .id
-            .ok_or_else(|| format!("{} has not joined", self.clients[victim].name))
-    }
-
     /// `slot` counts from 1.
     pub(super) fn click(
         &mut self,
@@ -337,7 +306,7 @@ impl Stage {
         self.clients[who].send(Play::HeldSlot(slot));
     }
 
-    fn held(&self, who: usize) -> Item {
+    pub(super) fn held(&self, who: usize) -> Item {
         let FakeClient { menu, slots, held_slot, .. } = &self.clients[who];
         let hotbar = if menu.is_some() { slots.len() - HOTBAR.len() } else { HOTBAR.start };
         let stack = slots.get(hotbar + usize::from(*held_slot)).and_then(Option::as_ref);
@@ -354,7 +323,7 @@ impl Stage {
         self.see(who, CollisionBox::of_block(at))
     }
 
-    fn see(&mut self, who: usize, target: CollisionBox) -> Outcome<()> {
+    pub(super) fn see(&mut self, who: usize, target: CollisionBox) -> Outcome<()> {
         let is_seen = self.with_body(who, move |it| match it.site() {
             Site::Entity(region, EntityMut::Player(player)) => sees(&region, player, target),
             _ => false,
@@ -366,7 +335,7 @@ impl Stage {
         Err(format!("blocks hide that from {name}; `teleport` them to where they can see it"))
     }
 
-    fn too_far(&self, who: usize, distance: f64, reach: f64) -> String {
+    pub(super) fn too_far(&self, who: usize, distance: f64, reach: f64) -> String {
         let name = &self.clients[who].name;
         format!("{name} is {distance:.1} blocks away and reaches {reach}; `teleport` them nearer")
     }

@@ -40,6 +40,7 @@ pub(super) struct FakeClient {
     /// With its title.
     pub(super) sidebar: Option<(String, SidebarLines)>,
     pub(super) menu: Option<Menu>,
+    pub(super) dialog: Option<Nbt>,
     /// Of the open window, whose last nine are the hotbar but for the off hand.
     pub(super) slots: Vec<Option<ItemStack>>,
     pub(super) held_slot: u8,
@@ -126,6 +127,8 @@ impl FakeClient {
             wire::Title::ID => self.title = Some(text(from)?),
             wire::Subtitle::ID => self.subtitle = Some(text(from)?).filter(|it| !it.is_empty()),
             wire::ClearTitles::ID => (self.title, self.subtitle) = (None, None),
+            wire::ShowDialog::ID => self.dialog = Some(Nbt::read(&mut from.rest().get(1..)?).ok()?),
+            wire::CloseDialog::ID => self.dialog = None,
             wire::ActionBar::ID => self.action_bar = Some(text(from)?),
             id @ (wire::Objective::ID | wire::Score::ID | wire::ResetScore::ID) => {
                 self.obey_sidebar(id, from)?

@@ -4,6 +4,8 @@
 
 mod actions;
 mod client;
+mod dialogs;
+mod entities;
 mod objects;
 mod position;
 mod recorder;

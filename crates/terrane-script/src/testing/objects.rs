@@ -2,20 +2,20 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Duration;
 
-use mlua::{
-    Error, FromLua, Lua, Result, Table, UserData, UserDataFields, UserDataMethods, UserDataRef,
-    Value,
-};
+use mlua::{Error, FromLua, Lua, Result, Table, UserData, UserDataFields, UserDataMethods, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use terrane_data::{BlockPos, Direction, GameMode, Item, ItemStack, Nbt, offline_uuid};
 use terrane_rules::operations::EntityOperation;
 
 use super::client::{FakeClient, plain};
+use super::entities::Target;
 use super::position::{Position, Spot, position_table};
-use super::stage::{Outcome, Stage, say};
-use crate::data::to_data;
+use super::stage::{Outcome, Stage, say, skip_time};
+use crate::data::{from_data, to_data};
+use crate::sandbox::unix_time;
 
 /// It is emptied when its test ends.
 #[derive(Clone)]
@@ -96,6 +96,15 @@ impl UserData for World {
             let worlds = this.with(|stage| Ok(stage.shard()?.worlds()))?;
             Ok(Vec::from_iter(worlds.iter().map(|world| world.name.short().to_owned())))
         });
+        methods.add_method("entities", |lua, this, kind: Option<String>| {
+            from_data(lua, &this.with(|stage| stage.entities(kind.as_deref()))?)
+        });
+        methods.add_method("skip", |_, this, Data(seconds): Data<u32>| {
+            this.with(|_| Ok(()))?;
+            skip_time(Duration::from_secs(seconds.into()));
+            Ok(())
+        });
+        methods.add_method("now", |_, this, ()| this.with(|_| Ok(unix_time().as_secs() as f64)));
         methods.add_method("save", |_, this, ()| this.with(Stage::save));
         methods.add_method("reload", |_, this, ()| this.with(Stage::reload));
         methods.add_method("restart", |_, this, ()| this.with(Stage::restart));
@@ -143,9 +152,8 @@ impl Player {
             this.act_on(at, |stage, who, at| stage.write_sign(who, at, lines))
         });
         methods.add_method("use_item", |_, this, ()| this.act(Stage::use_item));
-        methods.add_method("use_entity", |_, this, other: UserDataRef<Self>| {
-            other.screen(|_| ())?;
-            this.act(|stage, who| stage.use_entity(who, other.who))
+        methods.add_method("use_entity", |_, this, Target(target)| {
+            this.act(|stage, who| stage.use_entity(who, target))
         });
         methods.add_method("drop", |_, this, ()| this.act(Stage::drop_held));
         methods.add_method("sneak", |_, this, Data(is_sneaking): Data<bool>| {
@@ -160,9 +168,13 @@ impl Player {
         methods.add_method("hold", |_, this, name: String| {
             this.act(|stage, who| stage.hold(who, item(&name)?))
         });
-        methods.add_method("attack", |_, this, victim: UserDataRef<Self>| {
-            victim.screen(|_| ())?;
-            this.act(|stage, who| stage.attack(who, victim.who))
+        methods.add_method("attack", |_, this, Target(target)| {
+            this.act(|stage, who| stage.attack(who, target))
+        });
+        methods.add_method("answer", |_, this, (button, values): (String, Option<Data<_>>)| {
+            this.act(|stage, who| {
+                stage.clients[who].answer_dialog(&button, values.map(|it| it.0).unwrap_or_default())
+            })
         });
         methods.add_method("click", |_, this, (slot, how): (Data<usize>, Option<Data<_>>)| {
             let Clicking { right, shift } = how.map(|it| it.0).unwrap_or_default();
@@ -218,6 +230,12 @@ impl UserData for Player {
             this.screen(|it| (it.title.clone(), it.subtitle.clone()))
         });
         methods.add_method("action_bar", |_, this, ()| this.screen(|it| it.action_bar.clone()));
+        methods.add_method("dialog", |lua, this, ()| {
+            from_data(lua, &this.screen(|it| it.dialog_data())?)
+        });
+        methods.add_method("sees", |_, this, Target(other)| {
+            this.world.with(|stage| stage.sees(this.who, other))
+        });
         methods.add_method("kicked", |_, this, ()| this.screen(|it| it.kicked.clone()));
     }
 }

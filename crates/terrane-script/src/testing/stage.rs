@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use terrane_data::{BlockPos, BlockState, GameMode};
@@ -16,8 +16,10 @@ use terrane_world::{BlockLocation, Shard, is_in_world};
 use super::Harness;
 use super::client::FakeClient;
 use super::recorder::Recorder;
+use crate::sandbox::{TEST_TIME, unix_time};
 use crate::sources::Sources;
 
+const TICK: Duration = Duration::from_millis(50);
 /// How long the stage waits for something that should take a few ticks.
 const PATIENCE_TICKS: u32 = 1200;
 
@@ -48,6 +50,12 @@ impl Stage {
             deadline: Instant::now() + harness.timeout,
             folder: folder.map_err(|error| format!("cannot make a temporary folder: {error}"))?,
         };
+        for plugin in &stage.recorder.plugins {
+            let to = stage.folder.path().join("plugins").join(&plugin.name);
+            copy_schematics(&plugin.folder.join(&plugin.name), &to)
+                .map_err(|why| format!("cannot copy schematics: {why}"))?;
+        }
+        TEST_TIME.set(Some(Duration::from_secs(unix_time().as_secs())));
         stage.start().map(|manifest| (stage, manifest))
     }
 
@@ -65,6 +73,7 @@ impl Stage {
             if Instant::now() > self.deadline {
                 return Err(self.harness.too_slow());
             }
+            skip_time(TICK);
             self.stepped()?.tick(1);
             self.clients.iter_mut().for_each(FakeClient::read);
         }
@@ -175,6 +184,31 @@ impl Stage {
             Ok(manifest)
         })
     }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        TEST_TIME.set(None);
+    }
+}
+
+/// Moves the clock that plugins see.
+pub(super) fn skip_time(by: Duration) {
+    TEST_TIME.set(Some(unix_time().saturating_add(by)));
+}
+
+/// A test reads the plugin's schematics, and writes none into its folder.
+fn copy_schematics(from: &Path, to: &Path) -> std::io::Result<()> {
+    for entry in std::fs::read_dir(from).into_iter().flatten() {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            copy_schematics(&entry.path(), &to.join(entry.file_name()))?;
+        } else if entry.path().extension().is_some_and(|it| it == "schem") {
+            std::fs::create_dir_all(to)?;
+            std::fs::copy(entry.path(), to.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn say(error: impl ToString) -> String {

@@ -18,7 +18,10 @@ fn every_error_gives_the_file_and_line_once() {
         ("error('a\\nb\\27[0m')", "a\\nb\\u{1b}[0m"),
     ] {
         let source = format!("local function f(api)\n{statement}\nend\n{}", as_task("f(api)"));
-        assert_eq!(run(&source), Err(format!("p.luau:2: {text}")));
+        let error = run(&source).unwrap_err();
+        let (own, callers) = error.rsplit_once(" (called from ").unwrap();
+        assert_eq!(own, format!("p.luau:2: {text}"));
+        assert!(callers.ends_with("p.luau:4)"), "{error}");
     }
 }
 

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use mlua::{Lua, Table, Value};
+use terrane_data::{EntityOption, EntityType};
 use terrane_world::EventKind;
 
 use crate::starter::TYPES;
 
 /// A link to the manual's page, which a package gets a copy of.
 const REFERENCE: &str = include_str!("plugin-api.md");
+const ENTITIES: &str = include_str!("entities.md");
 
 fn methods(object: &Table) -> BTreeSet<String> {
     let fields = object.pairs::<String, Value>().map(Result::unwrap);
@@ -68,4 +70,16 @@ fn every_event_and_option_of_a_task_is_typed_and_documented() {
     crate::api::SCHEDULE_OPTIONS
         .iter()
         .for_each(|name| assert!(options.contains(&format!("`{name}`")), "{name}"));
+}
+
+#[test]
+fn every_option_of_an_entity_is_typed_and_documented() {
+    let typed = TYPES.split_once("export type Options = {").unwrap().1.split_once("\n}").unwrap().0;
+    let mut typed = BTreeSet::from_iter(typed.split("\n\tread ").skip(1).map(word));
+    assert!(typed.remove("no_ai") && typed.remove("tags"));
+    let known = EntityType::all().flat_map(EntityOption::all_of).map(|it| it.name.to_owned());
+    assert_eq!(typed, known.collect());
+    for name in typed {
+        assert!(ENTITIES.contains(&format!("`{name}`")), "{name}");
+    }
 }

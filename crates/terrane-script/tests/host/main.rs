@@ -1,5 +1,6 @@
 //! Loading and reloading scripts in a stepped server.
 
+mod files;
 mod needs;
 mod worlds;
 

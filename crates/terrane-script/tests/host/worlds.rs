@@ -9,7 +9,7 @@ use terrane_script::starter::EXAMPLES;
 use terrane_script::{Harness, Suite};
 use terrane_server::Extensions;
 
-fn assert_passes(folder: &Path, plugin: &str) {
+pub fn assert_passes(folder: &Path, plugin: &str) {
     let harness = Harness {
         commands: terrane_commands::built_in,
         extensions: Extensions::default(),
@@ -49,23 +49,6 @@ fn assert_keeps_old_data(example: &str, old: &str, case: &str) {
 #[test]
 fn plugins_act_in_many_worlds_and_make_and_remove_them() {
     assert_passes(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/host"), "traveller");
-}
-
-#[test]
-fn a_home_and_a_claim_with_no_world_are_in_the_first() {
-    let old = "terrane.command('old', function(ctx, call)
-        ctx:set_data(call.sender, 'home', { x = 7, y = -60, z = 7, yaw = 0, pitch = 0 })
-        ctx:set_data(call.sender.position, 'claim', { owner = 'x', name = 'eve', trusted = {} })
-    end)";
-    let case = "local ann = world:join('ann')
-        ann:command('old')
-        world:console('world copy overworld twin')
-        ann:teleport({ world = 'twin', x = 1, z = 1 })
-        test.contains(ann:command('claim'), 'yours')
-        ann:command('home')
-        test.equal(ann:position(), { world = 'overworld', x = 7, y = -60, z = 7 })
-        test.contains(ann:command('claim'), `eve's already`)";
-    assert_keeps_old_data("claims", old, case);
 }
 
 #[test]

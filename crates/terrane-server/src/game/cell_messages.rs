@@ -6,9 +6,10 @@ use std::sync::Arc;
 use futures::channel::oneshot;
 use terrane_data::{BlockPos, BlockState, ChunkPos, Vec3};
 use terrane_plugins::Task;
+use terrane_records::clips::ClipPartV1;
 use terrane_regions::{CellPos, Crash, Hold};
 use terrane_rules::Cause;
-use terrane_rules::operations::{BlockOperation, OperationError, summon};
+use terrane_rules::operations::{BlockOperation, ChunkEdit, OperationError, summon};
 use terrane_rules::players::find_landing;
 use terrane_world::{EntityRef, MobSpec, OwnedEntity, SpawnPoint};
 
@@ -35,6 +36,13 @@ pub(crate) enum CellMessage {
         operation: Arc<BlockOperation>,
         cause: Cause,
         changed: Answer<usize>,
+    },
+    /// The same step writes this chunk's part of the clip, with blocks only if it `is_kept`.
+    Edit {
+        edit: Box<ChunkEdit>,
+        clip: u64,
+        is_kept: bool,
+        done: Answer<()>,
     },
     Summon(Box<MobSpec>, Answer<EntityRef>),
     /// The answer is `None` if the point cannot be used: its bed is gone, or its chunk is quarantined.
@@ -73,6 +81,16 @@ impl CellMessage {
             Self::ChangeBlocks { chunk, operation, cause, changed } => {
                 answer(changed, || Ok(operation.apply(&mut step.region(), chunk, cause)?))
             }
+            Self::Edit { edit, clip, is_kept, done } => answer(done, || {
+                let before = edit.apply(&mut step.region())?;
+                let part = if is_kept {
+                    ClipPartV1::of(&before)
+                } else {
+                    ClipPartV1::only_done(before.area)
+                };
+                step.context.depart(|heap| part.save(heap, clip));
+                Ok(())
+            }),
             Self::Summon(spec, to) => answer(to, || Ok(summon(&mut step.region(), *spec)?.refer())),
             Self::FindLanding(point, to) => answer(to, || {
                 let region = step.region();

@@ -15,6 +15,7 @@ use terrane_world::{
 };
 
 use super::connection::Connection;
+use super::entity_messages::EntityMessage;
 use super::state::Game;
 use crate::extension::{Behaviour, behaviour_in};
 
@@ -87,7 +88,7 @@ impl<'a, 'e> EntityContext<'a, 'e> {
     }
 
     /// Moves the entity to a loaded place in any region of any world. With no `rotation` it keeps its
-    /// own. On an error it stays where it is.
+    /// own. It stops riding, and its own riders follow. On an error it stays where it is.
     pub fn teleport(&mut self, to: Location, rotation: Option<Rotation>) -> Result<(), SendError> {
         if !is_in_world(to.position) || self.is_gone() {
             return Err(SendError::NotLoaded);
@@ -100,6 +101,13 @@ impl<'a, 'e> EntityContext<'a, 'e> {
             Err(_) => Fate::Travels(self.engine.reserve(to.cell())?),
         };
         move_entity(&mut self.region, self.entity.reborrow(), to, rotation);
+        let vehicle = self.entity.uuid();
+        for rider in self.entity.riding().into_iter().flat_map(|it| &it.riders) {
+            // One that misses this gets off.
+            let _ = rider
+                .address
+                .send(self.engine.mailer(), Box::new(EntityMessage::Follow { vehicle, to }));
+        }
         Ok(())
     }
 

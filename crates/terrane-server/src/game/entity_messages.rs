@@ -8,6 +8,7 @@ use terrane_regions::{CellPos, Hold, Inbox, InboxId};
 use terrane_rules::Cause;
 use terrane_rules::operations::EntityOperation;
 use terrane_rules::players::revive;
+use terrane_rules::riding::{get_off, get_on};
 use terrane_world::{Detail, EntityMut, Event, EventKind, Location, Notice, SpawnPoint};
 
 use super::cell_messages::{Answer, answer, keep_panic_from_region};
@@ -27,6 +28,11 @@ pub(crate) enum EntityMessage {
     Move(Move, Answer<bool>),
     /// The answer is `None` unless the entity is a player who is dead.
     ReadSpawnPoint(Answer<Option<Option<SpawnPoint>>>),
+    /// The entity goes there if it still rides on this one, which has been teleported.
+    Follow {
+        vehicle: Uuid,
+        to: Location,
+    },
     TakeTasks(Hold<Task>),
     /// Plugins have requests about the entity.
     Serve(Serving<Waiting>),
@@ -121,6 +127,7 @@ impl EntityMessage {
                 EntityMut::Player(player) if player.is_dead() => Ok(Some(player.state.spawn_point)),
                 _ => Ok(None),
             }),
+            Self::Follow { vehicle, to } => follow(context, vehicle, to),
             Self::TakeTasks(offered) => cell.offered_tasks = Some(offered),
             Self::Serve(line) => {
                 keep_panic_from_region(|| cell.quota.get_or_insert_default().serve(context, line))
@@ -137,6 +144,22 @@ impl EntityMessage {
             }),
             Self::Call(call) => call(context),
         }
+    }
+}
+
+/// Takes a rider to where its vehicle has been teleported. A handler that keeps it from there makes it get off.
+fn follow(context: &mut EntityContext<'_, '_>, vehicle: Uuid, to: Location) {
+    if context.entity.vehicle() != Some(vehicle) {
+        return;
+    }
+    get_off(context.entity.reborrow());
+    let goal = match context.raise(EventKind::Teleport, || Detail::Move { to, cause: "vehicle" }) {
+        Some(Event { is_cancelled: true, .. }) => return,
+        Some(Event { detail: Detail::Move { to: changed, .. }, .. }) => changed,
+        _ => to,
+    };
+    if context.teleport(goal, None).is_ok() && goal == to {
+        get_on(context.entity.reborrow(), vehicle);
     }
 }
 

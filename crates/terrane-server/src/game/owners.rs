@@ -5,7 +5,10 @@ use std::sync::Arc;
 use terrane_data::{SoundCategory, Uuid};
 use terrane_plugins::{Home, Owners, PlayerMessage, Serving, Task, Waiting};
 use terrane_protocol::Framing;
-use terrane_protocol::clientbound::{ActionBar, Subtitle, SystemChat, Title, TitleTimes};
+use terrane_protocol::clientbound::{
+    ActionBar, AddResourcePack, PlayerListText, PluginMessage, RemoveResourcePack, ShowParticles,
+    Subtitle, SystemChat, Title, TitleTimes, Transfer,
+};
 use terrane_regions::{Address, CellPos, Hold, Mailer};
 use terrane_view::{ClientSink, sound_packet};
 use terrane_world::{Mail, PlayerHandle, Shard, SoundAt};
@@ -37,7 +40,7 @@ impl Directions {
 impl Owners for Directions {
     fn offer_tasks(&self, tasks: Hold<Task>) -> bool {
         match tasks.target() {
-            Home::Global | Home::Async => false,
+            Home::Global | Home::Async | Home::Edits(_) => false,
             Home::Cell(cell) => {
                 let room = self.mailer.reserve(cell);
                 room.map(|room| room.send(CellMessage::TakeTasks(cell, tasks).into())).is_ok()
@@ -56,16 +59,24 @@ impl Owners for Directions {
         self.send(address, EntityMessage::Serve(requests));
     }
 
+    fn is_behind_proxy(&self, player: Uuid) -> bool {
+        let player = self.shard.player_by_id(player);
+        player.as_deref().and_then(sink_of).is_none_or(|sink| sink.is_behind_proxy())
+    }
+
     fn show(&self, player: Uuid, message: &PlayerMessage) -> bool {
         // Nothing happens for a player who has left.
         let Some(player) = self.shard.player_by_id(player) else { return true };
-        let sink = player.client.get().and_then(|it| it.downcast_ref::<Arc<dyn ClientSink>>());
-        let Some(sink) = sink else { return false };
+        let Some(sink) = sink_of(&player) else { return false };
         let mut frames = Vec::new();
         write_message(&player, message, self.framing, &mut frames);
         sink.send(frames.into());
         true
     }
+}
+
+fn sink_of(player: &PlayerHandle) -> Option<&Arc<dyn ClientSink>> {
+    player.client.get()?.downcast_ref()
 }
 
 pub(crate) fn write_message(
@@ -82,6 +93,34 @@ pub(crate) fn write_message(
             framing.write(out, &TitleTimes { fade_in_ticks, stay_ticks, fade_out_ticks });
             framing.write(out, &Subtitle(subtitle));
             framing.write(out, &Title(title));
+        }
+        PlayerMessage::Particles(world, burst) if *world == to.world() => {
+            framing.write(out, &ShowParticles(burst))
+        }
+        PlayerMessage::Particles(..) => {}
+        PlayerMessage::ListText { header, footer } => {
+            framing.write(out, &PlayerListText { header, footer })
+        }
+        PlayerMessage::AddPack(id, pack) => {
+            let sha1 = pack.sha1.as_deref().unwrap_or_default();
+            let prompt = pack.prompt.as_ref();
+            framing.write(
+                out,
+                &AddResourcePack {
+                    id: *id,
+                    url: &pack.url,
+                    sha1,
+                    is_required: pack.is_required,
+                    prompt,
+                },
+            );
+        }
+        PlayerMessage::RemovePack(id) => framing.write(out, &RemoveResourcePack(*id)),
+        PlayerMessage::Transfer { host, port } => {
+            framing.write(out, &Transfer { host, port: *port })
+        }
+        PlayerMessage::Custom { channel, data } => {
+            framing.write(out, &PluginMessage { channel, data })
         }
         PlayerMessage::Sound(sound) => {
             let position = to.entity().info.pose.position;

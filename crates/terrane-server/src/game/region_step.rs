@@ -170,8 +170,8 @@ impl<'e> RegionStep<'_, 'e> {
                     inbox.retire();
                 }
                 game.shard.scoreboard.forget(&entity.uuid.to_string());
-                // A task can wait for a creature that no plugin has seen since it loaded.
-                if entity.is_listed() || entity.state.creature().is_some() {
+                // A task can wait for an entity that no plugin has seen since it loaded.
+                if entity.is_listed() || !entity.state.is_loose() {
                     game.plugins.retire_tasks(Home::Mob(entity.uuid));
                 }
             }

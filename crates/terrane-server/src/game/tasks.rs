@@ -6,12 +6,14 @@
 
 use std::time::Duration;
 
-use terrane_data::Uuid;
+use futures::channel::oneshot;
+use terrane_data::{Uuid, WorldId};
 use terrane_plugins::{Home, Run, Site, Task};
 use terrane_regions::activity::{self, Phase};
-use terrane_regions::{CellPos, Hold, TaskQueue};
-use terrane_world::{EntityMut, note_work_at};
+use terrane_regions::{Bounds, CellPos, Hold, TaskQueue};
+use terrane_world::{BlockBox, EntityMut, cell_of, note_work_at};
 
+use super::cell_messages::CellMessage;
 use super::entity_context::EntityContext;
 use super::entity_messages::tell_client;
 use super::region_step::RegionStep;
@@ -97,23 +99,35 @@ fn cells_with_due_tasks(step: &RegionStep<'_, '_>, now: u64) -> Vec<(u64, CellPo
 
 fn run_in_cell(step: &mut RegionStep<'_, '_>, cell: CellPos, now: u64, until: Duration) -> bool {
     activity::enter(Phase::MAIL);
+    // The cell's own tasks, while the first of them waits for its area.
+    let mut waiting = None;
+    let mut has_run_all = true;
     while step.game().plugins.may_start_tasks() {
         if step.context.last_safepoint() >= until {
-            return first_tick(slot(step, cell)) > now;
+            has_run_all = first_tick(slot(step, cell)) > now;
+            break;
         }
         let Some(tasks) = queue(step, cell).pop_due(now) else { break };
         let is_here = match tasks.target() {
             Home::Player(uuid) | Home::Mob(uuid) => run_on_entity(step, cell, uuid, &tasks, now),
-            _ => run_on_blocks(step, cell, &tasks, now),
+            _ if run_on_blocks(step, cell, &tasks, now) => true,
+            _ => {
+                waiting = Some(tasks);
+                continue;
+            }
         };
         if is_here {
             queue(step, cell).push(tasks);
         }
         step.context.safepoint();
     }
-    true
+    if let Some(tasks) = waiting {
+        queue(step, cell).push(tasks);
+    }
+    has_run_all
 }
 
+/// Says false if the first task has to wait for its area.
 fn run_on_blocks(
     step: &mut RegionStep<'_, '_>,
     cell: CellPos,
@@ -121,7 +135,17 @@ fn run_on_blocks(
     now: u64,
 ) -> bool {
     let plugins = &step.game().plugins;
-    let Some(claim) = plugins.claim(tasks, now) else { return true };
+    let mut area = None;
+    let claim = plugins.claim_if(tasks, now, |task| {
+        area = task.area().filter(|_| !step.world.is_removed());
+        area.is_none_or(|area| {
+            cells_of(step.world.id, area).all(|it| step.context.read_cell(it).is_ok())
+        })
+    });
+    if let Some(area) = area {
+        gather(step, area);
+    }
+    let Some(claim) = claim else { return area.is_none() };
     // Running the task would keep the cell of a world that is gone from unloading.
     if step.world.is_removed() {
         plugins.conclude(claim, Run::Gone);
@@ -130,6 +154,25 @@ fn run_on_blocks(
     keep_loaded_for(step, cell, claim.job.waits_for_load);
     plugins.perform(claim, now, Site::Region(step.region()));
     true
+}
+
+/// Keeps the cells of an area loaded, and loads the rest. They are side by side, so they come to be one region.
+fn gather(step: &mut RegionStep<'_, '_>, area: BlockBox) {
+    for pos in cells_of(step.world.id, area) {
+        match step.context.cell(pos) {
+            Ok(cell) => cell.keep_loaded(),
+            Err(_) => {
+                _ = step
+                    .context
+                    .engine()
+                    .load_and_send(pos, CellMessage::Ping(oneshot::channel().0).into())
+            }
+        }
+    }
+}
+
+fn cells_of(world: WorldId, area: BlockBox) -> impl Iterator<Item = CellPos> {
+    Bounds { min: cell_of(world, area.min.chunk()), max: cell_of(world, area.max.chunk()) }.cells()
 }
 
 /// Says whether the entity is still one whose tasks run here.

@@ -10,6 +10,7 @@
 
 use terrane_regions::{Cell, CellPos, PhasePool, Tick, activity};
 use terrane_rules::entities::{DeferredAction, Environment, merge_dropped_items, tick_entity};
+use terrane_rules::riding::ride;
 use terrane_world::{
     Batch, Bystander, Bystanders, CELL_CHUNKS, Entity, EntityMut, EntityPlace, Moved, Shard,
     Surroundings, note_work_at,
@@ -49,6 +50,7 @@ pub(super) fn tick_region(step: &mut RegionStep<'_, '_>, tick: Tick) -> Census {
     let pool = is_worth_sharing.then(|| step.context.phase_pool());
     if tick.plays {
         move_entities(step, pool);
+        seat_players(step);
         step.context.safepoint();
         activity::enter(profile::BLOCKS);
         tick_blocks(step);
@@ -150,6 +152,18 @@ fn move_entities(step: &mut RegionStep<'_, '_>, pool: Option<&PhasePool>) {
         unfinished.push((batch.cell, batch.unfinished));
     }
     finish_moves(step, unfinished);
+}
+
+/// Puts the players who ride on top of their vehicles, which have all moved by now.
+fn seat_players(step: &mut RegionStep<'_, '_>) {
+    let mut riders = Vec::new();
+    for LoadedCell { cell, .. } in step.awake_cells() {
+        let riding = cell.players.iter().filter(|(_, player)| player.vehicle().is_some());
+        riders.extend(riding.map(|(key, _)| EntityPlace { cell: cell.pos, is_player: true, key }));
+    }
+    for place in riders {
+        step.step_entity(place, |context| ride(&mut context.region, context.entity.reborrow()));
+    }
 }
 
 /// Merges the dropped items of each cell, and lists the players for the other entities to see.

@@ -28,7 +28,7 @@ const LOADS_AT_ONCE: usize = 32;
 const BATCH: usize = 256;
 
 pub(super) struct Dispatcher {
-    loads: Rc<Slots>,
+    pub(super) loads: Rc<Slots>,
     async_runs: Rc<Slots>,
     async_pool: OnceCell<io::Result<Background>>,
 }
@@ -100,6 +100,7 @@ impl Global {
         match tasks.target() {
             Home::Global => self.spawn(global.run_own(tasks)),
             Home::Async => self.spawn(global.start_async(tasks)),
+            Home::Edits(_) => self.spawn(global.run_edits(tasks)),
             Home::Cell(cell) => self.route_to_cell(cell, tasks),
             Home::Player(uuid) => self.route_to_player(uuid, tasks),
             Home::Mob(uuid) => self.spawn(global.route_to_mob(uuid, tasks)),
@@ -150,7 +151,11 @@ impl Global {
             plugins.owners().offer_tasks(tasks);
         } else {
             plugins.retire_tasks(Home::Player(uuid));
-            tasks.await_target(plugins.tasks.tick(), |task| !task.ends_offline);
+            let now = plugins.tasks.tick();
+            tasks.await_target(now, |task| !task.ends_offline && !task.loads_offline());
+            if tasks.has_due(now, Task::loads_offline) {
+                self.spawn(self.clone().run_offline(uuid, tasks));
+            }
         }
     }
 
@@ -174,7 +179,7 @@ impl Global {
         }
     }
 
-    fn claim_in_turn(&self, tasks: &Hold<Task>) -> Option<Claim<Task>> {
+    pub(super) fn claim_in_turn(&self, tasks: &Hold<Task>) -> Option<Claim<Task>> {
         let due = tasks.first_tick()?;
         let claim = self.plugins().claim(tasks, self.plugins().tasks.tick())?;
         self.note_lateness(due);

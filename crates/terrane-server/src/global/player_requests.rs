@@ -85,7 +85,7 @@ impl Global {
             }
         }
         let shown_name = self.shard().display_name(&from.entity().info);
-        if self.0.outbox.borrow_mut().chat(from, &shown_name, &message) {
+        if self.0.outbox.borrow_mut().chat(from, &shown_name, &message, &self.shard().hiding()) {
             tracing::info!("<{}> {message}", from.name);
         }
     }
@@ -93,6 +93,7 @@ impl Global {
     async fn spectate(&self, player: &PlayerHandle, target: Uuid) -> Result<(), TaskError> {
         let target =
             self.shard().player_by_id(target).filter(|_| player.game_mode() == GameMode::Spectator);
+        let target = target.filter(|it| !self.shard().hiding().hides(it.uuid, player.uuid));
         let target = target.ok_or(TaskError::Gone)?.entity().info;
         self.teleport_because(
             "spectate",

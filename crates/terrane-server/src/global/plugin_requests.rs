@@ -53,7 +53,7 @@ impl Global {
         }
     }
 
-    fn do_for_player(&self, player: &PlayerHandle, request: PlayerRequest) {
+    fn do_for_player(&self, player: &Arc<PlayerHandle>, request: PlayerRequest) {
         match request {
             PlayerRequest::Show(message) => {
                 let mut outbox = self.0.outbox.borrow_mut();
@@ -70,6 +70,7 @@ impl Global {
                 let shared = structure.displayed(DisplaySlot::Sidebar);
                 self.0.outbox.borrow_mut().clear_sidebar(player.id, shared.map(|it| &*it.name));
             }
+            PlayerRequest::Hide { viewer, is_hidden } => self.set_hidden(player, viewer, is_hidden),
             PlayerRequest::Kick(reason) => self.disconnect(player, reason),
         }
     }

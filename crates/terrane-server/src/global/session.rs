@@ -1,10 +1,9 @@
 //! One login, from joining to leaving, as one task; so each part happens once and in order.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use futures::lock::Mutex;
+use futures::lock::{Mutex, OwnedMutexGuard};
 use rustc_hash::FxHashMap;
 use terrane_access::Account;
 use terrane_data::{Text, Uuid};
@@ -43,8 +42,26 @@ pub(super) struct Sessions {
 /// The logins of one player, who has one body at a time. A login holds the lock from loading the
 /// player until the body has left and its state is in the store.
 struct Logins {
-    lock: Rc<Mutex<()>>,
-    newest: Arc<dyn ClientSink>,
+    lock: Arc<Mutex<()>>,
+    /// It is `None` while only a task on the offline player has the lock.
+    newest: Option<Arc<dyn ClientSink>>,
+}
+
+/// Keeps a player's logins waiting for as long as it lives.
+pub(super) struct Absence {
+    global: Global,
+    uuid: Uuid,
+    _held: OwnedMutexGuard<()>,
+}
+
+impl Drop for Absence {
+    fn drop(&mut self) {
+        let mut all = self.global.0.sessions.logins.borrow_mut();
+        // The table has one reference, and the guard the other.
+        if all.get(&self.uuid).is_some_and(|it| Arc::strong_count(&it.lock) == 2) {
+            all.remove(&self.uuid);
+        }
+    }
 }
 
 impl Global {
@@ -61,7 +78,7 @@ impl Global {
             tracing::info!("{name} cannot join: {reason}");
             sink.disconnect(reason);
         }
-        if Rc::strong_count(&lock) == 2 {
+        if Arc::strong_count(&lock) == 2 {
             self.0.sessions.logins.borrow_mut().remove(&uuid);
         }
     }
@@ -72,8 +89,8 @@ impl Global {
         self.stop_sprint();
         self.broadcast_scoreboard_changes();
         self.0.outbox.borrow_mut().flush_all();
-        for logins in sessions.logins.borrow().values() {
-            logins.newest.disconnect(server_closed());
+        for newest in sessions.logins.borrow().values().flat_map(|it| &it.newest) {
+            newest.disconnect(server_closed());
         }
         for _ in 0..FAREWELL_BEATS {
             if sessions.logins.borrow().is_empty() {
@@ -84,16 +101,28 @@ impl Global {
         self.stop_plugins().await;
     }
 
-    fn replace_login(&self, uuid: Uuid, sink: &Arc<dyn ClientSink>) -> Rc<Mutex<()>> {
+    /// The result is `None` if the player is online, or on the way in or out.
+    pub(super) fn keep_offline(&self, uuid: Uuid) -> Option<Absence> {
         let mut all = self.0.sessions.logins.borrow_mut();
-        let mut lock = Rc::default();
+        if all.contains_key(&uuid) {
+            return None;
+        }
+        let lock = Arc::<Mutex<()>>::default();
+        let held = lock.clone().try_lock_owned()?;
+        all.insert(uuid, Logins { lock, newest: None });
+        Some(Absence { global: self.clone(), uuid, _held: held })
+    }
+
+    fn replace_login(&self, uuid: Uuid, sink: &Arc<dyn ClientSink>) -> Arc<Mutex<()>> {
+        let mut all = self.0.sessions.logins.borrow_mut();
+        let mut lock = Arc::default();
         if let Some(earlier) = all.remove(&uuid) {
-            earlier
-                .newest
-                .disconnect(Text::translate("multiplayer.disconnect.duplicate_login", []));
+            if let Some(newest) = earlier.newest {
+                newest.disconnect(Text::translate("multiplayer.disconnect.duplicate_login", []));
+            }
             lock = earlier.lock;
         }
-        all.insert(uuid, Logins { lock: lock.clone(), newest: sink.clone() });
+        all.insert(uuid, Logins { lock: lock.clone(), newest: Some(sink.clone()) });
         lock
     }
 
@@ -101,7 +130,7 @@ impl Global {
         let game = self.game();
         let saved = self.load_player(&client).await?;
         let is_first = saved.is_none();
-        self.ask_about_login(&client, is_first)?;
+        let is_hidden = self.ask_about_login(&client, is_first)?;
         let mut state = saved.unwrap_or_else(|| {
             PlayerState::newcomer(&game.shard.first_world(), game.settings.game_mode)
         });
@@ -125,13 +154,18 @@ impl Global {
         let (mut player, news) = Player::new(game.shard.new_entity_id(), profile, state, is_first);
         player.movement.never_falls = !client.sink.can_fall();
         let handle = player.handle.clone();
+        if is_hidden {
+            let mut hiding = (*game.shard.hiding()).clone();
+            hiding.set(handle.uuid, None, true);
+            game.shard.set_hiding(self.token(), hiding);
+        }
         self.list(&handle, &client, &world);
         let greeting = join_message(&game.shard, &handle.entity().info);
         tracing::info!("{greeting}");
         // A handler of `join` may change the greeting, which then has to wait for it.
         let is_announced = !self.plugins().listens_for(EventKind::Join);
         if is_announced {
-            self.broadcast(&SystemChat(&greeting));
+            self.broadcast_about(&handle, &SystemChat(&greeting));
         }
         let viewer =
             Viewer::new(client.sink.clone(), client.settings, game.view_settings(), world.rules());
@@ -155,13 +189,18 @@ impl Global {
         while let Ok(news) = news.recv_async().await {
             match news {
                 News::Joined(Some(greeting)) if !is_announced => {
-                    self.broadcast(&SystemChat(&greeting))
+                    self.broadcast_about(&handle, &SystemChat(&greeting))
                 }
                 News::Joined(_) => {}
                 News::Left(message) => farewell = message,
                 News::Died(message) => self.tell_of_death(&handle, &message),
-                News::ChangedMode => self
-                    .broadcast(&PlayerInfoUpdate::GameMode(&[(handle.uuid, handle.game_mode())])),
+                News::ChangedMode => self.broadcast_about(
+                    &handle,
+                    &PlayerInfoUpdate::GameMode(&[(handle.uuid, handle.game_mode())]),
+                ),
+                News::ChangedListName => {
+                    self.0.outbox.borrow_mut().broadcast_list_name(&handle, &game.shard.hiding())
+                }
                 News::NewBody => {
                     self.send_permissions(&handle);
                     self.send_ticking(&handle);
@@ -170,15 +209,20 @@ impl Global {
         }
         self.unlist(&handle);
         if let Some(farewell) = farewell {
-            self.broadcast(&SystemChat(&farewell));
+            self.broadcast_about(&handle, &SystemChat(&farewell));
+        }
+        if !game.shard.hiding().is_empty() {
+            let mut hiding = (*game.shard.hiding()).clone();
+            hiding.forget(handle.uuid);
+            game.shard.set_hiding(self.token(), hiding);
         }
         Ok(())
     }
 
-    /// The error is what a player whom a plugin refuses is told.
-    fn ask_about_login(&self, client: &Client, is_first: bool) -> Result<(), Text> {
+    /// Says whether the player joins hidden. The error is what a player whom a plugin refuses is told.
+    fn ask_about_login(&self, client: &Client, is_first: bool) -> Result<bool, Text> {
         if !self.plugins().listens_for(EventKind::Login) {
-            return Ok(());
+            return Ok(false);
         }
         let login = Detail::Login {
             uuid: client.uuid,
@@ -186,10 +230,11 @@ impl Global {
             address: client.address,
             is_first,
             reason: Text::literal("You cannot join this server now"),
+            is_hidden: false,
         };
         match self.plugins().raise_global(self, EventKind::Login, login) {
             Event { is_cancelled: true, detail: Detail::Login { reason, .. }, .. } => Err(reason),
-            _ => Ok(()),
+            event => Ok(matches!(event.detail, Detail::Login { is_hidden: true, .. })),
         }
     }
 
@@ -236,7 +281,7 @@ impl Global {
         let Game { shard, access, settings, .. } = self.game();
         let outbox = &self.0.outbox;
         outbox.borrow_mut().show_boss_bar_changes(shard);
-        outbox.borrow_mut().add(player, &client.properties, client.sink.clone());
+        outbox.borrow_mut().add(player, &client.properties, client.sink.clone(), &shard.hiding());
         access.note_name(self.token(), Account::of(player));
         shard.add_player(self.token(), player);
         let login = Login {
@@ -250,19 +295,25 @@ impl Global {
         };
         self.send(player, &login);
         self.send_permissions(player);
-        outbox.borrow_mut().send_rows(player, &shard.players());
+        let (mut seen, hiding) = (shard.players(), shard.hiding());
+        seen.retain(|other| !hiding.hides(other.uuid, player.uuid));
+        outbox.borrow_mut().send_rows(player, &seen);
         self.send_ticking(player);
         outbox.borrow_mut().send_boss_bars(player, &shard.boss_bars());
         // This is the board as the last broadcast left it. The next one adds the player's own rows.
-        shard.scoreboard.note_online(self.token(), &player.name);
+        if !hiding.hides_from_all(player.uuid) {
+            shard.scoreboard.note_online(self.token(), &player.name);
+        }
         outbox
             .borrow_mut()
             .send_scoreboard(player.id, &shard.scoreboard.client_state(self.token()));
     }
 
     fn unlist(&self, player: &PlayerHandle) {
-        self.shard().scoreboard.note_offline(self.token(), &player.name);
-        self.0.outbox.borrow_mut().remove(player);
+        if !self.shard().hiding().hides_from_all(player.uuid) {
+            self.shard().scoreboard.note_offline(self.token(), &player.name);
+        }
+        self.0.outbox.borrow_mut().remove(player, &self.shard().hiding());
         self.shard().remove_player(self.token(), player);
         self.plugins().retire_tasks(Home::Player(player.uuid));
         tracing::info!("{}", quit_message(self.shard(), &player.entity().info));
@@ -274,11 +325,13 @@ impl Global {
         let Some(team) =
             team.filter(|it| it.options.death_message_visibility != Visibility::Always)
         else {
-            return self.announce(message);
+            tracing::info!("{message}");
+            return self.broadcast_about(victim, &SystemChat(message));
         };
         tracing::info!("{message}");
         for listener in self.shard().players() {
-            if hears_of_death(&team, board.team_of(&listener.name).as_deref()) {
+            let is_seen = !self.shard().hiding().hides(victim.uuid, listener.uuid);
+            if is_seen && hears_of_death(&team, board.team_of(&listener.name).as_deref()) {
                 self.send(&listener, &SystemChat(message));
             }
         }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use terrane_data::{EquipmentSlot, GameMode, ItemStack};
+use terrane_data::entity_options::{GLOWING, INVISIBLE};
+use terrane_data::{EquipmentSlot, GameMode, ItemStack, StatusEffect};
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{Equipment, PlayerMetadata, Pose};
 use terrane_protocol::serverbound::Settings;
-use terrane_world::Player;
+use terrane_world::{Player, PlayerState};
 
 use super::gestures::write_gesture;
 
@@ -68,7 +69,11 @@ pub(crate) fn write_appearance(
 }
 
 pub(crate) fn player_metadata(player: &Player, client: &Settings) -> PlayerMetadata {
+    let PlayerState { options, effects, .. } = &*player.state;
     PlayerMetadata {
+        is_invisible: options.is(&INVISIBLE) || effects.has(StatusEffect::INVISIBILITY),
+        is_glowing: options.is(&GLOWING) || effects.has(StatusEffect::GLOWING),
+        absorption: effects.absorption,
         entity: player.handle.id,
         sneaking: player.sneaking,
         sprinting: player.sprinting,

@@ -4,7 +4,7 @@ use terrane_data::EntityId;
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::{
     ArrowMetadata, ChestLid, Collect, Cracks, CriticalHit, DamageEvent, EntityStatus,
-    EntityVelocity, ItemMetadata, SoundEffect, SoundRef, SwingAnimation, WorldEvent,
+    EntityVelocity, ItemMetadata, ShowParticles, SoundEffect, SoundRef, SwingAnimation, WorldEvent,
 };
 use terrane_world::{Effect, Gesture, SoundAt};
 
@@ -21,6 +21,9 @@ pub(crate) fn write_gesture(
         }
         Gesture::CriticalHit => framing.write(out, &CriticalHit(entity)),
         Gesture::Died => framing.write(out, &EntityStatus { entity, status: EntityStatus::DIED }),
+        Gesture::Wobble => {
+            framing.write(out, &EntityStatus { entity, status: EntityStatus::WOBBLE })
+        }
         Gesture::ItemBroke(slot) => framing.write(out, &EntityStatus::item_broke(entity, slot)),
         Gesture::Sound(sound) => framing.write(out, &sound_packet(sound)),
         Gesture::Cracks { at, stage } => {
@@ -41,6 +44,7 @@ pub(crate) fn write_gesture(
 pub(crate) fn write_effect(effect: Effect, framing: Framing, out: &mut Vec<u8>) {
     match effect {
         Effect::Sound(sound) => framing.write(out, &sound_packet(sound)),
+        Effect::Particles(burst) => framing.write(out, &ShowParticles(&burst)),
         Effect::Lid { at, block, is_open } => {
             framing.write(out, &ChestLid { position: at, block, is_open })
         }

@@ -1,13 +1,15 @@
 //! Which entities one client has, and which of them it gets every move of.
 //!
-//! A tick is a few copies of shared bytes. The viewer itself, and any beyond the nearest-N cap, are
-//! gaps between the copied runs.
+//! A tick is a few copies of shared bytes. The viewer itself, players who are hidden from it, and any
+//! beyond the nearest-N cap are gaps between the copied runs.
 
-use terrane_data::{EntityId, Vec3};
+use terrane_data::{EntityId, Uuid, Vec3};
 use terrane_protocol::Framing;
 use terrane_protocol::clientbound::DestroyEntities;
 use terrane_regions::Bounds;
+use terrane_world::Hiding;
 
+use super::rides::ToldRides;
 use super::subscription::{ListKey, Subscription, follow, for_each_run};
 use super::updates::EntityUpdates;
 use crate::beat::Beat;
@@ -37,12 +39,24 @@ pub(crate) struct EntityView {
     /// Set while something is hidden.
     beats_to_rechoose: Option<usize>,
     thin_beats: u32,
+    pub(crate) rides: ToldRides,
+    /// That of the [`Hiding`] by which it has last chosen.
+    hiding_revision: u64,
+}
+
+/// Who looks.
+#[derive(Clone, Copy)]
+pub(crate) struct Watcher<'a> {
+    pub(crate) id: EntityId,
+    pub(crate) uuid: Uuid,
+    pub(crate) eye: Vec3,
+    pub(crate) hiding: &'a Hiding,
 }
 
 /// One viewer on one beat. Its subscriptions match the lists.
 struct Selection<'a> {
-    me: EntityId,
-    eye: Vec3,
+    me: Watcher<'a>,
+    rides: &'a mut ToldRides,
     subscriptions: &'a mut [Subscription],
     lists: &'a [(ListKey, &'a EntityUpdates)],
 }
@@ -57,7 +71,7 @@ enum Hidden {
 impl EntityView {
     pub(crate) fn update(
         &mut self,
-        (me, eye): (EntityId, Vec3),
+        me: Watcher<'_>,
         watched: Bounds,
         visible: &VisibleCells<'_>,
         (beat, backlog): (Beat, Backlog),
@@ -73,9 +87,13 @@ impl EntityView {
         }
         let comings = follow(&mut self.subscriptions, &lists);
         // Destroy first: a player who has rejoined has a new id and the same UUID.
-        destroy(&comings.gone, beat.framing, out);
-        let mut selection =
-            Selection { me, eye, subscriptions: &mut self.subscriptions, lists: &lists };
+        destroy(&comings.gone, &mut self.rides, beat.framing, out);
+        let mut selection = Selection {
+            me,
+            rides: &mut self.rides,
+            subscriptions: &mut self.subscriptions,
+            lists: &lists,
+        };
 
         let in_range = lists.iter().map(|(_, updates)| updates.ids.len()).sum::<usize>();
         let delay =
@@ -85,7 +103,12 @@ impl EntityView {
             let soon = if in_range <= beat.cap { 0 } else { delay(RECHOOSE_SOON) };
             wait = Some(wait.unwrap_or(soon).min(soon));
         }
+        if std::mem::replace(&mut self.hiding_revision, me.hiding.revision) != me.hiding.revision {
+            selection.drop_hidden_players(beat.framing, out);
+            wait = Some(0);
+        }
         if wait == Some(0) {
+            selection.rides.are_stale = true;
             wait = match selection.choose(beat, backlog.room_for_entities(), out) {
                 Hidden::None => None,
                 Hidden::ByCap => Some(delay(RECHOOSE)),
@@ -98,15 +121,17 @@ impl EntityView {
         self.thin_beats = self.thin_beats.wrapping_add(beat.is_thin.into());
         // The id keeps a crowd from all doing it on one beat.
         if beat.is_thin
-            && self.thin_beats.wrapping_add(me.0 as u32).is_multiple_of(RESORT_THIN_BEATS)
+            && self.thin_beats.wrapping_add(me.id.0 as u32).is_multiple_of(RESORT_THIN_BEATS)
         {
             selection.sort_by_distance();
         }
+        let cells = visible.feeds.iter().map(|&(cell, feed)| (cell, &feed.rides));
+        self.rides.update(me.id, cells, &self.subscriptions, beat.framing, out);
     }
 
     /// Makes the client forget every entity.
     pub(crate) fn clear(&mut self, framing: Framing, out: &mut Vec<u8>) {
-        destroy(&follow(&mut self.subscriptions, &[]).gone, framing, out);
+        destroy(&follow(&mut self.subscriptions, &[]).gone, &mut self.rides, framing, out);
     }
 }
 
@@ -130,9 +155,7 @@ impl Selection<'_> {
                 let unseen =
                     subscription.near.zeroes().take_while(|&slot| slot < subscription.ids.len());
                 let unseen = unseen.filter(|&slot| !subscription.far.contains(slot));
-                wanted.extend(
-                    unseen.filter(|&slot| subscription.ids[slot] != self.me).map(|it| (at, it)),
-                );
+                wanted.extend(unseen.filter(|&slot| self.may_see(at, slot)).map(|it| (at, it)));
             }
         } else {
             let ranks = self.ranks(|subscription| 0..subscription.ids.len(), in_range);
@@ -151,7 +174,7 @@ impl Selection<'_> {
                     }
                 }
             }
-            destroy(&dropped, framing, out);
+            destroy(&dropped, self.rides, framing, out);
         }
         // Players first, in case there is no room for all.
         wanted.sort_by_key(|&(at, _)| !self.subscriptions[at].key.1);
@@ -164,6 +187,28 @@ impl Selection<'_> {
             self.subscriptions[at].near.insert(slot);
         }
         if hides_any { Hidden::ByCap } else { Hidden::None }
+    }
+
+    /// Whether a slot of the list at `at` holds neither the viewer, nor a player who is hidden from it.
+    #[inline]
+    fn may_see(&self, at: usize, slot: usize) -> bool {
+        let ((_, are_players), updates) = self.lists[at];
+        let Watcher { id, uuid, hiding, .. } = self.me;
+        !are_players
+            || (updates.ids[slot] != id
+                && (hiding.is_empty() || !hiding.hides(updates.spawn_data[slot].uuid, uuid)))
+    }
+
+    fn drop_hidden_players(&mut self, framing: Framing, out: &mut Vec<u8>) {
+        let mut dropped = Vec::new();
+        for (at, (_, updates)) in self.lists.iter().enumerate().filter(|(_, (key, _))| key.1) {
+            for slot in 0..updates.ids.len() {
+                if !self.may_see(at, slot) && self.subscriptions[at].vacate(slot).is_some() {
+                    dropped.push(updates.ids[slot]);
+                }
+            }
+        }
+        destroy(&dropped, self.rides, framing, out);
     }
 
     fn copy_packets(&self, out: &mut Vec<u8>) {
@@ -185,7 +230,7 @@ impl Selection<'_> {
 
     fn has(&self, player: EntityId) -> bool {
         let mut of_players = self.subscriptions.iter().filter(|subscription| subscription.key.1);
-        player == self.me
+        player == self.me.id
             || of_players.any(|subscription| subscription.entities().any(|id| id == player))
     }
 
@@ -210,24 +255,24 @@ impl Selection<'_> {
         }
     }
 
-    /// For some slots of each subscription, in order. The nearest is lowest, and the viewer itself highest.
+    /// For some slots of each subscription, in order. The nearest is lowest, and those that it may not see highest.
     fn ranks<'w, Slots: Iterator<Item = usize>>(
         &'w self,
         slots: impl Fn(&'w Subscription) -> Slots,
         count: usize,
     ) -> Vec<u64> {
         let mut ranks = Vec::with_capacity(count);
-        for (subscription, &((_, are_players), updates)) in
-            self.subscriptions.iter().zip(self.lists)
+        for (list, (subscription, &((_, are_players), updates))) in
+            self.subscriptions.iter().zip(self.lists).enumerate()
         {
             let bias = if are_players { PLAYER_BIAS } else { 1.0 };
             ranks.extend(slots(subscription).map(|slot| {
                 let (id, at) = (subscription.ids[slot], updates.spawn_data[slot].spawn_at.position);
                 let bias = bias * if subscription.has(slot) { KEEP_BIAS } else { 1.0 };
-                let distance = bias * (at.distance_squared(self.eye) as f32 + CLOSE_SQUARED);
+                let distance = bias * (at.distance_squared(self.me.eye) as f32 + CLOSE_SQUARED);
                 // The bits of a positive float order as the float does; the id breaks ties.
                 let rank = u64::from(distance.to_bits()) << 32 | u64::from(id.0 as u32);
-                if id == self.me { u64::MAX } else { rank }
+                if self.may_see(list, slot) { rank } else { u64::MAX }
             }));
         }
         ranks
@@ -239,7 +284,8 @@ fn nth(ranks: &[u64], lower: usize) -> u64 {
     *ranks.to_vec().select_nth_unstable(lower).1
 }
 
-fn destroy(entities: &[EntityId], framing: Framing, out: &mut Vec<u8>) {
+fn destroy(entities: &[EntityId], rides: &mut ToldRides, framing: Framing, out: &mut Vec<u8>) {
+    rides.forget(entities);
     for ids in entities.chunks(4096) {
         framing.write(out, &DestroyEntities(ids));
     }

@@ -7,14 +7,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use terrane_data::{EntityId, EntityType, ItemStack, Uuid, Vec3};
+use terrane_data::{EntityId, EntityOptions, EntityType, ItemStack, Uuid, Vec3};
 use terrane_protocol::Framing;
-use terrane_protocol::clientbound::{ArrowMetadata, EntityVelocity, ItemMetadata, SpawnEntity};
+use terrane_protocol::clientbound::{
+    ArrowMetadata, EntityVelocity, ItemMetadata, OptionsMetadata, SpawnEntity,
+};
 use terrane_regions::CellPos;
 use terrane_world::{Pose, Shown, ShownPose};
 
 use super::appearance::Appearance;
 use super::moves::write_move;
+use super::options::write_options;
 use crate::beat::Beat;
 
 /// Who is in each slot. It is replaced when that changes, so the same pointer means the same list.
@@ -30,6 +33,8 @@ pub(crate) struct EntityUpdates {
     pub(crate) spawn_data: Vec<SpawnData>,
     /// For the slots that a spawn packet does not say all about.
     looks: Vec<(usize, Look)>,
+    /// By slot, for those that have any.
+    options: Vec<(usize, EntityOptions)>,
     /// By slot. They go before the streams.
     pub(crate) pickups: Vec<(usize, Pickup)>,
     /// Gestures, and every move.
@@ -45,7 +50,7 @@ pub(crate) struct Arrival {
 }
 
 pub(crate) struct SpawnData {
-    uuid: Uuid,
+    pub(crate) uuid: Uuid,
     kind: EntityType,
     /// Where to spawn it before its packets.
     pub(crate) spawn_at: ShownPose,
@@ -85,6 +90,7 @@ impl EntityUpdates {
         self.arrivals.clear();
         self.spawn_data.clear();
         self.looks.clear();
+        self.options.clear();
         self.pickups.clear();
         for stream in [&mut self.near, &mut self.far] {
             stream.bytes.clear();
@@ -97,8 +103,21 @@ impl EntityUpdates {
     pub(crate) fn introduce(&self, slot: usize, framing: Framing, out: &mut Vec<u8>) {
         let (entity, SpawnData { uuid, kind, spawn_at }) = (self.ids[slot], &self.spawn_data[slot]);
         let (uuid, kind, ShownPose { position, yaw, pitch, .. }) = (*uuid, *kind, *spawn_at);
-        framing
-            .write(out, &SpawnEntity { entity, uuid, kind, position, yaw, pitch, head_yaw: yaw });
+        let found = self.options.binary_search_by_key(&slot, |options| options.0).ok();
+        let defaults = EntityOptions::default();
+        let options = found.map_or(&defaults, |at| &self.options[at].1);
+        let data = if kind.hangs() { options.facing() as u8 } else { 0 };
+        framing.write(
+            out,
+            &SpawnEntity { entity, uuid, kind, position, yaw, pitch, head_yaw: yaw, data },
+        );
+        if !options.is_empty() || kind == EntityType::PAINTING {
+            write_options(
+                OptionsMetadata { entity, kind, before: &defaults, now: options },
+                framing,
+                out,
+            );
+        }
         let look = self.looks.binary_search_by_key(&slot, |look| look.0).ok();
         match look.map(|at| &self.looks[at].1) {
             Some(Look::Player(appearance)) => out.extend_from_slice(&appearance.introduction),
@@ -126,6 +145,25 @@ impl UpdateWriter<'_> {
     /// How the next entity looks.
     pub(crate) fn set_look(&mut self, look: Look) {
         self.updates.looks.push((self.updates.spawn_data.len(), look));
+    }
+
+    /// The options of the next entity, unless that is a player.
+    #[inline]
+    pub(crate) fn set_options(
+        &mut self,
+        entity: EntityId,
+        kind: EntityType,
+        now: &EntityOptions,
+        shown: &mut Shown,
+    ) {
+        if !now.is_clone_of(&shown.options) {
+            let change = OptionsMetadata { entity, kind, before: &shown.options, now };
+            write_options(change, self.beat.framing, &mut self.updates.near.bytes);
+            shown.options = now.clone();
+        }
+        if !now.is_empty() {
+            self.updates.options.push((self.updates.spawn_data.len(), now.clone()));
+        }
     }
 
     /// Gives an entity the next slot.

@@ -13,10 +13,10 @@ use std::time::SystemTime;
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
-use terrane_data::{EntityId, Text, registry};
-use terrane_protocol::clientbound::{ChatFormat, PlayerChat};
+use terrane_data::{EntityId, Text, Uuid, registry};
+use terrane_protocol::clientbound::{ChatFormat, PlayerChat, ProfilelessChat};
 use terrane_protocol::{Framing, Packet};
-use terrane_world::{PlayerHandle, Sidebar};
+use terrane_world::{Hiding, PlayerHandle, Sidebar};
 
 use self::player_list::Rows;
 use crate::sink::ClientSink;
@@ -33,6 +33,7 @@ pub struct Outbox {
 }
 
 struct Recipient {
+    uuid: Uuid,
     sink: Arc<dyn ClientSink>,
     own: Vec<u8>,
     /// How much of the shared bytes is sent, or is from before the player's time.
@@ -59,18 +60,25 @@ impl Outbox {
         player: &PlayerHandle,
         skin: &[terrane_protocol::Property],
         sink: Arc<dyn ClientSink>,
+        hiding: &Hiding,
     ) {
-        self.add_row(player, skin);
+        self.add_row(player, skin, hiding);
         self.recipients.insert(
             player.id,
-            Recipient { sink, own: Vec::new(), shared_done: self.shared.len(), chats: 0 },
+            Recipient {
+                uuid: player.uuid,
+                sink,
+                own: Vec::new(),
+                shared_done: self.shared.len(),
+                chats: 0,
+            },
         );
     }
 
-    pub fn remove(&mut self, player: &PlayerHandle) {
+    pub fn remove(&mut self, player: &PlayerHandle, hiding: &Hiding) {
         self.recipients.remove(&player.id);
         self.sidebars.remove(&player.id);
-        self.remove_row(player);
+        self.remove_row(player, hiding);
     }
 
     /// Ends a player's connection, unless that player has left.
@@ -83,6 +91,24 @@ impl Outbox {
     /// Sends a packet to every player, at the next tick.
     pub fn broadcast(&mut self, packet: &impl Packet) {
         self.framing.write(&mut self.shared, packet);
+    }
+
+    /// Sends a packet about a player to everybody from whom that player is not hidden.
+    pub fn broadcast_about(&mut self, player: Uuid, hiding: &Hiding, packet: &impl Packet) {
+        let mut frames = Vec::new();
+        self.framing.write(&mut frames, packet);
+        self.spread(player, hiding, &frames);
+    }
+
+    fn spread(&mut self, player: Uuid, hiding: &Hiding, frames: &[u8]) {
+        if !hiding.concerns(player) {
+            return self.shared.extend_from_slice(frames);
+        }
+        let seeing =
+            self.recipients.iter().filter(|(_, viewer)| !hiding.hides(player, viewer.uuid));
+        for to in Vec::from_iter(seeing.map(|(&id, _)| id)) {
+            self.write(to, |_, out| out.extend_from_slice(frames));
+        }
     }
 
     /// Sends a packet to one player, unless that player has left.
@@ -102,8 +128,14 @@ impl Outbox {
     }
 
     /// Shows everybody what a player has said, and says whether it did. Clients refuse chat from
-    /// somebody who is no longer in their list.
-    pub fn chat(&mut self, from: &PlayerHandle, shown_name: &Text, message: &str) -> bool {
+    /// somebody who is not in their list, so the words of a hidden player come with no sender's id.
+    pub fn chat(
+        &mut self,
+        from: &PlayerHandle,
+        shown_name: &Text,
+        message: &str,
+        hiding: &Hiding,
+    ) -> bool {
         if !self.recipients.contains_key(&from.id) {
             return false;
         }
@@ -111,12 +143,21 @@ impl Outbox {
         let unix_time_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
         let mut counts = Vec::with_capacity(self.recipients.len());
         for (&id, recipient) in &mut self.recipients {
-            counts.push((id, recipient.chats));
-            recipient.chats += 1;
+            let is_listed = !hiding.hides(from.uuid, recipient.uuid);
+            counts.push((id, is_listed.then_some(recipient.chats)));
+            recipient.chats += i32::from(is_listed);
         }
         for (to, index) in counts {
             let format = ChatFormat { chat_type, sender: shown_name, target: None };
-            self.send(to, &PlayerChat { index, sender: from.uuid, message, unix_time_ms, format });
+            match index {
+                Some(index) => self.send(
+                    to,
+                    &PlayerChat { index, sender: from.uuid, message, unix_time_ms, format },
+                ),
+                None => {
+                    self.send(to, &ProfilelessChat { message: &Text::literal(message), format })
+                }
+            }
         }
         true
     }

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use terrane_data::entity_options::LIST_NAME;
 use terrane_data::{EntityId, Uuid};
 use terrane_protocol::Property;
 use terrane_protocol::clientbound::{
     PlayerEntry, PlayerInfoAdd, PlayerInfoRemove, PlayerInfoUpdate,
 };
-use terrane_world::{PlayerHandle, Shard};
+use terrane_world::{Hiding, PlayerHandle, Shard};
 
 use super::Outbox;
 
@@ -30,7 +31,7 @@ pub(super) struct Rows {
 }
 
 impl Outbox {
-    /// Sends a player who has joined the row of everybody who is online.
+    /// Sends a player the rows of these players.
     pub fn send_rows(&mut self, to: &PlayerHandle, players: &[Arc<PlayerHandle>]) {
         let mut skinned = Vec::new();
         let mut modes = Vec::new();
@@ -50,7 +51,14 @@ impl Outbox {
         for rows in modes.chunks(ROWS_PER_PACKET) {
             self.send(to.id, &PlayerInfoUpdate::GameMode(rows));
         }
-        let pings = Vec::from_iter(self.rows.pings.iter().map(|(&id, &ms)| (id, ms)));
+        for player in players {
+            if let Some(name) = player.entity().info.options.text(&LIST_NAME) {
+                self.send(to.id, &PlayerInfoUpdate::Name(player.uuid, Some(name)));
+            }
+        }
+        let pings = Vec::from_iter(
+            players.iter().filter_map(|it| Some((it.uuid, *self.rows.pings.get(&it.uuid)?))),
+        );
         for rows in pings.chunks(ROWS_PER_PACKET) {
             self.send(to.id, &PlayerInfoUpdate::LatencyMs(rows));
         }
@@ -71,26 +79,49 @@ impl Outbox {
         let mut changed = Vec::from_iter(measured.filter(|it| change(it) >= LEAST_PING_CHANGE_MS));
         changed.sort_by_cached_key(|it| Reverse(change(it)));
         changed.truncate(PINGS_PER_UPDATE);
+        self.rows.pings.extend(changed.iter().copied());
+        let hiding = shard.hiding();
+        for hidden in Vec::from_iter(changed.extract_if(.., |(player, _)| hiding.concerns(*player)))
+        {
+            self.broadcast_about(hidden.0, &hiding, &PlayerInfoUpdate::LatencyMs(&[hidden]));
+        }
         if !changed.is_empty() {
             self.broadcast(&PlayerInfoUpdate::LatencyMs(&changed));
-            self.rows.pings.extend(changed);
         }
     }
 
-    pub(super) fn add_row(&mut self, player: &PlayerHandle, properties: &[Property]) {
+    /// Tells everybody of the name under which the list shows a player.
+    pub fn broadcast_list_name(&mut self, player: &PlayerHandle, hiding: &Hiding) {
+        let options = player.entity().info.options;
+        self.broadcast_about(
+            player.uuid,
+            hiding,
+            &PlayerInfoUpdate::Name(player.uuid, options.text(&LIST_NAME)),
+        );
+    }
+
+    pub(super) fn add_row(
+        &mut self,
+        player: &PlayerHandle,
+        properties: &[Property],
+        hiding: &Hiding,
+    ) {
         let mut row = Vec::new();
         self.framing
             .write(&mut row, &PlayerInfoAdd(&[PlayerEntry { properties, ..entry(player) }]));
-        self.shared.extend(&row);
+        self.spread(player.uuid, hiding, &row);
+        if player.entity().info.options.text(&LIST_NAME).is_some() {
+            self.broadcast_list_name(player, hiding);
+        }
         if !properties.is_empty() {
             self.rows.skinned.insert(player.id, row);
         }
     }
 
-    pub(super) fn remove_row(&mut self, player: &PlayerHandle) {
+    pub(super) fn remove_row(&mut self, player: &PlayerHandle, hiding: &Hiding) {
         self.rows.skinned.remove(&player.id);
         self.rows.pings.remove(&player.uuid);
-        self.broadcast(&PlayerInfoRemove(&[player.uuid]));
+        self.broadcast_about(player.uuid, hiding, &PlayerInfoRemove(&[player.uuid]));
     }
 }
 

@@ -21,6 +21,7 @@ const DRIZZLE: u8 = 20;
 /// A region's world on one beat.
 pub struct WorldNow<'a> {
     pub(super) shard: &'a Shard,
+    pub(super) hiding: Arc<terrane_world::Hiding>,
     world: &'a World,
     as_set: Arc<Conditions>,
     now: Conditions,
@@ -47,6 +48,7 @@ impl<'a> WorldNow<'a> {
         let as_set = world.conditions_as_set();
         Self {
             shard,
+            hiding: shard.hiding(),
             world,
             now: world.catch_up(&as_set),
             as_set,

@@ -23,7 +23,7 @@ use self::status::Status;
 use crate::beat::{Beat, ViewSettings};
 use crate::cell::VisibleCells;
 use crate::chunks::ChunkView;
-use crate::entities::{EntityView, Looks, player_metadata};
+use crate::entities::{EntityView, Looks, Watcher, player_metadata};
 use crate::input::{Request, translate};
 use crate::pacing::Backlog;
 use crate::sink::ClientSink;
@@ -150,7 +150,12 @@ impl Viewer {
 
         let watched = center.cells_around(radius.min(4 * ENTITY_RANGE_CELLS));
         self.entities.update(
-            (player.handle.id, player.state.pose.position),
+            Watcher {
+                id: player.handle.id,
+                uuid: player.handle.uuid,
+                eye: player.state.pose.position,
+                hiding: &world.hiding,
+            },
             watched,
             visible,
             (beat, backlog),
@@ -178,6 +183,9 @@ impl Viewer {
         self.send_abilities(player);
         self.show_inventory(player);
         self.send(&player_metadata(player, &self.looks.client));
+        for &effect in &player.state.effects.active {
+            self.send_effect(player.handle.id, effect);
+        }
         place_new_body(player);
         self.write_notices(shard, None, player);
         self.send(&GameEvent::StartWaitingForChunks);

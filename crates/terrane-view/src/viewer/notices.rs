@@ -1,17 +1,18 @@
 //! The rules' notices to one client, as packets.
 
-use terrane_data::GameMode;
+use terrane_data::entity_options::FLY_SPEED;
+use terrane_data::{EntityId, GameMode, Hand};
 use terrane_protocol::clientbound::{
-    Abilities, ActionBar, BlockChange, CloseWindow, DeathScreen, EntityStatus, EntityVelocity,
-    GameEvent, HeldSlot, HurtTilt, OpenBook, OpenSignEditor, Ping, Respawn, SyncPosition,
-    SystemChat,
+    Abilities, ActionBar, AddEffect, BlockChange, CloseDialog, CloseWindow, DeathScreen,
+    EntityStatus, EntityVelocity, GameEvent, HeldSlot, HotbarSlot, HurtTilt, OpenBook,
+    OpenSignEditor, Ping, RemoveEffect, Respawn, ShowDialog, SyncPosition, SystemChat,
 };
 use terrane_terrain::GeneratorKind;
-use terrane_world::{News, Notice, Player, Region, Shard, World};
+use terrane_world::{ActiveEffect, News, Notice, Player, Region, Shard, World};
 
 use super::Viewer;
 use super::status::Status;
-use crate::entities::{player_metadata, write_gesture};
+use crate::entities::{EntityView, player_metadata, write_gesture};
 use crate::terrain::block_data_packet;
 
 /// The packet that gives a client a new body in this world.
@@ -46,13 +47,25 @@ impl Viewer {
 
     pub(super) fn send_abilities(&mut self, player: &Player) {
         let mode = player.state.mode;
-        let may_fly = matches!(mode, GameMode::Creative | GameMode::Spectator);
+        let may_fly = player.state.may_fly();
         let flying = (may_fly && player.state.flying) || mode == GameMode::Spectator;
         self.send(&Abilities {
-            invulnerable: may_fly,
+            invulnerable: matches!(mode, GameMode::Creative | GameMode::Spectator),
+            flying_speed: player.state.options.number(&FLY_SPEED),
             flying,
             may_fly,
             instant_break: player.is_creative(),
+        });
+    }
+
+    pub(super) fn send_effect(&mut self, entity: EntityId, active: ActiveEffect) {
+        let ActiveEffect { effect, level, ticks_left, shows_icon } = active;
+        self.send(&AddEffect {
+            entity,
+            effect,
+            amplifier: (level - 1) as u8,
+            ticks: ticks_left,
+            shows_icon,
         });
     }
 
@@ -86,6 +99,20 @@ impl Viewer {
                 }
                 self.send(&OpenBook(hand));
             }
+            // A client opens only a book that is in its hand.
+            Notice::ShowBook(book) => {
+                self.send(&HotbarSlot(player.state.inventory.selected, Some(&book)));
+                self.send(&OpenBook(Hand::Main));
+                self.send(&HotbarSlot(player.state.inventory.selected, None));
+                player.window.resend();
+            }
+            Notice::Dialog(Some(form)) => self.send(&ShowDialog(&form)),
+            Notice::Dialog(None) => self.send(&CloseDialog),
+            Notice::Effect(effect) => self.send_effect(entity, effect),
+            Notice::EffectEnded(effect) => self.send(&RemoveEffect { entity, effect }),
+            Notice::Dismounted => {
+                self.entities.rides.unseat(entity, self.settings.framing, &mut self.out)
+            }
             Notice::CloseWindow(window) => self.send(&CloseWindow(window)),
             Notice::HeldSlot => self.send(&HeldSlot(player.state.inventory.selected)),
             Notice::Abilities => self.send_abilities(player),
@@ -116,6 +143,7 @@ impl Viewer {
         let world =
             shard.world_even_if_removed(player.state.world).expect("its cell there is loaded");
         self.forget_surroundings(player);
+        self.entities = EntityView::default();
         self.status = Status::default();
         self.conditions.forget();
         self.send(&respawn_packet(&world, player.state.mode));

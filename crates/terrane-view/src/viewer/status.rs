@@ -1,5 +1,6 @@
 //! A player's bars and figures, for its own client.
 
+use terrane_data::registry;
 use terrane_protocol::clientbound::{AirMetadata, Attributes, ExperienceBar, Health};
 use terrane_rules::attributes::attribute;
 use terrane_world::{Attribute, Experience, Player, PlayerState};
@@ -12,7 +13,7 @@ pub(super) struct Status {
     health: Option<(f32, u8, bool)>,
     air_ticks: Option<i16>,
     experience: Option<Experience>,
-    attributes: Option<Attributes>,
+    attributes: [Option<f32>; Attribute::OF_PLAYERS.len()],
 }
 
 impl Viewer {
@@ -24,18 +25,9 @@ impl Viewer {
         }
         let entity = player.handle.id;
         let PlayerState { vitals, experience, .. } = *player.state;
-        if std::mem::take(&mut player.attributes_may_differ) || self.status.attributes.is_none() {
-            let attributes = Attributes {
-                entity,
-                armour: attribute(player, Attribute::Armor),
-                attacks_per_second: attribute(player, Attribute::AttackSpeed),
-                mining_efficiency: attribute(player, Attribute::MiningEfficiency),
-                block_reach: attribute(player, Attribute::BlockInteractionRange),
-                entity_reach: attribute(player, Attribute::EntityInteractionRange),
-            };
-            if is_news(&mut self.status.attributes, attributes) {
-                self.send(&attributes);
-            }
+        if std::mem::take(&mut player.attributes_may_differ) || self.status.attributes[0].is_none()
+        {
+            self.show_attributes(player);
         }
         if is_news(&mut self.status.air_ticks, vitals.air_ticks) {
             self.send(&AirMetadata { entity, ticks: vitals.air_ticks });
@@ -51,6 +43,22 @@ impl Viewer {
                 food: vitals.food.into(),
                 saturation: vitals.saturation,
             });
+        }
+    }
+
+    /// Only those that have changed are sent, since a client that is told its speed stops sprinting.
+    fn show_attributes(&mut self, player: &Player) {
+        let mut values = Vec::new();
+        for ((kind, name, _), told) in
+            Attribute::OF_PLAYERS.into_iter().zip(&mut self.status.attributes)
+        {
+            let value = attribute(player, kind);
+            if is_news(told, value) {
+                values.push((registry::attribute_id(name).expect("the game has it"), value));
+            }
+        }
+        if !values.is_empty() {
+            self.send(&Attributes { entity: player.handle.id, values: &values });
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use terrane_data::{Block, BlockPos, BlockState, ChunkPos, Uuid};
+use terrane_data::{Block, BlockPos, BlockState, ChunkPos, Particles, Uuid};
 use terrane_regions::CellPos;
 
 use super::block_entities::BlockEntities;
@@ -56,6 +56,7 @@ pub struct BlockChange {
 #[derive(Clone, Copy)]
 pub enum Effect {
     Sound(SoundAt),
+    Particles(Particles),
     /// The lid of a chest or a shulker box moves.
     Lid {
         at: BlockPos,
@@ -90,7 +91,7 @@ impl Cell {
     pub fn add_entity(&mut self, entity: Entity) -> EntityKey {
         debug_assert_eq!(entity.location().cell(), self.pos);
         self.custom_entities += usize::from(entity.custom.is_some());
-        self.loose_things += usize::from(entity.state.creature().is_none());
+        self.loose_things += usize::from(entity.state.is_loose());
         let uuid = entity.uuid;
         let key = self.entities.insert(entity);
         self.by_uuid.insert(uuid, (key, false));
@@ -113,7 +114,7 @@ impl Cell {
     /// Gives up the place of an entity that is lent out.
     pub fn release_entity(&mut self, key: EntityKey, entity: &Entity) {
         self.custom_entities -= usize::from(entity.custom.is_some());
-        self.loose_things -= usize::from(entity.state.creature().is_none());
+        self.loose_things -= usize::from(entity.state.is_loose());
         self.by_uuid.remove(&entity.uuid);
         self.entities.release(key);
     }
@@ -140,6 +141,7 @@ impl Effect {
     pub fn chunk(&self) -> ChunkPos {
         match self {
             Self::Sound(sound) => sound.position.chunk(),
+            Self::Particles(burst) => burst.position.chunk(),
             Self::Lid { at, .. } => at.chunk(),
         }
     }

@@ -1,11 +1,12 @@
 //! Either kind of entity, in the hands of a step.
 
-use terrane_data::Uuid;
+use terrane_data::{CollisionBox, EntityOptions, Uuid};
 use terrane_regions::Inbox;
 
 use super::gestures::Gesture;
 use super::other::Entity;
 use super::player::Player;
+use super::riding::{Rider, Riding};
 use crate::grid::Location;
 use crate::identity::{EntityInfo, Mail, Tags};
 
@@ -72,6 +73,51 @@ impl EntityMut<'_> {
         match self {
             Self::Player(player) => player.state.vitals.health,
             Self::Other(entity) => entity.state.health(),
+        }
+    }
+
+    pub fn body(&self) -> CollisionBox {
+        match self {
+            Self::Player(player) => player.body(),
+            Self::Other(entity) => entity.state.body(),
+        }
+    }
+
+    pub fn options_mut(&mut self) -> &mut EntityOptions {
+        match self {
+            Self::Player(player) => &mut player.state.edit().options,
+            Self::Other(entity) => &mut entity.state.edit().options,
+        }
+    }
+
+    pub fn riding(&self) -> Option<&Riding> {
+        match self {
+            Self::Player(player) => player.riding.as_deref(),
+            Self::Other(entity) => entity.riding.as_deref(),
+        }
+    }
+
+    pub fn riding_mut(&mut self) -> &mut Riding {
+        match self {
+            Self::Player(player) => player.riding.get_or_insert_default(),
+            Self::Other(entity) => entity.riding.get_or_insert_default(),
+        }
+    }
+
+    /// Whom it rides on.
+    pub fn vehicle(&self) -> Option<Uuid> {
+        self.riding()?.vehicle
+    }
+
+    /// What its vehicle keeps of it.
+    pub fn as_rider(&mut self) -> Rider {
+        match self {
+            Self::Player(player) => {
+                Rider { uuid: player.handle.uuid, is_player: true, address: player.inbox.address() }
+            }
+            Self::Other(entity) => {
+                Rider { uuid: entity.uuid, is_player: false, address: entity.refer().address }
+            }
         }
     }
 

@@ -1,8 +1,8 @@
 //! What an entity is seen or heard to do, apart from moving.
 
 use terrane_data::{
-    Angle, BlockPos, BlockState, EntityId, EquipmentSlot, Hand, ItemStack, Sound, SoundCategory,
-    Vec3,
+    Angle, BlockPos, BlockState, EntityId, EntityOptions, EquipmentSlot, Hand, ItemStack, Sound,
+    SoundCategory, Vec3,
 };
 use terrane_regions::CellPos;
 
@@ -19,6 +19,8 @@ pub enum Gesture {
     },
     CriticalHit,
     Died,
+    /// An armour stand has been hit.
+    Wobble,
     ItemBroke(EquipmentSlot),
     /// A sound that the entity's own client plays by itself.
     Sound(SoundAt),
@@ -59,6 +61,8 @@ pub struct Shown {
     pub far: ShownPose,
     /// Its cell and place in the last list of entities that the view made.
     pub slot: Option<(CellPos, u32)>,
+    /// Those of any entity but a player, as viewers have them.
+    pub options: EntityOptions,
 }
 
 /// A pose, as exactly as clients are told it.
@@ -81,7 +85,12 @@ impl SoundAt {
 
 impl Shown {
     pub fn new(pose: Pose) -> Self {
-        Self { near: ShownPose::new(pose), far: ShownPose::new(pose), slot: None }
+        Self {
+            near: ShownPose::new(pose),
+            far: ShownPose::new(pose),
+            slot: None,
+            options: EntityOptions::default(),
+        }
     }
 
     /// Call when the entity leaves the region. It could be back before the next tick here.

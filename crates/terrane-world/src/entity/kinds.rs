@@ -1,7 +1,7 @@
 //! The kinds of entity other than players, and what each kind has of its own.
 
 use fastrand::Rng;
-use terrane_data::{EntityType, Vec3};
+use terrane_data::{EntityOptions, EntityType, Vec3};
 
 use super::wounds::Attacker;
 use crate::identity::{Pose, Tags};
@@ -12,9 +12,13 @@ pub enum EntityKind {
     Creature(Creature),
     Item(Box<DroppedItem>),
     Projectile(Box<Projectile>),
+    /// See [`EntityType::is_fixture`]. Its options say all about it. One that is broken is about to be removed.
+    Fixture {
+        is_broken: bool,
+    },
 }
 
-/// A mob. With no health it falls over and is then removed.
+/// A mob or a mannequin. With no health it falls over and is then removed.
 #[derive(Clone, Copy)]
 pub struct Creature {
     /// In half hearts.
@@ -47,10 +51,10 @@ pub struct Projectile {
     pub is_spent: bool,
 }
 
-/// A creature to summon.
+/// A creature or a fixture to summon.
 #[derive(Clone, Debug)]
 pub struct MobSpec {
-    /// A type for which [`EntityType::is_mob`] holds.
+    /// Its type.
     pub kind: EntityType,
     /// Where it starts.
     pub pose: Pose,
@@ -60,6 +64,11 @@ pub struct MobSpec {
     pub no_ai: bool,
     /// Its labels.
     pub tags: Tags,
+    pub options: EntityOptions,
+    /// In blocks a tick.
+    pub velocity: Vec3,
+    /// Those who ride on it.
+    pub riders: Vec<MobSpec>,
 }
 
 impl MobSpec {
@@ -71,6 +80,9 @@ impl MobSpec {
             health: kind.max_health(),
             no_ai: false,
             tags: Tags::default(),
+            options: EntityOptions::default(),
+            velocity: Vec3::ZERO,
+            riders: Vec::new(),
         }
     }
 }

@@ -2,11 +2,18 @@
 
 use std::any::Any;
 
-use terrane_data::{ChunkPos, CollisionBox, EntityId, EntityType, ItemStack, Uuid, Vec3, WorldId};
+use terrane_data::entity_options::{
+    INTERACTION_HEIGHT, INTERACTION_WIDTH, MARKER, MAX_WIDTH, SMALL,
+};
+use terrane_data::{
+    ChunkPos, CollisionBox, EntityId, EntityOptions, EntityType, ItemStack, Uuid, Vec3, WorldId,
+};
 use terrane_regions::Inbox;
 
 use super::gestures::{Gesture, Shown};
+use super::hanging::hanging_body;
 use super::kinds::{Creature, EntityKind, Mind, MobSpec};
+use super::riding::Riding;
 use super::store::Bodied;
 use super::wounds::Wounds;
 use crate::attached::Attached;
@@ -17,12 +24,14 @@ use crate::tracked::Tracked;
 /// How long an entity keeps its [`Recent`] after something has happened to it.
 const RECENT_TICKS: u8 = 100;
 
-/// A tick reads the first three fields of each entity, and a capture the six from `state` on. They
+/// A tick reads the first four fields of each entity, and a capture the six from `state` on. They
 /// lie together, since both spend most of their time waiting for memory.
 #[repr(C)]
 pub struct Entity {
     pub mind: Mind,
     pub recent: Option<Box<Recent>>,
+    /// Mark `state` as changed after changing its vehicle.
+    pub riding: Option<Box<Riding>>,
     pub state: Tracked<EntityState>,
     pub custom: Option<Box<Custom>>,
     /// This is made when somebody first refers to the entity.
@@ -50,6 +59,7 @@ pub struct EntityState {
     pub velocity: Vec3,
     pub tags: Tags,
     pub kind: EntityKind,
+    pub options: EntityOptions,
 }
 
 /// What an entity has only for a while after something has happened to it. It is not saved.
@@ -75,11 +85,21 @@ pub struct Custom {
 impl EntityState {
     /// An entity at rest, with no tags.
     pub fn new(entity_type: EntityType, pose: Pose, kind: EntityKind) -> Self {
-        Self { entity_type, pose, velocity: Vec3::ZERO, tags: Tags::default(), kind }
+        Self {
+            entity_type,
+            pose,
+            velocity: Vec3::ZERO,
+            tags: Tags::default(),
+            kind,
+            options: EntityOptions::default(),
+        }
     }
 
     #[inline]
     pub fn body(&self) -> CollisionBox {
+        if self.is_fixture() {
+            return self.fixture_body();
+        }
         CollisionBox::of_body(
             self.pose.position,
             self.entity_type.width(),
@@ -94,6 +114,7 @@ impl EntityState {
             EntityKind::Creature(creature) => creature.health,
             EntityKind::Item(item) => f32::from(item.stack.is_some()),
             EntityKind::Projectile(projectile) => f32::from(!projectile.is_spent),
+            EntityKind::Fixture { is_broken } => f32::from(!is_broken),
         }
     }
 
@@ -111,10 +132,35 @@ impl EntityState {
         self.creature().is_some_and(|creature| creature.health > 0.0)
     }
 
+    #[inline]
+    pub fn is_fixture(&self) -> bool {
+        matches!(self.kind, EntityKind::Fixture { .. })
+    }
+
+    /// Whether it is a dropped item or a projectile.
+    pub fn is_loose(&self) -> bool {
+        matches!(self.kind, EntityKind::Item(_) | EntityKind::Projectile(_))
+    }
+
+    #[cold]
+    fn fixture_body(&self) -> CollisionBox {
+        let Self { entity_type, pose, ref options, .. } = *self;
+        let [width, height] = match entity_type {
+            _ if entity_type.hangs() => return hanging_body(entity_type, pose.position, options),
+            EntityType::INTERACTION => {
+                [&INTERACTION_WIDTH, &INTERACTION_HEIGHT].map(|it| options.number(it).into())
+            }
+            _ if options.is(&MARKER) => [0.0; 2],
+            _ if options.is(&SMALL) => [entity_type.width() / 2.0, entity_type.height() / 2.0],
+            _ => [entity_type.width(), entity_type.height()],
+        };
+        CollisionBox::of_body(pose.position, width, height)
+    }
+
     /// What picking it up gives.
     pub fn stack(&self) -> Option<&ItemStack> {
         match &self.kind {
-            EntityKind::Creature(_) => None,
+            EntityKind::Creature(_) | EntityKind::Fixture { .. } => None,
             EntityKind::Item(item) => item.stack.as_ref(),
             EntityKind::Projectile(projectile) => projectile.stack.as_ref(),
         }
@@ -122,9 +168,18 @@ impl EntityState {
 }
 
 impl From<MobSpec> for EntityState {
-    fn from(MobSpec { kind, pose, health, no_ai, tags }: MobSpec) -> Self {
-        let creature = Creature { health: health.min(kind.max_health()), no_ai };
-        Self { tags, ..Self::new(kind, pose, EntityKind::Creature(creature)) }
+    fn from(
+        MobSpec { kind, mut pose, health, no_ai, tags, options, velocity, .. }: MobSpec,
+    ) -> Self {
+        let own = if kind.is_fixture() {
+            EntityKind::Fixture { is_broken: false }
+        } else {
+            EntityKind::Creature(Creature { health: health.min(kind.max_health()), no_ai })
+        };
+        if kind.hangs() {
+            pose.position = pose.position.block().center();
+        }
+        Self { tags, options, velocity, ..Self::new(kind, pose, own) }
     }
 }
 
@@ -143,6 +198,7 @@ impl Entity {
             shown: Box::new(Shown::new(state.pose)),
             state,
             recent: None,
+            riding: None,
             is_discarded: false,
             inbox: None,
             data: None,
@@ -169,6 +225,7 @@ impl Entity {
             world: self.world,
             pose: self.state.pose,
             tags: self.state.tags.clone(),
+            options: self.state.options.clone(),
             is_alive: self.state.health() > 0.0,
             player: None,
         }
@@ -187,6 +244,12 @@ impl Entity {
         if self.listing.is_none() {
             self.listing = Some(Box::new(directory.list(self.id, self.refer())));
         }
+    }
+
+    /// Whom it rides on.
+    #[inline]
+    pub fn vehicle(&self) -> Option<Uuid> {
+        self.riding.as_ref()?.vehicle
     }
 
     pub fn is_listed(&self) -> bool {
@@ -239,7 +302,11 @@ impl Bodied for Entity {
     }
 
     fn width(&self) -> f64 {
-        self.state.entity_type.width()
+        match self.state.entity_type {
+            // Their options can make them wider at any time.
+            EntityType::INTERACTION | EntityType::PAINTING => MAX_WIDTH.into(),
+            other => other.width().max(1.0),
+        }
     }
 
     #[inline]

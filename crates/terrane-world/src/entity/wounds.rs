@@ -23,6 +23,8 @@ pub enum DamageType {
     Border,
     Kill,
     Generic,
+    Magic,
+    Wither,
 }
 
 pub struct Damage {
@@ -65,6 +67,8 @@ impl DamageType {
             Self::Starving => "starve",
             Self::Border => "outside_border",
             Self::Generic => "generic",
+            Self::Magic => "magic",
+            Self::Wither => "wither",
             Self::Kill => "generic_kill",
         }
     }

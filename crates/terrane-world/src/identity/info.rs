@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use terrane_data::{EntityType, GameMode, Rotation, Uuid, Vec3, WorldId};
+use terrane_data::{EntityOptions, EntityType, GameMode, Rotation, Uuid, Vec3, WorldId};
 use terrane_regions::Address;
 
 use super::tags::Tags;
@@ -33,6 +33,8 @@ pub struct EntityInfo {
     pub pose: Pose,
     /// Its labels.
     pub tags: Tags,
+    /// Its name and the like.
+    pub options: EntityOptions,
     /// False for a player on the death screen, and a mob that is about to be removed.
     pub is_alive: bool,
     /// The name and mode of a player.

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use terrane_data::{EntityId, EntityType, GameMode, Uuid, WorldId};
+use terrane_data::{EntityId, EntityOptions, EntityType, GameMode, Uuid, WorldId};
 use terrane_regions::{Address, CellPos};
 
 use super::info::{EntityInfo, EntityRef, Mail, Pose};
@@ -32,6 +32,7 @@ pub(crate) struct Published {
     pub(crate) world: WorldId,
     pub(crate) pose: Pose,
     pub(crate) tags: Tags,
+    pub(crate) options: EntityOptions,
     pub(crate) mode: GameMode,
     pub(crate) is_alive: bool,
 }
@@ -60,7 +61,7 @@ impl PlayerHandle {
 
     pub(crate) fn describe(
         &self,
-        Published { world, pose, tags, mode, is_alive }: Published,
+        Published { world, pose, tags, options, mode, is_alive }: Published,
     ) -> EntityInfo {
         let player = Some((self.name.clone(), mode));
         EntityInfo {
@@ -69,6 +70,7 @@ impl PlayerHandle {
             world,
             pose,
             tags,
+            options,
             is_alive,
             player,
         }

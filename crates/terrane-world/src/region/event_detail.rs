@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use terrane_data::{BlockPos, BlockState, Hand, ItemStack, Text, Uuid};
+use terrane_data::{BlockPos, BlockState, EntityType, Hand, ItemStack, PackStatus, Text, Uuid};
 
 use crate::attached::Stored;
 use crate::grid::Location;
@@ -18,13 +18,14 @@ pub enum Detail {
     Start {
         is_reload: bool,
     },
-    /// The reason, which a refused player reads, can be changed.
+    /// The reason, which a refused player reads, can be changed. So can whether they join unseen.
     Login {
         uuid: Uuid,
         name: Arc<str>,
         address: IpAddr,
         is_first: bool,
         reason: Text,
+        is_hidden: bool,
     },
     /// All of it can be changed.
     ServerPing(ServerEntry),
@@ -96,6 +97,33 @@ pub enum Detail {
     Use {
         hand: Hand,
         item: Slot,
+    },
+    /// A left click on an entity.
+    Strike {
+        item: Slot,
+        /// The player has not clicked the entity, and would break the block that it hangs on.
+        is_indirect: bool,
+    },
+    /// A stand, a frame or a painting that would be at `at`.
+    Fixture {
+        kind: EntityType,
+        at: BlockPos,
+        item: ItemStack,
+    },
+    /// Only the plugin that showed the dialog hears of it.
+    DialogAnswer {
+        dialog: Arc<str>,
+        data: Stored,
+        button: Arc<str>,
+        values: serde_json::Map<String, serde_json::Value>,
+    },
+    ResourcePack {
+        id: Uuid,
+        status: PackStatus,
+    },
+    PluginMessage {
+        channel: Arc<str>,
+        data: Arc<[u8]>,
     },
     /// What is dropped or picked up.
     Item {

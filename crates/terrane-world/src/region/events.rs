@@ -42,6 +42,11 @@ pub enum EventKind {
     Food,
     ProjectileLaunch,
     ProjectileHit,
+    EntityHit,
+    EntityPlace,
+    DialogAnswer,
+    ResourcePack,
+    PluginMessage,
     /// One that a plugin has declared. Its name is in its detail.
     Custom,
 }
@@ -53,7 +58,7 @@ pub struct Event {
     pub kind: EventKind,
     /// Who acts, or is hurt. `None` for an event of the global tick.
     pub entity: Option<EntityInfo>,
-    /// The attacker, the killer, the shooter, or the entity that is used or picked up.
+    /// The attacker, the killer, the shooter, or the entity that is used, hit or picked up.
     pub other: Option<EntityInfo>,
     /// It counts only for a kind that [can be](EventKind::is_cancellable).
     pub is_cancelled: bool,
@@ -89,7 +94,7 @@ pub trait Listener: Sync {
 
 impl EventKind {
     /// Every kind of the game's own, with the name that scripts use.
-    pub const ALL: [(Self, &str); 34] = [
+    pub const ALL: [(Self, &str); 39] = [
         (Self::Start, "start"),
         (Self::Stop, "stop"),
         (Self::Join, "join"),
@@ -124,6 +129,11 @@ impl EventKind {
         (Self::Food, "food"),
         (Self::ProjectileLaunch, "projectile_launch"),
         (Self::ProjectileHit, "projectile_hit"),
+        (Self::EntityHit, "entity_hit"),
+        (Self::EntityPlace, "entity_place"),
+        (Self::DialogAnswer, "dialog_answer"),
+        (Self::ResourcePack, "resource_pack"),
+        (Self::PluginMessage, "plugin_message"),
     ];
 
     /// The name that scripts use.
@@ -143,9 +153,10 @@ impl EventKind {
             Chat | BlockBreak | BlockPlace | BlockUse | BlockHit | ContainerOpen | Damage
             | Teleport | Login | PlayerCommand | Move | HeldItem | ItemUse | EntityUse
             | SignChange | ItemDrop | ItemPickup | InventoryClick | Food | ProjectileLaunch
-            | Custom => true,
+            | EntityHit | EntityPlace | Custom => true,
             Start | Stop | Join | Quit | Death | Respawn | MenuClick | MenuClose | WorldChange
-            | WorldCreate | WorldRemove | ServerPing | Sneak | ProjectileHit => false,
+            | WorldCreate | WorldRemove | ServerPing | Sneak | ProjectileHit | DialogAnswer
+            | ResourcePack | PluginMessage => false,
         }
     }
 }

@@ -82,6 +82,13 @@ impl Region<'_> {
         found
     }
 
+    /// Where an entity is held, if that is in the cell of `near` or one beside it.
+    pub fn find_near(&self, uuid: Uuid, near: Vec3) -> Option<EntityPlace> {
+        let middle = cell_of(self.world.id, near.chunk());
+        let cells = std::iter::once(middle).chain(Bounds::of(middle).grown(1).cells());
+        cells.filter_map(|pos| self.cell(pos).ok()).find_map(|cell| cell.find(uuid))
+    }
+
     /// Runs `act` on another entity, which must stay in its cell. The result is `None` if the entity
     /// has left, or is in hand already.
     pub fn with_entity<R>(

@@ -2,11 +2,13 @@
 //! tick's token.
 
 mod boss_bars;
+mod hiding;
 mod players;
 mod ticking;
 mod world_table;
 
 pub use self::boss_bars::{BossBar, BossBarChange, BossBarError, BossBars};
+pub use self::hiding::Hiding;
 pub use self::ticking::Ticking;
 pub use self::world_table::WorldSpec;
 
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use parking_lot::Mutex;
+use terrane_data::entity_options::NAME;
 use terrane_data::{ClickEvent, EntityId, HoverEvent, Text};
 use terrane_scoreboard::Scoreboard;
 use terrane_sync::{GlobalOwner, GlobalToken, Swmr};
@@ -31,6 +34,7 @@ pub struct Shard {
     age: Age,
     worlds: Swmr<WorldTable>,
     players: Swmr<Players>,
+    hiding: Swmr<Hiding>,
     boss_bars: Swmr<BossBars>,
     boss_bar_changes: Mutex<Vec<BossBarChange>>,
     ticking: Swmr<Ticking>,
@@ -57,6 +61,7 @@ impl Shard {
             age,
             worlds: Swmr::new(owner, table),
             players: Swmr::new(owner, Players::default()),
+            hiding: Swmr::new(owner, Hiding::default()),
             boss_bars: Swmr::new(owner, boss_bars),
             boss_bar_changes: Mutex::default(),
             ticking: Swmr::new(owner, Ticking::NORMAL),
@@ -81,9 +86,10 @@ impl Shard {
 
     /// An entity's name as chat shows it, in its team's colour, prefix and suffix.
     pub fn display_name(&self, entity: &EntityInfo) -> Text {
-        let name = match &entity.player {
-            Some((name, _)) => Text::literal(&**name),
-            None => Text::translate(entity.kind.translation_key(), []),
+        let name = match (entity.options.text(&NAME), &entity.player) {
+            (Some(given), _) => Text::empty().append(given.clone()),
+            (None, Some((name, _))) => Text::literal(&**name),
+            (None, None) => Text::translate(entity.kind.translation_key(), []),
         };
         let holder = entity.holder();
         let team = self.scoreboard.team_of(&holder);

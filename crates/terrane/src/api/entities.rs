@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use terrane_data::EntityType;
 use terrane_plugins::Body;
-use terrane_world::{Experience, MobSpec, Shard};
+use terrane_world::{Experience, Shard};
 
-use super::{Context, EntityId, Error, ErrorKind, MobId, PlayerId, Position, Result, WorldName};
+use super::{
+    Context, EntityId, Error, ErrorKind, MobId, Options, PlayerId, Position, Result, WorldName,
+};
 
 /// A player or a mob as it was a moment ago. To act on it, give its [id](Self::id) to a [`Context`].
 #[derive(Clone, Debug)]
@@ -152,13 +154,7 @@ impl Context<'_> {
 
     /// Makes a mob, such as a `"pig"`.
     pub fn spawn(&self, kind: &str, at: Position) -> Result<MobId> {
-        let kind =
-            EntityType::from_name(kind).ok_or_else(|| Error::unknown("entity type", kind))?;
-        at.check_bounds()?;
-        let location = self.location(at)?;
-        let mut spec = MobSpec::new(kind, location.position);
-        spec.pose.rotation = at.rotation().unwrap_or(spec.pose.rotation);
-        self.try_scope(|scope| scope.summon(location.world, spec)).map(|info| MobId(info.uuid))
+        self.spawn_with(kind, at, Options::new())
     }
 
     /// An entity's health and the like.

@@ -14,6 +14,7 @@ use super::{Call, Context, Migration, Result};
 #[derive(Default)]
 pub(super) struct Native {
     pub(super) manifest: Manifest,
+    pub(super) config: Option<super::config::Config>,
     pub(super) handlers: Vec<Callback<HandlerFn>>,
     pub(super) tasks: Vec<Callback<TaskFn>>,
     pub(super) commands: Vec<Callback<CommandFn>>,

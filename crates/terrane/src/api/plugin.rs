@@ -6,10 +6,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use terrane_plugins::{
-    BuiltIn, CommandPlace, Handler, Manifest, Need, ScopeKind, check_own_name, parse_version,
+    BuiltIn, Capability, CommandPlace, Handler, Manifest, Need, ScopeKind, check_own_name,
+    parse_version,
 };
 use terrane_world::{self as world, EventKind, Stored};
 
+use super::config::Config;
 use super::data::{decode, encode};
 use super::event::{Custom, Event, GlobalEvent, Listen, RawEvent, plain_handler};
 use super::native::{HandlerFn, Native, placed};
@@ -55,6 +57,37 @@ impl Plugin {
     ) -> Self {
         self.native.manifest.data_version = version;
         self.native.migrate = Some(Box::new(migrate));
+        self
+    }
+
+    /// Gives the plugin settings, which [`Context::config`] reads. At the start, what the operator has put
+    /// into `plugins/NAME/config.toml` is laid over these defaults, and a mistake there stops the start.
+    ///
+    /// ```
+    /// #[derive(serde::Serialize, serde::Deserialize)]
+    /// struct Settings {
+    ///     greeting: String,
+    /// }
+    ///
+    /// terrane::Plugin::new("greeter").config(&Settings { greeting: "Hello".into() }).on(
+    ///     |ctx, join: &mut terrane::event::Join| ctx.tell(join.player().id(), &*ctx.config::<Settings>()?.greeting),
+    /// );
+    /// ```
+    #[track_caller]
+    pub fn config<T: Serialize + DeserializeOwned + Send + Sync + 'static>(
+        mut self,
+        defaults: &T,
+    ) -> Self {
+        match Config::of(defaults) {
+            Ok(config) => self.native.config = Some(config),
+            Err(mistake) => self.note(mistake.to_string()),
+        }
+        self
+    }
+
+    /// Declares that it [runs commands](Context::run_command) as the console, for `plugins` to show.
+    pub fn uses_commands(mut self) -> Self {
+        self.native.manifest.uses = Some(vec![Capability::Commands]);
         self
     }
 

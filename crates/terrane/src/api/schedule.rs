@@ -29,6 +29,7 @@ pub enum Target {
 #[must_use]
 pub struct Schedule {
     on: Target,
+    far_corner: Option<Position>,
     options: plugins::Schedule,
 }
 
@@ -44,8 +45,12 @@ impl Context<'_> {
         args: &A,
         schedule: Schedule,
     ) -> Result {
+        let area = match (schedule.on, schedule.far_corner) {
+            (Target::Position(from), Some(to)) => Some(self.area([from, to])?.1),
+            _ => None,
+        };
         let options =
-            plugins::Schedule { on: Some(self.raw_target(schedule.on)?), ..schedule.options };
+            plugins::Schedule { area, on: Some(self.raw_target(schedule.on)?), ..schedule.options };
         let args = encode(args)?;
         self.call_as_plugin(|scope| scope.schedule(task, &args, options))
     }
@@ -78,7 +83,12 @@ impl Context<'_> {
 impl Schedule {
     /// Once, as soon as can be. For where the caller is, give [`Context::subject`].
     pub fn on(target: impl Into<Target>) -> Self {
-        Self { on: target.into(), options: plugins::Schedule::default() }
+        Self { on: target.into(), far_corner: None, options: plugins::Schedule::default() }
+    }
+
+    /// Once one region has all that lies between two corners, up to 512 blocks apart. It is on the first.
+    pub fn in_area(from: Position, to: Position) -> Self {
+        Self { far_corner: Some(to), ..Self::on(from) }
     }
 
     /// Waits this long before the first run.
@@ -130,6 +140,14 @@ impl Schedule {
     /// It ends when its player is offline, and does not wait for them.
     pub fn drop_if_offline(mut self) -> Self {
         self.options.ends_offline = true;
+        self.options.loads_offline = false;
+        self
+    }
+
+    /// If its player is offline it runs on the global tick, where [`Context::data`] has that player's.
+    pub fn load_if_offline(mut self) -> Self {
+        self.options.loads_offline = true;
+        self.options.ends_offline = false;
         self
     }
 

@@ -4,6 +4,7 @@ use anyhow::{Context, anyhow};
 use terrane_script::{Host, StartError};
 use terrane_server::Server;
 
+use crate::api::load_config;
 use crate::settings::Settings;
 
 /// A plugin that cannot load is an error, unless it is optional.
@@ -21,6 +22,11 @@ pub(super) fn start(server: &Server, settings: &Settings) -> anyhow::Result<()> 
         watches: true,
         optional: optional.clone(),
     };
+    for plugin in &server.game().settings.extensions.plugins {
+        let name = &plugin.manifest().name;
+        load_config(&**plugin, &host.folder)
+            .map_err(|why| anyhow!("cannot load the plugin {name}: {why}"))?;
+    }
     let built_in =
         server.on_global(async move |global| global.plugins().install_built_in(&global, &optional));
     built_in.context("the world has halted")?.map_err(anyhow::Error::msg)?;

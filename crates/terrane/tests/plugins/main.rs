@@ -220,3 +220,20 @@ fn rust_and_a_script_call_each_other_and_hear_each_others_events() {
     assert_eq!(program.types("overspend").sees("spent "), "false 0");
     assert_eq!(count(&program, "teller has 0"), 1);
 }
+
+#[test]
+fn a_rust_plugin_has_settings_edits_in_bulk_and_dresses_entities_and_players() {
+    let folder = tempfile::tempdir().unwrap();
+    trial(folder.path(), "stage").sees("Done (");
+    let path = folder.path().join("plugins/stage/config.toml");
+    let written = fs::read_to_string(&path).unwrap();
+    fs::write(path, written.replace("# motto = \"Onward\"", "motto = \"Upward\"")).unwrap();
+
+    let mut program = trial(folder.path(), "stage");
+    let address = program.sees("Listening on ");
+    assert_eq!(program.types("stage").sees("dressed "), "Upward Some(true) 1 Err(Invalid)");
+    assert_eq!(program.sees("undone to "), "air");
+    let options = ["bots", "--connect", &address, "--count", "1", "--seconds", "120", "--quiet"];
+    let _bot = Program::of(std::process::Command::new(plain()).args(options));
+    assert_eq!(program.sees("boosted to "), "28");
+}

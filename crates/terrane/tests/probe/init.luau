@@ -38,3 +38,12 @@ for _, name in { "block_hit", "sign_change", "item_use", "entity_use", "item_dro
 		end
 	end)
 end
+
+terrane.command("when", function(ctx: terrane.Context, call: terrane.Call)
+	ctx:spawn("text_display", call.sender.position, { text = `{os.time()}` })
+	ctx:show_dialog(call.sender, { name = "clock", title = "Hide?", buttons = { { id = "yes", label = "Yes" } } })
+end)
+
+terrane.on("dialog_answer", function(ctx: terrane.Context, event: terrane.DialogAnswerEvent)
+	ctx:hide_player(event.player)
+end)

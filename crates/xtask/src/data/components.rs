@@ -6,11 +6,12 @@ use super::sources::read_text;
 use super::{Output, Sources, array, id_of, numbers};
 
 /// Each registry's name, and its enum in Azalea.
-const CATALOGS: [(&str, &str); 6] = [
+const CATALOGS: [(&str, &str); 7] = [
     ("attribute", "Attribute"),
     ("block_entity_type", "BlockEntityKind"),
     ("map_decoration_type", "MapDecorationKind"),
     ("mob_effect", "MobEffect"),
+    ("particle_type", "ParticleKind"),
     ("potion", "Potion"),
     ("villager_type", "VillagerKind"),
 ];

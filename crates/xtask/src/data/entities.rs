@@ -22,6 +22,24 @@ const PLAYER_METADATA: [(&str, &str, &str); 4] = [
     ("SKIN_PARTS", "player_mode_customisation", "The outer skin layers that show."),
 ];
 
+/// The types that the code has a constant for.
+const NAMED_TYPES: [&str; 14] = [
+    "player",
+    "item",
+    "arrow",
+    "zombie",
+    "armor_stand",
+    "block_display",
+    "glow_item_frame",
+    "interaction",
+    "item_display",
+    "item_frame",
+    "mannequin",
+    "marker",
+    "painting",
+    "text_display",
+];
+
 pub fn write(out: &Output, entities: &[Entity]) -> Result<()> {
     let id_of = |name: &str| {
         let id = entities.iter().position(|entity| entity.name == name);
@@ -42,7 +60,7 @@ pub fn write(out: &Output, entities: &[Entity]) -> Result<()> {
         array(rows),
         name_index("ENTITIES", entities.iter().map(|entity| &entity.name)),
     );
-    for name in ["player", "item", "arrow", "zombie"] {
+    for name in NAMED_TYPES {
         code += &format!("const {}_ID: u16 = {};\n", name.to_uppercase(), id_of(name)?);
     }
     out.rust("entities.rs", &code)?;

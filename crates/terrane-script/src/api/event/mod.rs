@@ -20,6 +20,7 @@ struct Current;
 
 enum Field {
     Plain(Json),
+    Bytes(Arc<[u8]>),
     /// Upgrading it calls the script, which must wait until the event is no longer borrowed.
     MenuData {
         menu: Arc<str>,
@@ -45,6 +46,7 @@ impl UserData for Current {
             let key = key.to_str()?;
             match with_event(lua, |event| field(lua, event, &key))? {
                 Field::Plain(data) => Answer(data).into_lua(lua),
+                Field::Bytes(bytes) => lua.create_string(&*bytes).map(Value::String),
                 Field::MenuData { menu, data } => upgraded(lua, &data, "menu", &menu),
             }
         });
@@ -58,10 +60,17 @@ impl UserData for Current {
 }
 
 fn field(lua: &Lua, event: &Event, key: &str) -> Result<Field> {
-    if let ("data", Detail::MenuClick { menu, data, .. } | Detail::MenuClose { menu, data }) =
-        (key, &event.detail)
+    if let (
+        "data",
+        Detail::MenuClick { menu, data, .. }
+        | Detail::MenuClose { menu, data }
+        | Detail::DialogAnswer { dialog: menu, data, .. },
+    ) = (key, &event.detail)
     {
         return Ok(Field::MenuData { menu: menu.clone(), data: data.clone() });
+    }
+    if let ("data", Detail::PluginMessage { data, .. }) = (key, &event.detail) {
+        return Ok(Field::Bytes(data.clone()));
     }
     match with_scope(lua, |scope| Ok(read(scope, event, key)))? {
         Some(data) => Ok(Field::Plain(data)),

@@ -25,7 +25,9 @@ pub(super) fn read(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> 
         ("attacker", EventKind::Damage)
         | ("killer", EventKind::Death)
         | ("shooter", EventKind::ProjectileHit)
-        | ("target", EventKind::EntityUse | EventKind::ItemPickup) => entity(event.other.as_ref()),
+        | ("target", EventKind::EntityUse | EventKind::EntityHit | EventKind::ItemPickup) => {
+            entity(event.other.as_ref())
+        }
         _ => return read_detail(scope, event, key),
     })
 }
@@ -43,6 +45,7 @@ fn read_detail(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
             json!({ "id": uuid, "name": &**name, "type": "player" })
         }
         ("address", Detail::Login { address, .. }) => address.to_string().into(),
+        ("is_hidden", &Detail::Login { is_hidden, .. }) => is_hidden.into(),
         ("reason", Detail::Login { reason, .. }) => reason.to_json(),
         (_, Detail::ServerPing(listing)) => return read_listing(listing, key),
         ("message", Detail::Chat { message }) => message.as_str().into(),
@@ -54,12 +57,16 @@ fn read_detail(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
         ("plugin", Detail::Command { plugin, .. }) => plugin.as_deref().into(),
         ("line", Detail::Command { line, .. }) => (**line).into(),
 
-        ("position", &(Detail::Block { at, .. } | Detail::Sign { at, .. })) => {
-            block(scope, Some(at))
-        }
+        (
+            "position",
+            &(Detail::Block { at, .. } | Detail::Sign { at, .. } | Detail::Fixture { at, .. }),
+        ) => block(scope, Some(at)),
         ("block", Detail::Block { state, .. }) => state.block().name().into(),
         ("properties", &Detail::Block { state, .. }) => terrain::properties(state).0,
-        ("is_indirect", &Detail::Block { is_indirect, .. }) => is_indirect.into(),
+        (
+            "is_indirect",
+            &(Detail::Block { is_indirect, .. } | Detail::Strike { is_indirect, .. }),
+        ) => is_indirect.into(),
         ("drops", Detail::Block { drops, .. }) if event.kind == EventKind::BlockBreak => {
             drops.iter().flatten().map(|stack| stack_data(stack, None)).collect()
         }
@@ -94,12 +101,25 @@ fn read_detail(scope: &Scope<'_>, event: &Event, key: &str) -> Option<Json> {
             "item",
             Detail::HeldItem { item, .. }
             | Detail::Use { item, .. }
+            | Detail::Strike { item, .. }
             | Detail::Food { eaten: item, .. },
         ) => stack(item.as_ref()),
-        ("item", Detail::Item { item } | Detail::Launch { weapon: item, .. }) => stack(Some(item)),
+        (
+            "item",
+            Detail::Item { item }
+            | Detail::Fixture { item, .. }
+            | Detail::Launch { weapon: item, .. },
+        ) => stack(Some(item)),
         ("hand", Detail::Use { hand: Hand::Main, .. }) => "hand".into(),
         ("hand", Detail::Use { hand: Hand::Off, .. }) => "off_hand".into(),
         (_, Detail::InventoryClick(click)) => return read_click(scope, click, key),
+        ("type", Detail::Fixture { kind, .. }) => kind.name().into(),
+        ("dialog", Detail::DialogAnswer { dialog, .. }) => (**dialog).into(),
+        ("button", Detail::DialogAnswer { button, .. }) => (**button).into(),
+        ("values", Detail::DialogAnswer { values, .. }) => values.clone().into(),
+        ("id", Detail::ResourcePack { id, .. }) => id.to_string().into(),
+        ("status", Detail::ResourcePack { status, .. }) => status.name().into(),
+        ("channel", Detail::PluginMessage { channel, .. }) => (**channel).into(),
         ("menu", Detail::MenuClick { menu, .. } | Detail::MenuClose { menu, .. }) => {
             (**menu).into()
         }

@@ -22,6 +22,9 @@ pub(super) fn write(lua: &Lua, event: &mut Event, key: &str, value: Value) -> Re
             *data = Stored::new(0, &Data::from_lua(value, lua)?.0).map_err(Error::runtime)?
         }
         ("reason", Detail::Login { reason, .. }) => *reason = Words::from_lua(value, lua)?.0,
+        ("is_hidden", Detail::Login { is_hidden, .. }) => {
+            *is_hidden = Shaped::from_lua(value, lua)?.0
+        }
         ("motd", Detail::ServerPing(listing)) => {
             let Words(motd) = Words::from_lua(value, lua)?;
             check_motd(&motd).map_err(Error::runtime)?;

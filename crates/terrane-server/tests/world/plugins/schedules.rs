@@ -1,5 +1,7 @@
 //! When tasks run.
 
+use std::time::Duration;
+
 use serde_json::json;
 use terrane_plugins::Target::{Async, Block, Global};
 use terrane_plugins::{RefusalKind, Schedule, ScopeKind, Sun};
@@ -42,6 +44,26 @@ fn a_task_runs_on_its_target_at_once_or_after_its_delay_and_repeats_to_its_count
         assert_eq!(stage.timeline(12), "now soon@1 once@2 each@3 soon@5 each@6", "on {target:?}");
     }
     assert_eq!(stage.tally().ran, 20);
+}
+
+#[test]
+fn a_task_that_schedules_itself_keeps_its_pace_however_late_its_region_ticks() {
+    let mut stage = Stage::new();
+    let notes = stage.notes.clone();
+    stage.reload(|it| {
+        it.task("again", move |scope, args| {
+            scope.schedule("again", &args, after(1, scope.subject()))?;
+            notes.add("run")
+        })
+    });
+    stage.schedule("again", "", after(1, Block(HOME.in_first())));
+    for late_ms in 1..50 {
+        stage.clock().advance(Duration::from_millis(1));
+        stage.tick(2);
+        stage.noted();
+        stage.tick(10);
+        assert_eq!(stage.noted().len(), 10, "{late_ms} ms late");
+    }
 }
 
 #[test]

@@ -73,9 +73,11 @@ fn packet_for(kind: EventKind, kit: &mut Kit, place: Vec3, neighbour: Who) -> Pl
     match kind {
         EventKind::Move => step(place + Vec3::new(0.55, 0.0, 0.0)),
         EventKind::Sneak => Play::Input(Input { sneak: true, ..Input::default() }),
-        EventKind::EntityUse => {
-            Play::Interact { entity: kit.seen(neighbour).id.unwrap(), hand: Hand::Main }
-        }
+        EventKind::EntityUse => Play::Interact {
+            height: 1.0,
+            entity: kit.seen(neighbour).id.unwrap(),
+            hand: Hand::Main,
+        },
         EventKind::BlockHit => dig(DigAction::Start, place.block().offset(0, -1, 0)),
         EventKind::InventoryClick => {
             Play::WindowClick(Box::new(WindowClick { slot: 36, ..Default::default() }))

@@ -5,21 +5,25 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use parking_lot::Mutex;
+use terrane_data::entity_options::MAY_FLY;
 use terrane_data::{
-    BlockPos, CollisionBox, EntityId, GameMode, Hand, ItemStack, Rotation, Text, Uuid, Vec3,
-    WorldId,
+    BlockPos, CollisionBox, EntityId, EntityOptions, GameMode, Hand, ItemStack, Rotation, Text,
+    Uuid, Vec3, WorldId,
 };
 use terrane_regions::Inbox;
 
+use super::effects::Effects;
 use super::hands::{Cooldown, ItemUse, Mining};
 use super::inventory::Inventory;
 use super::known_chunks::KnownChunks;
 use super::movement::Movement;
 use super::notices::Notice;
 use super::vitals::{MirroredScores, Vitals};
-use super::window::Window;
+use super::window::{OpenDialog, Window};
 use crate::attached::Attached;
+use crate::entity::attributes::BaseAttributes;
 use crate::entity::gestures::{Gesture, Shown};
+use crate::entity::riding::Riding;
 use crate::entity::store::Bodied;
 use crate::entity::wounds::{DamageType, Wounds};
 use crate::experience::Experience;
@@ -56,6 +60,10 @@ pub struct Player {
     pub sneaking: bool,
     pub sprinting: bool,
     pub window: Window,
+    pub dialog: Option<Box<OpenDialog>>,
+    /// How many dialogs it has been shown. An answer counts only for the last.
+    pub dialog_serial: i32,
+    pub riding: Option<Box<Riding>>,
     pub using: Option<ItemUse>,
     pub mining: Mining,
     /// The sign that it has been given the editor for.
@@ -82,6 +90,9 @@ pub struct PlayerState {
     pub inventory: Inventory,
     pub tags: Tags,
     pub data: Attached,
+    pub options: EntityOptions,
+    pub attributes: BaseAttributes,
+    pub effects: Effects,
 }
 
 /// A player's own place to respawn.
@@ -122,6 +133,7 @@ pub enum News {
     Left(Option<Text>),
     Died(Text),
     ChangedMode,
+    ChangedListName,
     /// The client has been given a new body, which has no permissions.
     NewBody,
 }
@@ -141,11 +153,20 @@ impl PlayerState {
             inventory: Inventory::EMPTY,
             tags: Tags::default(),
             data: Attached::default(),
+            options: EntityOptions::default(),
+            attributes: BaseAttributes::default(),
+            effects: Effects::default(),
         }
     }
 
     pub fn location(&self) -> Location {
         Location::new(self.world, self.pose.position)
+    }
+
+    /// Whether its mode or its options let it fly.
+    #[inline]
+    pub fn may_fly(&self) -> bool {
+        matches!(self.mode, GameMode::Creative | GameMode::Spectator) || self.options.is(&MAY_FLY)
     }
 
     fn published(&self) -> Published {
@@ -154,6 +175,7 @@ impl PlayerState {
             world: self.world,
             pose: self.pose,
             tags: self.tags.clone(),
+            options: self.options.clone(),
             mode: self.mode,
             is_alive,
         }
@@ -200,6 +222,9 @@ impl Player {
             sneaking: false,
             sprinting: false,
             window: Window::default(),
+            dialog: None,
+            dialog_serial: 0,
+            riding: None,
             using: None,
             mining: Mining::default(),
             editing: None,
@@ -259,6 +284,12 @@ impl Player {
 
     pub fn is_creative(&self) -> bool {
         self.state.mode == GameMode::Creative
+    }
+
+    /// Whom it rides on.
+    #[inline]
+    pub fn vehicle(&self) -> Option<Uuid> {
+        self.riding.as_ref()?.vehicle
     }
 
     pub fn has_quit(&self) -> bool {

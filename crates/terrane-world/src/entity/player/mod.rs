@@ -1,6 +1,7 @@
 //! A player's body. It lives in a cell like any entity, apart from its connection and its view.
 
 mod body;
+mod effects;
 mod hands;
 mod inventory;
 mod known_chunks;
@@ -11,6 +12,7 @@ mod vitals;
 mod window;
 
 pub use self::body::{News, Player, PlayerState, Presence, Profile, SpawnPoint};
+pub use self::effects::{ActiveEffect, Effects};
 pub use self::hands::{Cooldown, Dig, ItemUse, Mining};
 pub use self::inventory::{
     ARMOUR, BACKPACK, CRAFTING, CURSOR, HOTBAR, Inventory, MAX_INVENTORY_BYTES, OFF_HAND, slot_of,
@@ -20,4 +22,4 @@ pub use self::lifted::Lifted;
 pub use self::movement::{Flight, Lag, Movement, OwedPosition, Pace, Silence, Track};
 pub use self::notices::Notice;
 pub use self::vitals::{MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MirroredScores, Vitals};
-pub use self::window::{ClientWindow, Drag, Menu, MenuPurpose, OpenMenu, Window};
+pub use self::window::{ClientWindow, Drag, Menu, MenuPurpose, OpenDialog, OpenMenu, Window};

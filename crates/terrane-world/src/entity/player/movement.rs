@@ -53,6 +53,10 @@ pub struct Flight {
     /// Take-offs in mid-air that the server has caused.
     pub lifts: u8,
     pub lift_ticks: u8,
+    /// The fastest that the server has launched the body since it last had no lifts, in blocks a tick.
+    pub launch_speed: f64,
+    /// The same for its upward part.
+    pub launch_rise: f64,
     /// Whether a setback has stopped it since it took off.
     pub has_stalled: bool,
     /// How the body rose in its last move.

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use terrane_data::{BlockPos, BlockState, GameMode, Hand, Rotation, Text, Vec3};
+use terrane_data::{
+    BlockPos, BlockState, GameMode, Hand, ItemStack, Nbt, Rotation, StatusEffect, Text, Vec3,
+};
 
+use super::effects::ActiveEffect;
 use crate::cell::BlockData;
 use crate::entity::gestures::Gesture;
 
@@ -28,6 +31,14 @@ pub enum Notice {
         is_front: bool,
     },
     OpenBook(Hand),
+    /// A book that the player does not have.
+    ShowBook(ItemStack),
+    /// With `None` the open one closes.
+    Dialog(Option<Nbt>),
+    Effect(ActiveEffect),
+    EffectEnded(StatusEffect),
+    /// A client takes no position while it rides, so it hears of this at once.
+    Dismounted,
     CloseWindow(i32),
     /// The client is to be told again which slot of the hotbar is in hand.
     HeldSlot,

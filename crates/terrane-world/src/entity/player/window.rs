@@ -102,3 +102,11 @@ impl Window {
         self.client.slots.clear();
     }
 }
+
+/// A plugin's dialog that a player has been shown, and has not answered.
+pub struct OpenDialog {
+    pub owner: Arc<str>,
+    pub name: Arc<str>,
+    pub data: Stored,
+    pub form: terrane_data::Dialog,
+}

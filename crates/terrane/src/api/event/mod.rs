@@ -272,7 +272,7 @@ events! {
     HeldItem: player, cancel;
     /// A player has right-clicked with an item, and no block has taken the click.
     ItemUse: player, cancel;
-    /// A player has right-clicked a player or a creature.
+    /// A player has right-clicked an entity.
     EntityUse: player, cancel;
     /// A player has left-clicked a block. Cancelling keeps them from mining it.
     BlockHit: player, block, cancel;
@@ -292,14 +292,26 @@ events! {
     ProjectileLaunch: player, cancel;
     /// An arrow has hit a block, or is about to hurt somebody. The event's entity is the arrow.
     ProjectileHit: entity;
+    /// A player has left-clicked an entity. Cancelling keeps it from being hurt or broken.
+    EntityHit: player, cancel;
+    /// A player is about to put up an armour stand, an item frame or a painting.
+    EntityPlace: player, cancel;
+    /// A player has pressed a button of one of this plugin's [dialogs](crate::Dialog).
+    DialogAnswer: player;
+    /// A client says how far it has got with a resource pack.
+    ResourcePack: player;
+    /// A proxy or a client has sent a message on a channel. A player can forge any.
+    PluginMessage: player;
     /// A plugin has emitted one of its own events: see [`Plugin::on_custom`](crate::Plugin::on_custom).
     Custom: cancel;
 }
 
 // These come after `detail!`, which they use.
+mod answers;
 mod blocks;
 mod combat;
 mod custom;
+mod fixtures;
 mod items;
 mod moves;
 mod network;

@@ -29,6 +29,11 @@ impl Login {
         *detail!(&self.0.event.detail, Login.is_first)
     }
 
+    /// Has the player join [hidden](crate::Context::hide_player) from everybody.
+    pub fn hide(&mut self) {
+        *detail!(&mut self.0.event.detail, Login.is_hidden) = true;
+    }
+
     /// Cancels the login, and tells the player why.
     pub fn refuse(&mut self, reason: impl Into<Text>) {
         *detail!(&mut self.0.event.detail, Login.reason) = reason.into().0;

@@ -3,6 +3,7 @@
 
 mod calling;
 mod players;
+mod stage;
 mod tasks;
 mod world;
 mod worlds;
@@ -74,6 +75,7 @@ fn main() -> std::process::ExitCode {
             server.plugin(trial.command(Command::new("x!"), |_, _, (): ()| Ok(())))
         }
         Ok("calling") => server.plugin(calling::teller()).plugin(calling::add(trial)),
+        Ok("stage") => server.plugin(trial).plugin(stage::plugin()),
         Ok("same name") => server.plugin(trial).plugin(Plugin::new("trial")),
         _ => server.plugin(trial),
     };
