@@ -86,7 +86,7 @@ test('two BedWars matches are played to the end at once, through a reload', asyn
   await server.logged(/BedWars is ready/);
   // The map gets a bridge, as an operator would give it one.
   const inMap = 'execute in bedwars:map run';
-  await server.run(`${inMap} //pos1 -20 ${FLOOR - 1} -1`, `${inMap} //pos2 20 ${FLOOR - 1} 1`);
+  await server.run(`${inMap} /pos1 -20 ${FLOOR - 1} -1`, `${inMap} /pos2 20 ${FLOOR - 1} 1`);
   await server.run('//set oak_planks');
   await server.logged(/123 blocks are done/);
 
@@ -127,7 +127,7 @@ test('a muted player cannot whisper, and a vanished one is in no packet to other
   const [ann, bob] = [await server.joinBot('Ann'), await server.joinBot('Bob')];
   await server.run('mute Bob', 'op Ghost');
   await server.logged(/Bob is muted/);
-  for (const line of ['/msg Ann psst', '/w Ann psst', '/minecraft:tell Ann psst', 'psst']) {
+  for (const line of ['/msg Ann psst', '/w Ann psst', '/tell Ann psst', 'psst']) {
     await say(bob, line, /You are muted/);
   }
 

@@ -159,7 +159,7 @@ test('a client gets effects, particles, screens, packs and messages, and its ans
   );
   assert.equal(bob.checker.entities.player('Ann').metadata.shared_flags, 0x40);
   await next('open_book');
-  assert.equal(ann.checker.windows.inventory.slots.filter(Boolean).length, 0);
+  assert.equal(ann.checker.windows.inventory.filter(Boolean).length, 0);
   assert.deepEqual(await next('transfer'), { host: '127.0.0.1', port: 1 });
   assert.deepEqual(await next('custom_payload'), {
     channel: 'stage:main',

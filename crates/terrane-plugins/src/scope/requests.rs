@@ -141,7 +141,7 @@ impl Scope<'_> {
             Target::Player(uuid) => Some(self.plugins.lines.reserve(Line::Entity(uuid))?),
             _ => None,
         };
-        let line = line.trim_start_matches('/').to_owned();
+        let line = line.strip_prefix('/').unwrap_or(line).to_owned();
         self.ask_in_line(
             Line::Commands(self.plugin().clone()),
             LongRequest::Command { line, players_place },

@@ -39,7 +39,7 @@ end
 
 local function save(ctx: Context, match: Match)
 	ctx:set_data("global", `match:{match.world}`, match)
-	local counts, lines = count_fighters(match), {}
+	local counts, lines: { terrane.Text } = count_fighters(match), {}
 	for _, team in TEAMS do
 		table.insert(lines, `{team}: {if not counts[team] then "out" elseif match.beds[team] then "bed" else `{counts[team]} left`}`)
 	end

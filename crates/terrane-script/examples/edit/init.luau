@@ -127,13 +127,16 @@ end
 
 local AT: terrane.Argument = { name = "at", type = "position", optional = true }
 
-for name, corner in { ["/pos1"] = "from", ["/pos2"] = "to" } do
+local COMMAND_CORNERS: { [string]: string } = { ["/pos1"] = "from", ["/pos2"] = "to" }
+local CLICK_CORNERS: { [string]: string } = { block_hit = "from", block_use = "to" }
+
+for name, corner in COMMAND_CORNERS do
 	command(name, "Picks a corner, by default where you stand", { AT }, function(tx, builder, args, player)
 		return pick(builder, corner, place(tx, args, player))
 	end)
 end
 
-for name, corner in { block_hit = "from", block_use = "to" } do
+for name, corner in CLICK_CORNERS do
 	terrane.on(name, { priority = 20 }, function(ctx: Context, event: terrane.BlockEvent)
 		local held = ctx:get_item(event.player, "hand")
 		if held and held.item == config.wand and not event.is_indirect and ctx:has_permission(event.player, USE) then
@@ -213,7 +216,8 @@ command("/copy", "Copies the selection, as seen from where you stand", { AT }, f
 	return nil
 end)
 
-for name, skip_air in { ["/paste"] = false, ["/overlay"] = true } do
+for _, name in { "/paste", "/overlay" } do
+	local skip_air = name == "/overlay"
 	command(name, `Pastes your clipboard where you stand{if skip_air then ", without its air" else ""}`, { AT }, function(tx, builder, args, player)
 		local at, clipboard = place(tx, args, player), builder.clipboard
 		if not clipboard then

@@ -20,13 +20,23 @@ local function check(ctx: Context, event: terrane.PlayerEvent, at: terrane.Posit
 	end
 end
 
-for name, flag in { block_break = "build", block_place = "build", sign_change = "build", container_open = "containers", entity_place = "entities" } do
+-- The flag that each event needs, at its position or at its target.
+local BLOCK_FLAGS: { [string]: string } = {
+	block_break = "build",
+	block_place = "build",
+	sign_change = "build",
+	container_open = "containers",
+	entity_place = "entities",
+}
+local TARGET_FLAGS: { [string]: string } = { entity_hit = "entities", entity_use = "entities", item_pickup = "items" }
+
+for name, flag in BLOCK_FLAGS do
 	terrane.on(name, GUARD, function(ctx: Context, event: terrane.BlockEvent)
 		check(ctx, event, event.position, flag)
 	end)
 end
 
-for name, flag in { entity_hit = "entities", entity_use = "entities", item_pickup = "items" } do
+for name, flag in TARGET_FLAGS do
 	terrane.on(name, GUARD, function(ctx: Context, event: terrane.EntityUseEvent)
 		-- Mannequins and interactions are other plugins' buttons, and `damage` decides about players.
 		if not table.find({ "player", "mannequin", "interaction" }, event.target.type) then

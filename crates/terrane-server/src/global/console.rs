@@ -41,7 +41,9 @@ impl Console {
     fn queue(&self, line: &str, sender: Box<dyn FnOnce() -> Sender + Send>) {
         // If the server has halted, dropping the sender is the answer.
         let Some(lines) = self.lines.upgrade() else { return };
-        let _ = lines.send((line.trim().trim_start_matches('/').to_owned(), sender));
+        // A second slash is part of a plugin's command, as in `//set`.
+        let line = line.trim();
+        let _ = lines.send((line.strip_prefix('/').unwrap_or(line).to_owned(), sender));
     }
 
     /// Runs a line and blocks for its answer, in plain English.
