@@ -361,139 +361,166 @@ export type Response = {
 	json: Data?,
 }
 
-export type Context = {
+-- A callback that says where it runs, as in `ctx: terrane.RegionContext`, gets a type error for a call that
+-- cannot work there. A `Context` has every call.
+export type RegionContext = ContextAnywhere & ContextOnTick & ContextOnRegion
+export type GlobalContext = ContextAnywhere & ContextOnTick & ContextOnGlobal
+export type AsyncContext = ContextAnywhere & ContextInAsync
+export type Context = ContextAnywhere & ContextOnTick & ContextOnRegion & ContextOnGlobal & ContextInAsync
+
+type ContextAnywhere = {
 	kind: "global" | "region" | "async",
 	-- The entity that this task is on, this event is about or this command is from, as it is now.
 	entity: Entity?,
 	-- Its position, or the one that this task is on.
 	position: Position?,
 	scoreboard: Scoreboard,
-	owns: (self: Context, on: On) -> boolean,
-	time: (self: Context, world: string?) -> { tick: number, day: number, time: number, moon: Moon },
+	owns: (self: ContextAnywhere, on: On) -> boolean,
+	time: (self: ContextAnywhere, world: string?) -> { tick: number, day: number, time: number, moon: Moon },
 
 	-- The world of this command or region. On the global tick and in an async task it is the first.
-	world: (self: Context) -> string,
+	world: (self: ContextAnywhere) -> string,
 	-- Oldest first.
-	worlds: (self: Context) -> { World },
-	get_world: (self: Context, name: string) -> World?,
-	-- These work from any tick. They happen after the callback, in order.
-	create_world: (self: Context, name: string, options: CreateWorldOptions?) -> (),
-	copy_world: (self: Context, from: string, name: string, options: CopyWorldOptions?) -> (),
-	remove_world: (self: Context, name: string, options: RemoveWorldOptions?) -> (),
+	worlds: (self: ContextAnywhere) -> { World },
+	get_world: (self: ContextAnywhere, name: string) -> World?,
 
-	schedule: (self: Context, task: string, args: Data?, options: Schedule?) -> (),
-	cancel: (self: Context, key: string, on: On?) -> boolean,
-	remaining: (self: Context, key: string, on: On?) -> number?,
-	atomic: (self: Context, body: (tx: Transaction) -> ()) -> (boolean, string),
+	schedule: (self: ContextAnywhere, task: string, args: Data?, options: Schedule?) -> (),
+	cancel: (self: ContextAnywhere, key: string, on: On?) -> boolean,
+	remaining: (self: ContextAnywhere, key: string, on: On?) -> number?,
+	atomic: (self: ContextAnywhere, body: (tx: Transaction) -> ()) -> (boolean, string),
 
 	-- Runs "PLUGIN:SERVICE" at once, inside the open transaction if there is one, and gives its answer.
-	call: (self: Context, service: string, args: Data?) -> Data,
-	can_call: (self: Context, service: string) -> boolean,
+	call: (self: ContextAnywhere, service: string, args: Data?) -> Data,
+	can_call: (self: ContextAnywhere, service: string) -> boolean,
 	-- Raises one of this plugin's `events`. Gives whether nobody has cancelled it, and its data as they left it.
-	emit: (self: Context, event: string, data: Data?) -> (boolean, Data),
-	-- Asks all guards. `block` is the one that would be placed.
-	may: (self: Context, who: Who, action: "block_break" | "block_place" | "block_use" | "container_open", at: Position, block: string?) -> boolean,
+	emit: (self: ContextAnywhere, event: string, data: Data?) -> (boolean, Data),
 
-	get_data: (self: Context, owner: Owner, key: string) -> Data,
-	set_data: (self: Context, owner: Owner, key: string, value: Data) -> (),
-	scan_data: (self: Context, owner: Owner, prefix: string, page: Page?) -> { { key: string, value: Data } },
+	get_data: (self: ContextAnywhere, owner: Owner, key: string) -> Data,
+
+	scan_data: (self: ContextAnywhere, owner: Owner, prefix: string, page: Page?) -> { { key: string, value: Data } },
+
+	-- The server does them in the background, in order, and finishes them after a crash.
+	fill: (self: ContextAnywhere, from: Position, to: Position, block: string, options: FillOptions?) -> (),
+	copy: (self: ContextAnywhere, from: Position, to: Position, clip: string, options: CopyOptions?) -> (),
+	paste: (self: ContextAnywhere, clip: string, at: Position, options: PasteOptions?) -> (),
+	undo: (self: ContextAnywhere, clip: string, options: UndoOptions?) -> (),
+	remove_clip: (self: ContextAnywhere, clip: string) -> (),
+	save_schematic: (self: ContextAnywhere, clip: string, file: string, options: EditOptions?) -> (),
+	load_schematic: (self: ContextAnywhere, file: string, clip: string, options: EditOptions?) -> (),
+
+	players: (self: ContextAnywhere) -> { Entity },
+	get_entity: (self: ContextAnywhere, who: Who) -> Entity?,
+
+	get_options: (self: ContextAnywhere, who: Who) -> Options,
+
+	has_permission: (self: ContextAnywhere, who: Who, node: string) -> boolean,
+
+	can_see: (self: ContextAnywhere, viewer: Who, who: Who) -> boolean,
+}
+
+type ContextOnTick = {
+	-- These happen after the callback, in order.
+	create_world: (self: ContextOnTick, name: string, options: CreateWorldOptions?) -> (),
+	copy_world: (self: ContextOnTick, from: string, name: string, options: CopyWorldOptions?) -> (),
+	remove_world: (self: ContextOnTick, name: string, options: RemoveWorldOptions?) -> (),
+
+	set_data: (self: ContextOnTick, owner: Owner, key: string, value: Data) -> (),
+
+	particles: (self: ContextOnTick, particle: string, at: Position, options: ParticleOptions?) -> (),
+
+	-- These work for an entity anywhere. They happen just after the callback.
+	teleport: (self: ContextOnTick, who: Who, to: Position) -> (),
+	damage: (self: ContextOnTick, who: Who, amount: number, attacker: Who?) -> (),
+	kill: (self: ContextOnTick, who: Who) -> (),
+	kick: (self: ContextOnTick, who: Who, reason: Text) -> (),
+	tell: (self: ContextOnTick, who: Who, text: Text) -> (),
+	broadcast: (self: ContextOnTick, text: Text) -> (),
+	action_bar: (self: ContextOnTick, who: Who, text: Text) -> (),
+	title: (self: ContextOnTick, who: Who, title: Text, options: { read subtitle: Text?, read fade_in: number?, read stay: number?, read fade_out: number? }?) -> (),
+	play_sound: (self: ContextOnTick, who: Who, sound: string) -> (),
+	set_sidebar: (self: ContextOnTick, who: Who, sidebar: { read title: Text, read lines: { Text } }?) -> (),
+	set_list_text: (self: ContextOnTick, who: Who, header: Text, footer: Text) -> (),
+	-- With no viewer it is for everybody, also those who join later.
+	hide_player: (self: ContextOnTick, who: Who, viewer: Who?) -> (),
+	show_player: (self: ContextOnTick, who: Who, viewer: Who?) -> (),
+
+	-- Gives the pack's id.
+	add_resource_pack: (self: ContextOnTick, who: Who, pack: ResourcePack) -> string,
+	remove_resource_pack: (self: ContextOnTick, who: Who, id: string?) -> (),
+	transfer: (self: ContextOnTick, who: Who, host: string, port: number?) -> (),
+	-- Asks the proxy to move the player to one of its servers.
+	connect: (self: ContextOnTick, who: Who, server: string) -> (),
+	send_plugin_message: (self: ContextOnTick, who: Who, channel: string, data: string) -> (),
+	-- Asks all plugins whether the player may open the chest. Then `task` runs on the player, with an error if not.
+	check_access: (self: ContextOnTick, who: Who, chest: Position, task: string, args: Data?) -> (),
+	run_command: (self: ContextOnTick, line: string) -> (),
+}
+
+type ContextOnRegion = {
+	-- Asks all guards. `block` is the one that would be placed.
+	may: (self: ContextOnRegion, who: Who, action: "block_break" | "block_place" | "block_use" | "container_open", at: Position, block: string?) -> boolean,
 
 	-- Gives its name, such as "oak_log", and its properties.
-	get_block: (self: Context, at: Position) -> (string, { [string]: string }),
-	set_block: (self: Context, at: Position, block: string) -> (),
-	get_sign: (self: Context, at: Position) -> Sign,
+	get_block: (self: ContextOnRegion, at: Position) -> (string, { [string]: string }),
+	set_block: (self: ContextOnRegion, at: Position, block: string) -> (),
+	get_sign: (self: ContextOnRegion, at: Position) -> Sign,
 	-- What is left out stays as it is.
-	set_sign: (self: Context, at: Position, sign: { read front: SignSide?, read back: SignSide?, read waxed: boolean? }) -> (),
+	set_sign: (self: ContextOnRegion, at: Position, sign: { read front: SignSide?, read back: SignSide?, read waxed: boolean? }) -> (),
 
-	-- These work from any tick. The server does them in the background, in order, and finishes them after a crash.
-	fill: (self: Context, from: Position, to: Position, block: string, options: FillOptions?) -> (),
-	copy: (self: Context, from: Position, to: Position, clip: string, options: CopyOptions?) -> (),
-	paste: (self: Context, clip: string, at: Position, options: PasteOptions?) -> (),
-	undo: (self: Context, clip: string, options: UndoOptions?) -> (),
-	remove_clip: (self: Context, clip: string) -> (),
-	save_schematic: (self: Context, clip: string, file: string, options: EditOptions?) -> (),
-	load_schematic: (self: Context, file: string, clip: string, options: EditOptions?) -> (),
+	entities_near: (self: ContextOnRegion, at: Position, radius: number, type: string?) -> { Entity },
+	spawn: (self: ContextOnRegion, type: string, at: Position, options: Options?) -> Entity,
 
-	players: (self: Context) -> { Entity },
-	get_entity: (self: Context, who: Who) -> Entity?,
-	entities_near: (self: Context, at: Position, radius: number, type: string?) -> { Entity },
-	spawn: (self: Context, type: string, at: Position, options: Options?) -> Entity,
-	get_options: (self: Context, who: Who) -> Options,
-	set_options: (self: Context, who: Who, options: Options) -> (),
+	set_options: (self: ContextOnRegion, who: Who, options: Options) -> (),
 	-- In blocks a tick.
-	set_velocity: (self: Context, who: Who, velocity: Vector) -> (),
-	mount: (self: Context, rider: Who, vehicle: Who) -> (),
-	dismount: (self: Context, rider: Who) -> boolean,
-	get_vehicle: (self: Context, rider: Who) -> Entity?,
-	get_passengers: (self: Context, vehicle: Who) -> { Entity },
-	has_permission: (self: Context, who: Who, node: string) -> boolean,
-	get_status: (self: Context, who: Who) -> Status,
-	set_health: (self: Context, who: Who, health: number) -> (),
-	set_food: (self: Context, who: Who, food: number) -> (),
-	set_level: (self: Context, who: Who, level: number) -> (),
-	set_game_mode: (self: Context, who: Who, mode: GameMode) -> (),
-	set_spawn_point: (self: Context, who: Who, at: Position?) -> (),
-	add_tag: (self: Context, who: Who, tag: string) -> boolean,
-	remove_tag: (self: Context, who: Who, tag: string) -> boolean,
+	set_velocity: (self: ContextOnRegion, who: Who, velocity: Vector) -> (),
+	mount: (self: ContextOnRegion, rider: Who, vehicle: Who) -> (),
+	dismount: (self: ContextOnRegion, rider: Who) -> boolean,
+	get_vehicle: (self: ContextOnRegion, rider: Who) -> Entity?,
+	get_passengers: (self: ContextOnRegion, vehicle: Who) -> { Entity },
+
+	get_status: (self: ContextOnRegion, who: Who) -> Status,
+	set_health: (self: ContextOnRegion, who: Who, health: number) -> (),
+	set_food: (self: ContextOnRegion, who: Who, food: number) -> (),
+	set_level: (self: ContextOnRegion, who: Who, level: number) -> (),
+	set_game_mode: (self: ContextOnRegion, who: Who, mode: GameMode) -> (),
+	set_spawn_point: (self: ContextOnRegion, who: Who, at: Position?) -> (),
+	add_tag: (self: ContextOnRegion, who: Who, tag: string) -> boolean,
+	remove_tag: (self: ContextOnRegion, who: Who, tag: string) -> boolean,
 	-- With no `ticks` it does not run out.
-	add_effect: (self: Context, who: Who, effect: string, options: { read level: number?, read ticks: number?, read icon: boolean? }?) -> (),
+	add_effect: (self: ContextOnRegion, who: Who, effect: string, options: { read level: number?, read ticks: number?, read icon: boolean? }?) -> (),
 	-- With no name it ends all.
-	remove_effect: (self: Context, who: Who, effect: string?) -> boolean,
-	get_effects: (self: Context, who: Who) -> { [string]: { level: number, ticks: number? } },
+	remove_effect: (self: ContextOnRegion, who: Who, effect: string?) -> boolean,
+	get_effects: (self: ContextOnRegion, who: Who) -> { [string]: { level: number, ticks: number? } },
 	-- Gives its value now, and its base value.
-	get_attribute: (self: Context, who: Who, attribute: string) -> (number, number),
-	set_attribute: (self: Context, who: Who, attribute: string, base: number?) -> (),
+	get_attribute: (self: ContextOnRegion, who: Who, attribute: string) -> (number, number),
+	set_attribute: (self: ContextOnRegion, who: Who, attribute: string, base: number?) -> (),
 
-	get_items: (self: Context, inventory: Inventory) -> { Item },
-	get_item: (self: Context, inventory: Inventory, slot: Slot) -> Item?,
-	set_item: (self: Context, inventory: Inventory, slot: Slot, item: ItemSpec?) -> (),
-	count_items: (self: Context, inventory: Inventory, item: ItemSpec) -> number,
+	get_items: (self: ContextOnRegion, inventory: Inventory) -> { Item },
+	get_item: (self: ContextOnRegion, inventory: Inventory, slot: Slot) -> Item?,
+	set_item: (self: ContextOnRegion, inventory: Inventory, slot: Slot, item: ItemSpec?) -> (),
+	count_items: (self: ContextOnRegion, inventory: Inventory, item: ItemSpec) -> number,
 	-- All of them or none: false and why if there is no room.
-	give: (self: Context, inventory: Inventory, item: ItemSpec) -> (boolean, string?),
+	give: (self: ContextOnRegion, inventory: Inventory, item: ItemSpec) -> (boolean, string?),
 	-- All of them or none: nil and why if there are too few.
-	take: (self: Context, inventory: Inventory, item: ItemSpec) -> ({ Item }?, string?),
-	clear_items: (self: Context, inventory: Inventory) -> { Item },
-	drop_item: (self: Context, at: Position, item: ItemSpec) -> (),
-	open_menu: (self: Context, who: Who, menu: Menu) -> (),
-	close_menu: (self: Context, who: Who) -> (),
-	open_book: (self: Context, who: Who, pages: { Text }) -> (),
-	show_dialog: (self: Context, who: Who, dialog: Dialog) -> (),
-	close_dialog: (self: Context, who: Who) -> (),
-	particles: (self: Context, particle: string, at: Position, options: ParticleOptions?) -> (),
+	take: (self: ContextOnRegion, inventory: Inventory, item: ItemSpec) -> ({ Item }?, string?),
+	clear_items: (self: ContextOnRegion, inventory: Inventory) -> { Item },
+	drop_item: (self: ContextOnRegion, at: Position, item: ItemSpec) -> (),
+	open_menu: (self: ContextOnRegion, who: Who, menu: Menu) -> (),
+	close_menu: (self: ContextOnRegion, who: Who) -> (),
+	open_book: (self: ContextOnRegion, who: Who, pages: { Text }) -> (),
+	show_dialog: (self: ContextOnRegion, who: Who, dialog: Dialog) -> (),
+	close_dialog: (self: ContextOnRegion, who: Who) -> (),
+}
 
-	-- These work from any tick, for an entity anywhere. They happen just after the callback.
-	teleport: (self: Context, who: Who, to: Position) -> (),
-	damage: (self: Context, who: Who, amount: number, attacker: Who?) -> (),
-	kill: (self: Context, who: Who) -> (),
-	kick: (self: Context, who: Who, reason: Text) -> (),
-	tell: (self: Context, who: Who, text: Text) -> (),
-	broadcast: (self: Context, text: Text) -> (),
-	action_bar: (self: Context, who: Who, text: Text) -> (),
-	title: (self: Context, who: Who, title: Text, options: { read subtitle: Text?, read fade_in: number?, read stay: number?, read fade_out: number? }?) -> (),
-	play_sound: (self: Context, who: Who, sound: string) -> (),
-	set_sidebar: (self: Context, who: Who, sidebar: { read title: Text, read lines: { Text } }?) -> (),
-	set_list_text: (self: Context, who: Who, header: Text, footer: Text) -> (),
-	-- With no viewer it is for everybody, also those who join later.
-	hide_player: (self: Context, who: Who, viewer: Who?) -> (),
-	show_player: (self: Context, who: Who, viewer: Who?) -> (),
-	can_see: (self: Context, viewer: Who, who: Who) -> boolean,
-	-- Gives the pack's id.
-	add_resource_pack: (self: Context, who: Who, pack: ResourcePack) -> string,
-	remove_resource_pack: (self: Context, who: Who, id: string?) -> (),
-	transfer: (self: Context, who: Who, host: string, port: number?) -> (),
-	-- Asks the proxy to move the player to one of its servers.
-	connect: (self: Context, who: Who, server: string) -> (),
-	send_plugin_message: (self: Context, who: Who, channel: string, data: string) -> (),
-	-- Asks all plugins whether the player may open the chest. Then `task` runs on the player, with an error if not.
-	check_access: (self: Context, who: Who, chest: Position, task: string, args: Data?) -> (),
-	run_command: (self: Context, line: string) -> (),
+type ContextOnGlobal = {
+	-- What is left out stays as it is.
+	set_boss_bar: (self: ContextOnGlobal, id: string, bar: BossBar) -> (),
+	remove_boss_bar: (self: ContextOnGlobal, id: string) -> (),
+}
 
-	-- On the global tick only. What is left out stays as it is.
-	set_boss_bar: (self: Context, id: string, bar: BossBar) -> (),
-	remove_boss_bar: (self: Context, id: string) -> (),
-
-	-- In an async task only. Gives nil and why if no answer comes.
-	http: (self: Context, request: Request) -> (Response?, string?),
+type ContextInAsync = {
+	-- Gives nil and why if no answer comes.
+	http: (self: ContextInAsync, request: Request) -> (Response?, string?),
 }
 
 export type Event = {
@@ -631,7 +658,8 @@ export type Call = {
 	sender: Entity,
 	-- The sender, if that is a player.
 	player: Entity?,
-	args: { [string]: any },
+	-- By name. To give them types, write `local args: { amount: number } = call.args`.
+	args: any,
 	reply: (self: Call, text: Text) -> (),
 }
 

@@ -1,4 +1,4 @@
-//! Setting blocks. Every change of a block goes through here.
+//! Setting blocks. Every change of a block goes through here, but for edits in bulk.
 
 use terrane_data::{BlockPos, BlockState};
 use terrane_world::{PlaceError, Region};
@@ -38,16 +38,6 @@ pub fn set_blocks(
         }
     }
     Ok(())
-}
-
-/// Sets a block that holds nothing, and no other block hears of it, not even the other half of a chest.
-/// So a copy of any box can be put back as it was.
-pub(crate) fn set_block_alone(
-    region: &mut Region<'_>,
-    at: BlockPos,
-    state: BlockState,
-) -> Result<BlockState, PlaceError> {
-    region.write_block(at, state)
 }
 
 fn replace(

@@ -1,4 +1,5 @@
-//! Copying, filling and pasting the blocks of one chunk, with what they hold. No neighbour is updated.
+//! Copying, filling and pasting the blocks of one chunk, with what they hold. No other block hears of it,
+//! not even the other half of a chest, so a copy of any box can be put back as it was.
 
 use terrane_data::{Block, BlockPos, BlockState, ChunkPos};
 use terrane_world::{BlockBox, BlockEntity, BlockVolume, Region};
@@ -6,7 +7,6 @@ use terrane_world::{BlockBox, BlockEntity, BlockVolume, Region};
 use super::error::OperationError;
 use crate::blocks::MAX_SIGNS_PER_CHUNK;
 use crate::items::check_chunk;
-use crate::setting::set_block_alone;
 
 /// What to do with a box that lies within one chunk.
 pub enum ChunkEdit {
@@ -82,13 +82,13 @@ fn replace(
         }
         is_replaced
     });
-    for (index, at) in area.positions().enumerate() {
-        let now = region.block(at)?;
-        if let Some(state) = wanted(index, now).filter(|&state| state != now) {
-            set_block_alone(region, at, state)?;
+    region.write_box(*area, |index, now| {
+        let state = wanted(index, now).unwrap_or(now);
+        if state != now {
             blocks[index] = Some(now);
         }
-    }
+        state
+    })?;
     Ok(())
 }
 

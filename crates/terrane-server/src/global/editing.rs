@@ -4,6 +4,7 @@
 //! clip, and an edit that starts again passes over the chunks that have one. The last step names or
 //! deletes the clip, and ends the task.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -23,6 +24,11 @@ use crate::game::{CellMessage, Game};
 /// Each has one chunk in its mailbox at a time, so that a region's ticks go on between them.
 const CELLS_AT_ONCE: usize = 4;
 
+/// An edit rests for the rest of a beat after so many blocks, which take about a third of a tick.
+const BLOCKS_PER_BEAT: usize = 200_000;
+/// What a chunk's step costs by itself, in blocks.
+const CHUNK_COST: usize = 256;
+
 /// The error is for the plugin.
 type Outcome<T> = Result<T, String>;
 
@@ -33,6 +39,10 @@ enum Work {
     Fill { block: BlockState, only: Vec<Block> },
     Paste { source: Clip, by: [i32; 3], skips_air: bool },
 }
+
+/// How many blocks an edit has done in which beat.
+#[derive(Default)]
+struct Pace(Cell<(u64, usize)>);
 
 /// What the last step of an edit writes.
 #[derive(Default)]
@@ -159,9 +169,10 @@ impl Global {
             by_cell.entry(cell_of(world.id, chunk)).or_default().push(part);
         }
         let is_kept = edit.keep_as.is_some();
+        let pace = Pace::default();
         let cells = by_cell
             .into_values()
-            .map(|parts| self.edit_cell(world.id, parts, work.clone(), (clip.id, is_kept)));
+            .map(|parts| self.edit_cell(world.id, parts, work.clone(), (clip.id, is_kept), &pace));
         // Every step that has been sent must end before the edit does, or it could leave a part behind.
         let mut outcomes = stream::iter(cells).buffer_unordered(CELLS_AT_ONCE);
         let mut first = Ok(());
@@ -177,6 +188,7 @@ impl Global {
         parts: Vec<BlockBox>,
         work: Work,
         (clip, is_kept): (u64, bool),
+        pace: &Pace,
     ) -> Outcome<()> {
         let home = ChunkLocation::new(world, parts[0].min.chunk());
         let planning = self.off_tick(move |game| {
@@ -185,6 +197,7 @@ impl Global {
         let (loaded, edits) = futures::join!(self.load(home), planning);
         let _loaded = loaded.map_err(|it| it.to_string())?;
         for edit in edits? {
+            pace.wait_for(self, edit.area().count() + CHUNK_COST).await;
             let edit = Box::new(edit);
             let done = self
                 .ask_cell(home.cell(), |done| CellMessage::Edit { edit, clip, is_kept, done })
@@ -231,6 +244,19 @@ impl Global {
         match self.in_background(Urgency::Command, work).await {
             Some(outcome) => outcome,
             None => std::future::pending().await,
+        }
+    }
+}
+
+impl Pace {
+    async fn wait_for(&self, global: &Global, blocks: usize) {
+        loop {
+            let (beat, done) = self.0.get();
+            let done = if beat == global.beat() { done } else { 0 };
+            if done < BLOCKS_PER_BEAT {
+                return self.0.set((global.beat(), done + blocks));
+            }
+            global.sleep(1).await;
         }
     }
 }

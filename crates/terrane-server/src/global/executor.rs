@@ -50,6 +50,11 @@ impl Global {
         .await;
     }
 
+    /// How many beats have passed since the start.
+    pub(super) fn beat(&self) -> u64 {
+        self.0.spawner.sleepers.borrow().now()
+    }
+
     /// Waits for this many beats, at least one. A beat is 50 ms whatever the tick rate, and a frozen
     /// game has them too.
     pub async fn sleep(&self, beats: u64) {

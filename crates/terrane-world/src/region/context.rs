@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use terrane_data::{BlockPos, BlockState, ChunkPos, Direction, SoundCategory, Vec3};
+use terrane_data::{BlockPos, BlockState, ChunkPos, CollisionBox, Direction, SoundCategory, Vec3};
 use terrane_regions::{AccessError, Bounds, CellPos, TICK};
 
 use super::events::Listener;
@@ -13,7 +13,11 @@ use crate::cell::{BlockChange, BlockEntities, BlockEntity, Cell, Effect, Surroun
 use crate::entity::SoundAt;
 use crate::grid::{cell_of, chunk_slot, is_in_world};
 use crate::shard::Shard;
+use crate::volume::BlockBox;
 use crate::worlds::World;
+
+/// A walker gets no further than this in the longest lag that is made up for.
+const LAG_DISTANCE: f64 = 60.0;
 
 /// The cells of one region, or those of an [`Extent`] of it. The server lends them from the engine.
 pub trait Cells {
@@ -148,6 +152,43 @@ impl<'a> Region<'a> {
         cell.terrain.revision = cell.terrain.revision.wrapping_add(1);
         cell.changes.blocks.push(BlockChange { at, before, after });
         Ok(before)
+    }
+
+    /// Like [`write_block`](Self::write_block), for a box within one chunk. `wanted` gets each block's
+    /// index in the box and its state, and gives the new one. Only the rules' edits in bulk are to call this.
+    pub fn write_box(
+        &mut self,
+        area: BlockBox,
+        mut wanted: impl FnMut(usize, BlockState) -> BlockState,
+    ) -> Result<(), PlaceError> {
+        self.block(area.min)?;
+        self.block(area.max)?;
+        let now = self.engine_time();
+        // The history is for clients that lag, and is most of the cost.
+        let near = CollisionBox::between(area.min.corner(), area.max.corner())
+            .grown(LAG_DISTANCE, LAG_DISTANCE);
+        let is_anybody_near = !self.players_in(near).is_empty();
+        let blocks = &self.registries.blocks;
+        let cell = self.cell_at_mut(area.min.chunk())?;
+        let terrain = &mut cell.terrain;
+        for (index, at) in area.positions().enumerate() {
+            let before = terrain.block(at).expect("both corners have been read");
+            let after = wanted(index, before);
+            if after == before {
+                continue;
+            }
+            terrain.chunks[chunk_slot(at.chunk())]
+                .as_mut()
+                .expect("it has been read")
+                .set(at, after, blocks);
+            terrain.has_ticking_sections |= blocks.has_random_ticks(after);
+            if is_anybody_near {
+                terrain.history.note(at, before, now);
+            }
+            terrain.revision = terrain.revision.wrapping_add(1);
+            cell.changes.blocks.push(BlockChange { at, before, after });
+        }
+        Ok(())
     }
 
     pub fn block_entity(&self, at: BlockPos) -> Option<&BlockEntity> {
