@@ -546,9 +546,10 @@ export type EntityUseEvent = PlayerEvent & { target: Entity, item: Item? }
 export type EntityHitEvent = PlayerEvent & { target: Entity, item: Item?, is_indirect: boolean }
 export type EntityPlaceEvent = PlayerEvent & { type: string, position: Position, item: Item }
 export type ItemDropEvent = PlayerEvent & { item: Item }
+export type CraftEvent = PlayerEvent & { item: Item }
 export type ItemPickupEvent = PlayerEvent & { item: Item, target: Entity }
 export type InventoryClickEvent = PlayerEvent & {
-	action: "click" | "shift_click" | "swap" | "clone" | "throw" | "drag" | "gather",
+	action: "click" | "shift_click" | "swap" | "clone" | "throw" | "drag" | "gather" | "recipe",
 	is_right: boolean,
 	-- At most one of these two is set.
 	slot: number?,
@@ -630,6 +631,7 @@ export type EventName =
 	| "dialog_answer"
 	| "resource_pack"
 	| "plugin_message"
+	| "craft"
 
 export type HandlerOptions = { read priority: number?, read fail: "cancel"?, read even_if_cancelled: boolean? }
 

@@ -29,7 +29,7 @@ test('a minute of hoarding drops nobody, and leaves a shard that is quick to joi
   const isOver = () => performance.now() > end;
   await hoarder.round(() => false);
   while (!isOver()) await hoarder.round(isOver);
-  await mallory.heard(/^That item is refused: creative mode makes 64 MiB/);
+  await mallory.heard(/^That item is refused: a player copies 64 MiB/);
 
   others[0].chat('still here');
   for (const other of others) await other.heard(/still here/);

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { varInt } from '../harness/checker/wire.js';
-import { runProgram, startServer, temporaryFolder } from '../harness/index.js';
+import { runProgram, startServer, temporaryFolder, withPlugins } from '../harness/index.js';
 
 const SECRET = 'swordfish-31415';
 const string = (text) => Buffer.concat([varInt(Buffer.byteLength(text)), Buffer.from(text)]);
@@ -88,4 +88,17 @@ test('without a secret the server does not start', async (t) => {
     assert.equal(program.status, 2);
     assert.match(program.stderr.join(), /network\.velocity_secret_file/);
   }
+});
+
+test('a plugin asks the proxy to move a player', async (t) => {
+  const server = await startBehindProxy(t);
+  const plugin = `require("@terrane").on("join", function(ctx, event) ctx:connect(event.player, "lobby") end)`;
+  withPlugins({ 'usher.luau': plugin }, server.folder);
+  await server.logged(/Loaded the plugin usher/);
+  const alice = await joinAs(server, 'Alice', '203.0.113.7');
+  const isForProxy = ({ channel }) => channel === 'bungeecord:main';
+  const { data } = await alice.until('the request', () =>
+    alice.packets('custom_payload').find(isForProxy),
+  );
+  assert.equal(data.toString('latin1'), '\0\x07Connect\0\x05lobby');
 });

@@ -1,5 +1,20 @@
 //! What a player does in a window or a book.
 
+use crate::recipes::Oven;
+
+/// What a window looks like, and so what its slots are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowKind {
+    /// The player's own: a result, a grid of four, and armour.
+    Inventory,
+    /// This many rows of nine.
+    Chest(u8),
+    /// A result, and a grid of nine.
+    Crafting,
+    /// What is cooked, the fuel, and the result.
+    Oven(Oven),
+}
+
 /// A click, and what the client believes that it has changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WindowClick {
@@ -11,12 +26,17 @@ pub struct WindowClick {
     pub slot: i16,
     /// Its meaning depends on the mode.
     pub button: u8,
-    /// From 0 to 6.
+    /// From 0 to 6, or [`RECIPE`](Self::RECIPE).
     pub mode: u8,
     /// The slots that the client has changed.
     pub changed: Vec<(i16, Option<Prediction>)>,
     /// What its cursor carries now.
     pub carried: Option<Prediction>,
+}
+
+impl WindowClick {
+    /// The mode of a click in the recipe book. Its slot is the recipe's number, and the button 1 asks for as many as can be made.
+    pub const RECIPE: u8 = 7;
 }
 
 /// A stack as a client has predicted it. Its components come only as hashes, which are dropped.

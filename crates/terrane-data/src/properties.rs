@@ -53,6 +53,7 @@ keys! {
     HANGING: bool = "hanging",
     HINGE: Hinge = "hinge",
     IN_WALL: bool = "in_wall",
+    LIT: bool = "lit",
     MOUNT: Mount = "face",
     OPEN: bool = "open",
     PERSISTENT: bool = "persistent",

@@ -9,8 +9,8 @@ use terrane_data::{
 };
 use terrane_store::{DecodeError, Heap, Record, Store, Stored};
 use terrane_world::{
-    ActiveEffect, Attached, Attribute, BaseAttributes, BlockLocation, Effects, Experience,
-    Inventory, PlayerState, SpawnPoint, Vitals,
+    ActiveEffect, Attached, Attribute, BaseAttributes, BlockLocation, ENDER_SLOTS, Effects,
+    Experience, Inventory, PlayerState, SpawnPoint, Vitals,
 };
 
 use crate::attached::ValueV1;
@@ -62,7 +62,9 @@ struct EffectV1 {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ItemsV2 {
+    /// 47 to 55 are the grid of a crafting table.
     slots: SlotsV2,
+    ender: SlotsV2,
     /// The shard's age at which the allowance for copying items is whole again.
     copying_whole_at_ms: u64,
 }
@@ -120,7 +122,11 @@ impl Record for PlayerV3 {
             experience: old.experience,
             spawn_point: old.spawn_point,
             selected_slot: old.selected_slot,
-            items: ItemsV2 { slots: old.items.into(), copying_whole_at_ms: 0 },
+            items: ItemsV2 {
+                slots: old.items.into(),
+                ender: SlotsV2::of(&[]),
+                copying_whole_at_ms: 0,
+            },
             tags: old.tags,
             data: old.data,
             extra: ExtraV1::default(),
@@ -177,6 +183,7 @@ pub fn save_player(heap: &mut Heap, uuid: Uuid, name: &str, state: &PlayerState)
         selected_slot: state.inventory.selected,
         items: ItemsV2 {
             slots: SlotsV2::of(&state.inventory.slots),
+            ender: SlotsV2::of(&state.inventory.ender),
             copying_whole_at_ms: state.inventory.copying_whole_at.as_millis() as u64,
         },
         tags: TagsV1(state.tags.clone()),
@@ -214,6 +221,11 @@ pub fn load_player(
         spawn_point: record.spawn_point.map(spawn_point),
         inventory: Inventory {
             slots: record.items.slots.restore()?,
+            ender: if record.items.ender.is_empty() {
+                Vec::new()
+            } else {
+                record.items.ender.restore::<ENDER_SLOTS>()?.into()
+            },
             copying_whole_at: Duration::from_millis(record.items.copying_whole_at_ms),
             selected: record.selected_slot.min(8),
         },
@@ -301,7 +313,9 @@ pub fn visit_players(
     store.visit(
         |_| true,
         |key, player: PlayerV3| {
-            let has_things = !player.items.slots.is_empty() || player.experience != [0; 3];
+            let has_things = !player.items.slots.is_empty()
+                || !player.items.ender.is_empty()
+                || player.experience != [0; 3];
             if let Ok(uuid) = Uuid::from_slice(key) {
                 visit(uuid, player.name, has_things);
             }

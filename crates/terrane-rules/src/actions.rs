@@ -10,7 +10,7 @@ use crate::blocks::finish_sign;
 use crate::building::{DigStage, click_fits, dig, is_catching_up, touch_block};
 use crate::combat::{attack, attack_fits};
 use crate::items::{refuse, select_slot, swap_hands, throw_held};
-use crate::menus::{click_window, create_stack, pick_block, window_closed};
+use crate::menus::{click_window, create_stack, open_recipe_book, pick_block, window_closed};
 use crate::movement::{confirm_position, is_walled_off, note_answer, walk};
 use crate::players::{ask_to_fly, event_of, pass_on_answer, sneak};
 use crate::reach::{sees_block, stays_near};
@@ -64,6 +64,7 @@ pub enum Action {
     Throw(u8),
     Click(Box<WindowClick>),
     CloseWindow(i32),
+    OpenRecipeBook,
     /// A creative client says what a slot holds now.
     CreateStack {
         slot: i16,
@@ -102,6 +103,7 @@ impl Action {
             | Self::Sprint(_)
             | Self::Fly(_)
             | Self::Glide
+            | Self::OpenRecipeBook
             | Self::Swing(_)
             | Self::CreateBadStack(_) => true,
             Self::Attack(target) => hands_fit() && attack_fits(region, player, target),
@@ -125,6 +127,7 @@ impl Action {
             Self::Click(_) => {
                 hands_fit()
                     && is_unheard(EventKind::ItemDrop)
+                    && is_unheard(EventKind::Craft)
                     && is_unheard(EventKind::InventoryClick)
             }
             Self::EditBook(_) | Self::CloseWindow(_) => hands_fit(),
@@ -187,6 +190,7 @@ impl Action {
             Self::Throw(most) => throw_held(region, player, most),
             Self::Click(click) => click_window(region, player, &click),
             Self::CloseWindow(window) => window_closed(region, player, window),
+            Self::OpenRecipeBook => open_recipe_book(player),
             Self::CreateStack { slot, stack } => create_stack(region, player, slot, stack),
             Self::CreateBadStack(why) => refuse(player, why),
         }

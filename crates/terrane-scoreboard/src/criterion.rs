@@ -78,6 +78,11 @@ impl CustomStatistic {
     pub const JUMP: Self = Self("jump");
     pub const LEAVE_GAME: Self = Self("leave_game");
     pub const MOB_KILLS: Self = Self("mob_kills");
+    pub const INTERACT_WITH_BLAST_FURNACE: Self = Self("interact_with_blast_furnace");
+    pub const INTERACT_WITH_CRAFTING_TABLE: Self = Self("interact_with_crafting_table");
+    pub const INTERACT_WITH_FURNACE: Self = Self("interact_with_furnace");
+    pub const INTERACT_WITH_SMOKER: Self = Self("interact_with_smoker");
+    pub const OPEN_ENDERCHEST: Self = Self("open_enderchest");
     pub const OPEN_BARREL: Self = Self("open_barrel");
     pub const OPEN_CHEST: Self = Self("open_chest");
     pub const OPEN_SHULKER_BOX: Self = Self("open_shulker_box");

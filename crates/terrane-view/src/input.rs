@@ -1,6 +1,6 @@
 //! Packets as actions.
 
-use terrane_data::{BlockPos, Hand};
+use terrane_data::{BlockPos, Hand, WindowClick};
 use terrane_protocol::serverbound::{DigAction, EntityAction, Play};
 use terrane_rules::actions::Action;
 use terrane_rules::building::DigStage;
@@ -49,6 +49,16 @@ pub(crate) fn translate(packet: Play) -> Request {
         Play::EditBook(edit) => Action::EditBook(edit),
         Play::HeldSlot(slot) => Action::SelectSlot(slot),
         Play::WindowClick(click) => Action::Click(click),
+        Play::RecipeBook => Action::OpenRecipeBook,
+        Play::PlaceRecipe { window, recipe, wants_all } => Action::Click(Box::new(WindowClick {
+            window,
+            // No window has this state, so the client is sent the whole outcome.
+            state_id: -1,
+            slot: recipe.try_into().unwrap_or(-1),
+            button: wants_all.into(),
+            mode: WindowClick::RECIPE,
+            ..WindowClick::default()
+        })),
         Play::CloseWindow(window) => Action::CloseWindow(window),
         Play::CreativeSlot { slot, stack } => Action::CreateStack { slot, stack },
         Play::RefusedStack { why, .. } => Action::CreateBadStack(why),

@@ -34,12 +34,13 @@ pub use self::cell::{
 pub use self::entity::{
     ARMOUR, ActiveEffect, Attacker, Attribute, Attributes, BACKPACK, BaseAttributes, Batch, Bodied,
     CRAFTING, CURSOR, ClientWindow, Cooldown, Creature, Custom, Damage, DamageType, Dig, Drag,
-    DroppedItem, Effects, Entity, EntityKey, EntityKind, EntityMut, EntityState, EntityStore,
-    Flight, Gesture, HOTBAR, Heading, Inventory, ItemUse, KnownChunks, Lag, Lifted, MAX_AIR_TICKS,
-    MAX_FOOD, MAX_HEALTH, MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mind, Mining, MirroredScores,
-    MobSpec, Moved, Movement, News, Notice, OFF_HAND, OpenDialog, OpenMenu, OwedPosition,
-    OwnedEntity, Pace, Player, PlayerState, Presence, Profile, Projectile, Recent, Rider, Riding,
-    Shown, ShownPose, Silence, SoundAt, SpawnPoint, Track, Vitals, Window, Wounds, slot_of,
+    DroppedItem, ENDER_SLOTS, Effects, Entity, EntityKey, EntityKind, EntityMut, EntityState,
+    EntityStore, Flight, Gesture, HOTBAR, Heading, Inventory, ItemUse, KnownChunks, Lag, Lifted,
+    MAX_AIR_TICKS, MAX_FOOD, MAX_HEALTH, MAX_INVENTORY_BYTES, Menu, MenuPurpose, Mind, Mining,
+    MirroredScores, MobSpec, Moved, Movement, News, Notice, OFF_HAND, OpenDialog, OpenMenu,
+    OwedPosition, OwnedEntity, Pace, Player, PlayerState, Presence, Profile, Projectile, Recent,
+    Rider, Riding, Shown, ShownPose, Silence, SoundAt, SpawnPoint, TABLE, Track, Vitals, Window,
+    Wounds, slot_of,
 };
 pub use self::experience::Experience;
 pub use self::grid::{

@@ -1,6 +1,7 @@
 //! Repository chores. `cargo xtask` lists them.
 
 mod checks;
+mod conform;
 mod data;
 mod dist;
 mod fuzz;
@@ -33,6 +34,7 @@ Usage: cargo xtask TASK
   bench [NAME] [ARGS]      run the benchmarks, or one; `bench --help` lists them
   dist [--program PATH] [--out DIR]
                            pack a release build, or the program given, into target/dist
+  conform PATH             compare recipes with the game's own data, which is in PATH/game-data
   data                     regenerate crates/terrane-data/generated";
 
 fn main() -> ExitCode {
@@ -50,6 +52,7 @@ fn main() -> ExitCode {
         ["lint", "luau"] => luau::type_check(),
         ["bench", ref rest @ ..] => checks::bench(rest),
         ["dist", ref rest @ ..] => dist::dist(rest),
+        ["conform", folder] => conform::conform(folder),
         ["data"] => data::generate(),
         [] | ["help" | "-h" | "--help"] => {
             println!("{USAGE}");

@@ -6,8 +6,8 @@ import { gameData, plainText, rule } from './wire.js';
  * @typedef {{ id: number, title: string, own: Stack[] }} Menu `own` leaves out the player's slots.
  */
 
-/** The slots that each type of menu has before the player's: six chests, a dispenser and so on. */
-const MENU_SLOTS = [9, 18, 27, 36, 45, 54, 9];
+/** @type {Record<number, number>} The slots before the player's: of six chests, a dispenser, a table and three ovens. */
+const MENU_SLOTS = { ...[9, 18, 27, 36, 45, 54, 9], 12: 10, 10: 3, 14: 3, 22: 3 };
 const INVENTORY_SLOTS = 46;
 /** The part of the inventory that a menu shows below its own slots. */
 const [FIRST_SHARED, SHARED] = [9, 36];

@@ -54,6 +54,8 @@ fn play_packets() -> Vec<Play> {
             data: [1, 2].into(),
         })),
         Play::Answer(Box::new(ClientAnswer::Dialog([10, 0].into()))),
+        Play::RecipeBook,
+        Play::PlaceRecipe { window: 1, recipe: 300, wants_all: true },
         Play::PickBlock(position),
         Play::EntityAction(EntityAction::StartSprinting),
     ]

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use terrane_data::{ItemStack, Text};
-use terrane_rules::blocks::container_parts;
+use terrane_rules::blocks::{container_parts, furnace_slots};
 use terrane_rules::menus::{DisplayMenu, close_menu, open_menu};
 use terrane_rules::operations::{ItemEdit, OperationError, check_stack};
-use terrane_world::{BlockLocation, CURSOR, Stored};
+use terrane_world::{BlockLocation, Stored, TABLE};
 
 use super::Result;
 use super::context::{Place, Scope};
@@ -18,9 +18,10 @@ use crate::task::Target;
 const MAX_SHOWN_COUNT: u8 = 99;
 
 /// The slots of an inventory's window, in the order in which plugins count them.
-const PLAYER_SLOTS: [usize; CURSOR] = [
+const PLAYER_SLOTS: [usize; TABLE.end - 1] = [
     36, 37, 38, 39, 40, 41, 42, 43, 44, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
-    24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 5, 6, 7, 8, 45, 46, 1, 2, 3, 4,
+    24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 5, 6, 7, 8, 45, 46, 1, 2, 3, 4, 47, 48, 49, 50,
+    51, 52, 53, 54, 55,
 ];
 
 /// How plugins count a slot of a player's inventory, from 0. The result of crafting has no number.
@@ -32,9 +33,9 @@ pub fn plugin_slot(inventory_slot: usize) -> Option<usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemHolder {
     /// A player of this region. Its slots are the hotbar (0 to 8), the backpack (9 to 35), the head,
-    /// chest, legs and feet, the off hand (40), the cursor, and the crafting grid.
+    /// chest, legs and feet, the off hand (40), the cursor, the crafting grid, and that of a crafting table.
     Player(Target),
-    /// A chest, barrel or shulker box of this region. Either half of a double chest stands for all 54 slots.
+    /// A chest, barrel, shulker box or furnace of this region. Either half of a double chest stands for all 54 slots.
     Container(BlockLocation),
 }
 
@@ -169,6 +170,9 @@ impl Scope<'_> {
     /// One name for both halves of a double chest, or a transaction would copy it twice.
     fn first_half(&mut self, holder: ItemHolder) -> Result<ItemHolder> {
         let ItemHolder::Container(at) = holder else { return Ok(holder) };
+        if furnace_slots(self.region_at(at)?, at.pos).is_some() {
+            return Ok(holder);
+        }
         let parts = container_parts(self.region_at(at)?, at.pos);
         let &pos = parts.first().ok_or(OperationError::NoContainer(at.pos))?;
         Ok(ItemHolder::Container(BlockLocation { pos, ..at }))

@@ -1,6 +1,7 @@
 //! A player's inventory, and the chest that it has open.
 
-use terrane_data::{ItemStack, Text};
+use terrane_data::recipes::Oven;
+use terrane_data::{ItemStack, Text, WindowKind};
 
 use super::Clientbound;
 use crate::writer::Writer;
@@ -66,17 +67,41 @@ impl Clientbound for SetCursor<'_> {
 
 /// Opens a window with 1 to 6 rows of nine slots, followed by the player's own 36.
 #[derive(Clone, Copy, Debug)]
-pub struct OpenChest<'a> {
+pub struct OpenWindow<'a> {
     pub window: i32,
-    pub rows: u8,
+    pub kind: WindowKind,
     pub title: &'a Text,
 }
 
-impl Clientbound for OpenChest<'_> {
+impl Clientbound for OpenWindow<'_> {
     const ID: i32 = 0x3b;
 
     fn write_fields(&self, out: &mut Vec<u8>) {
-        out.var_int(self.window).u8(self.rows - 1).text(self.title);
+        let kind = match self.kind {
+            WindowKind::Chest(rows) => rows - 1,
+            WindowKind::Oven(Oven::BlastFurnace) => 10,
+            WindowKind::Crafting => 12,
+            WindowKind::Oven(Oven::Furnace) => 14,
+            WindowKind::Oven(Oven::Smoker) => 22,
+            WindowKind::Inventory => unreachable!("a client opens that by itself"),
+        };
+        out.var_int(self.window).u8(kind).text(self.title);
+    }
+}
+
+/// Sets one of a window's numbers, such as how far a furnace has got.
+#[derive(Clone, Copy, Debug)]
+pub struct WindowGauge {
+    pub window: i32,
+    pub index: i16,
+    pub value: i16,
+}
+
+impl Clientbound for WindowGauge {
+    const ID: i32 = 0x13;
+
+    fn write_fields(&self, out: &mut Vec<u8>) {
+        out.var_int(self.window).i16(self.index).i16(self.value);
     }
 }
 

@@ -92,6 +92,13 @@ pub enum Play {
         /// Of the point that was clicked, in blocks above the entity's feet.
         height: f32,
     },
+    /// The player has opened or shut the recipe book.
+    RecipeBook,
+    PlaceRecipe {
+        window: i32,
+        recipe: i32,
+        wants_all: bool,
+    },
     Answer(Box<ClientAnswer>),
     /// What the player has written in the sign editor, without control characters or formatting.
     SignText {
@@ -189,6 +196,16 @@ impl Play {
             INTERACT => interact(from)?,
             id @ (CLICK_ACTION | PLUGIN_MESSAGE | RESOURCE_PACK) => read_answer(id, from)?
                 .map_or(Self::Ignored, |answer| Self::Answer(Box::new(answer))),
+            RECIPE_BOOK => {
+                let (_book, _is_open, _is_filtering) =
+                    (from.var_int()?, from.bool()?, from.bool()?);
+                Self::RecipeBook
+            }
+            PLACE_RECIPE => Self::PlaceRecipe {
+                window: from.var_int()?,
+                recipe: from.var_int()?,
+                wants_all: from.bool()?,
+            },
             SIGN_TEXT => sign_text(from)?,
             SPECTATE => Self::Spectate(from.uuid()?),
             // The mode switcher does what the command does, and needs the same permission.
@@ -314,6 +331,10 @@ impl Packet for Play {
                 out.var_int(SIGN_TEXT).block_pos(position).bool(is_front);
                 lines.iter().fold(out, |out, line| out.string(line))
             }
+            Self::RecipeBook => out.var_int(RECIPE_BOOK).u8(0).bool(true).bool(false),
+            Self::PlaceRecipe { window, recipe, wants_all } => {
+                out.var_int(PLACE_RECIPE).var_int(window).var_int(recipe).bool(wants_all)
+            }
             Self::EditBook(ref edit) => write_edit(edit, out),
             Self::Screen(ref request) => request.write(out),
             Self::Spectate(player) => out.var_int(SPECTATE).uuid(player),
@@ -351,6 +372,8 @@ const INPUT: i32 = 0x2b;
 const PONG: i32 = 0x2d;
 const HELD_SLOT: i32 = 0x35;
 const CREATIVE_SLOT: i32 = 0x38;
+const PLACE_RECIPE: i32 = 0x27;
+const RECIPE_BOOK: i32 = 0x2e;
 const SIGN_TEXT: i32 = 0x3d;
 const SWING: i32 = 0x3f;
 const SPECTATE: i32 = 0x40;

@@ -3,26 +3,22 @@
 use std::sync::Arc;
 
 use terrane_data::properties::{CHEST_TYPE, ChestType, OPEN};
-use terrane_data::{
-    Block, BlockPos, BlockState, Hand, Item, ItemStack, SoundCategory, Text, WindowClick,
-};
+use terrane_data::{Block, BlockPos, BlockState, SoundCategory, WindowClick, WindowKind};
 use terrane_scoreboard::CustomStatistic;
 use terrane_world::{
-    BlockBehaviour, Click, Effect, EventKind, Menu, MenuPurpose, Notice, Player, Region,
-    Registries, Slot, size_of_slots,
+    BlockBehaviour, Click, Effect, Menu, MenuPurpose, Player, Region, Registries, Slot,
+    size_of_slots,
 };
 
 use super::chest::{other_half_of_chest, part_chest};
 use super::families::{named, tagged};
+use super::opening::{ask_to_open, is_still_at, may_go_on};
 use super::plain::{Front, oriented};
-use crate::asking::{Asking, guards_allow, is_allowed};
 use crate::cause::Cause;
 use crate::items::{
     ItemLimit, MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, check_chunk, check_growth,
-    pay_for_handling, refuse,
 };
-use crate::menus::{close_menu, move_items, open_menu};
-use crate::reach::{sees_block, stays_near};
+use crate::menus::{move_items, open_menu};
 use crate::setting::set_block;
 use crate::statistics::tally;
 
@@ -138,18 +134,8 @@ impl BlockBehaviour for Container {
 
     fn used(&self, region: &mut Region<'_>, player: &mut Player, click: Click) -> bool {
         let parts = container_parts(region, click.block);
-        // Both halves are asked about, so that a chest that is joined on from outside opens no guarded one.
-        for &part in &parts {
-            let asking = if part == click.block { Asking::Directly } else { Asking::Indirectly };
-            let state = region.block_or_air(part);
-            if !is_allowed(region, player, EventKind::ContainerOpen, (part, state), asking) {
-                return true;
-            }
-        }
         let title_key = if parts.len() == 2 { "container.chestDouble" } else { self.title_key };
-        let name = parts.iter().find_map(|&part| custom_name(region, part));
-        let title = name.unwrap_or_else(|| Text::translate(title_key, []));
-        if parts.iter().all(|&part| unlocks(region, player, part, &title)) {
+        if let Some(title) = ask_to_open(region, player, click.block, &parts, title_key) {
             open_menu(region, player, Arc::new(ContainerMenu(parts)), title);
             tally(region.shard, player, self.opening_statistic, 1);
         }
@@ -166,41 +152,27 @@ impl Menu for ContainerMenu {
         MenuPurpose::Container(self.0[0])
     }
 
-    fn slots(&self, region: &Region<'_>) -> Vec<Slot> {
+    fn kind(&self) -> WindowKind {
+        WindowKind::Chest(3 * self.0.len() as u8)
+    }
+
+    fn slots(&self, region: &Region<'_>, _: &Player) -> Vec<Slot> {
         container_slots(region, &self.0)
     }
 
     fn click(&self, region: &mut Region<'_>, player: &mut Player, click: &WindowClick) {
-        // A guard may have begun since the container was opened. Its handler may also open another
-        // menu, which stays, or change the blocks.
-        let is_allowed =
-            self.0.iter().all(|&at| guards_allow(region, player, EventKind::ContainerOpen, at));
-        if player.window.id() != click.window {
-            return player.window.resend();
+        if !may_go_on(self, &self.0, region, player, click) {
+            return;
         }
-        if !is_allowed || !self.is_within_reach(region, player) {
-            return close_menu(region, player);
-        }
-        let slots = self.slots(region);
+        let slots = self.slots(region, player);
         let check = |region: &Region<'_>, slots: &[Slot]| check_containers(region, &self.0, slots);
         if let Some(slots) = move_items(region, player, click, slots, check) {
             set_container(region, &self.0, &slots);
         }
     }
 
-    /// A player cannot walk with a window open, but can be pushed. One that stays where it is keeps
-    /// the window, whatever is built in between.
     fn is_within_reach(&self, region: &Region<'_>, player: &mut Player) -> bool {
-        if container_parts(region, self.0[0]) != self.0 || !stays_near(player, self.0[0]) {
-            return false;
-        }
-        let here = player.state.pose.position;
-        let Some(open) = &mut player.window.open else { return false };
-        if here.distance_squared(open.seen_from) <= 1.0 {
-            return true;
-        }
-        open.seen_from = here;
-        self.0.iter().any(|&part| sees_block(region, player, part))
+        container_parts(region, self.0[0]) == self.0 && is_still_at(region, player, &self.0)
     }
 
     fn opened(&self, region: &mut Region<'_>) {
@@ -262,30 +234,4 @@ fn count_opener(region: &mut Region<'_>, at: BlockPos, change: i32) {
             at.center(),
         );
     }
-}
-
-/// The name of the item that a container was placed from, if that had one.
-fn custom_name(region: &Region<'_>, at: BlockPos) -> Option<Text> {
-    let components = region.block_entity(at)?.components.clone();
-    ItemStack { item: Item::AIR, count: 1, components }.custom_name()
-}
-
-/// Whether the container has no lock, or the player holds its key. If not, the player is told.
-fn unlocks(region: &mut Region<'_>, player: &mut Player, at: BlockPos, title: &Text) -> bool {
-    let held = region.block_entity(at).map(|held| held.components.clone());
-    let Some(locked) = held.filter(|components| components.has_gained("lock")) else {
-        return true;
-    };
-    let key = player.held(Hand::Main).cloned();
-    let size = locked.size() + key.as_ref().map_or(0, |key| key.components.size());
-    if let Err(why) = pay_for_handling(region, player, size) {
-        refuse(player, why);
-        return false;
-    }
-    let is_unlocked = locked.is_unlocked_by(key.as_ref());
-    if !is_unlocked {
-        player.notify(Notice::ActionBar(Text::translate("container.isLocked", [title.clone()])));
-        region.play_sound("block.chest.locked", SoundCategory::Block, at.center());
-    }
-    is_unlocked
 }

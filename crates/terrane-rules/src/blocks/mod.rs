@@ -4,8 +4,12 @@ mod bed;
 mod chest;
 mod connecting;
 mod container;
+mod crafting_table;
 mod door;
+mod ender_chest;
 mod families;
+mod furnace;
+mod opening;
 mod plain;
 mod sign;
 mod stairs;
@@ -17,6 +21,8 @@ pub use self::container::{CONTAINER_SLOTS, container_parts, container_slots, is_
 pub(crate) use self::container::{Container, check_containers, set_container};
 pub use self::door::open_or_shut;
 pub(crate) use self::families::other_half;
+pub use self::furnace::furnace_slots;
+pub(crate) use self::furnace::{check_furnace, set_furnace};
 pub use self::plain::Plain;
 pub(crate) use self::sign::finish_sign;
 pub use self::sign::{MAX_SIGNS_PER_CHUNK, Sign, SignSide, is_sign};
@@ -30,7 +36,10 @@ pub(crate) fn register(registries: &mut Registries) {
     bed::register(registries);
     connecting::register(registries);
     container::register(registries);
+    crafting_table::register(registries);
     door::register(registries);
+    ender_chest::register(registries);
+    furnace::register(registries);
     sign::register(registries);
     stairs::register(registries);
 }

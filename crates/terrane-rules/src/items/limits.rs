@@ -8,6 +8,8 @@ use terrane_data::{BlockPos, ChunkPos, CollisionBox};
 use terrane_world::{Allowance, EntityState, MAX_INVENTORY_BYTES, Region};
 
 const MIB: usize = 1 << 20;
+/// A furnace that burns is in every save, so it takes little.
+pub(crate) const MAX_FURNACE_BYTES: usize = 64 << 10;
 pub(crate) const MAX_CONTAINER_BYTES: usize = 48 * MIB;
 /// The longest books that the game allows, with three bytes for each character, take 8.3 MiB.
 pub(crate) const MAX_SHULKER_BOX_BYTES: usize = 12 * MIB;
@@ -47,11 +49,13 @@ pub enum ItemLimit {
     #[error("an item that wears has at most {} KiB of data", MAX_WEARING_BYTES >> 10)]
     Wearing,
     #[error(
-        "creative mode makes {} MiB of item data at once, and then {} KiB a second",
+        "a player copies {} MiB of item data at once, and then {} KiB a second",
         COPYING.at_once / MIB,
         COPYING.per_second >> 10
     )]
     Copying,
+    #[error("a furnace holds {} KiB of item data at most", MAX_FURNACE_BYTES >> 10)]
+    Furnace,
     #[error("you have handled very large items too quickly, so wait a moment")]
     Handling,
 }

@@ -19,8 +19,8 @@ pub(crate) use self::giving::{add_items, hand_over, take_items, use_up};
 pub(crate) use self::holding::{may_select, may_swap, select_slot, swap_hands};
 pub use self::limits::ItemLimit;
 pub(crate) use self::limits::{
-    MAX_CONTAINER_BYTES, MAX_SHULKER_BOX_BYTES, MAX_WEARING_BYTES, check_chunk, check_fixtures,
-    check_ground, check_growth, check_inventory,
+    MAX_CONTAINER_BYTES, MAX_FURNACE_BYTES, MAX_SHULKER_BOX_BYTES, MAX_WEARING_BYTES, check_chunk,
+    check_fixtures, check_ground, check_growth, check_inventory,
 };
 pub(crate) use self::throwing::{
     check_throw, drop_everything, may_throw, throw, throw_from, throw_held,

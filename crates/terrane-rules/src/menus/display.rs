@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use terrane_data::WindowClick;
+use terrane_data::{WindowClick, WindowKind};
 use terrane_world::{
     Audience, Detail, EntityMut, Event, EventKind, Menu, MenuPurpose, Player, Region, Slot, Stored,
 };
@@ -20,7 +20,11 @@ impl Menu for DisplayMenu {
         MenuPurpose::Display { owner: &self.owner, name: &self.name, data: &self.data }
     }
 
-    fn slots(&self, _: &Region<'_>) -> Vec<Slot> {
+    fn kind(&self) -> WindowKind {
+        WindowKind::Chest((self.slots.len() / 9) as u8)
+    }
+
+    fn slots(&self, _: &Region<'_>, _: &Player) -> Vec<Slot> {
         self.slots.clone()
     }
 

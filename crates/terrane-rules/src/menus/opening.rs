@@ -5,22 +5,22 @@
 
 use std::sync::Arc;
 
-use terrane_data::Text;
+use terrane_data::{Text, WindowKind};
 use terrane_world::{
     Audience, Detail, EntityMut, Event, EventKind, Menu, MenuPurpose, Notice, OpenMenu, Player,
-    Region,
+    Region, TABLE,
 };
 
 use crate::items::throw_from;
 
 /// Opens a menu in the place of whatever is open.
 pub fn open_menu(region: &mut Region<'_>, player: &mut Player, menu: Arc<dyn Menu>, title: Text) {
-    let rows = (menu.slots(region).len() / 9) as u8;
+    let kind = menu.kind();
     // A display takes over the window of another of its title and size, so the pointer stays where it is.
     if let Some(open) = &mut player.window.open
         && let MenuPurpose::Display { owner, name, .. } = menu.purpose()
         && let MenuPurpose::Display { owner: old_owner, name: old_name, .. } = open.menu.purpose()
-        && (&open.title, open.rows) == (&title, rows)
+        && (&open.title, open.kind) == (&title, kind)
     {
         let is_same = (owner, name) == (old_owner, old_name);
         let old = std::mem::replace(&mut open.menu, menu);
@@ -33,7 +33,8 @@ pub fn open_menu(region: &mut Region<'_>, player: &mut Player, menu: Arc<dyn Men
     menu.opened(region);
     let seen_from = player.state.pose.position;
     player.window.last_id = player.window.last_id % 100 + 1;
-    player.window.open = Some(OpenMenu { menu, title, rows, is_announced: false, seen_from });
+    player.window.open =
+        Some(OpenMenu { menu, title, kind, gauges: Vec::new(), is_announced: false, seen_from });
 }
 
 /// Closes the menu, if one is open, and tells the client.
@@ -98,5 +99,11 @@ fn leave_window(region: &mut Region<'_>, player: &mut Player) {
 fn drop_overflow(region: &mut Region<'_>, player: &mut Player) {
     for slot in player.inventory_mut().stow() {
         throw_from(region, player, slot, u8::MAX);
+    }
+    let is_out_of_sight = player.window.kind() != WindowKind::Crafting;
+    if is_out_of_sight && player.state.inventory.slots[TABLE].iter().any(Option::is_some) {
+        let text =
+            "You have no room for what lay on the crafting table. It is there when you open one.";
+        player.notify(Notice::Chat(text.into()));
     }
 }

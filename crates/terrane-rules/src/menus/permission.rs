@@ -7,7 +7,7 @@ use terrane_world::{
 };
 
 use super::slots::{
-    CLONE, DRAG, GATHER, OFF_HAND_BUTTON, PICK_UP, QUICK_MOVE, SWAP, THROW, WindowSlots,
+    CLONE, DRAG, GATHER, OFF_HAND_BUTTON, PICK_UP, QUICK_MOVE, RECIPE, SWAP, THROW, WindowSlots,
 };
 use crate::items::may_throw;
 
@@ -27,10 +27,15 @@ pub(super) fn may_click(region: &mut Region<'_>, player: &mut Player, click: &Wi
     {
         return false;
     }
-    if region.listens_for(EventKind::ItemDrop) && player.window.id() == click.window {
-        let thrown = thrown_by(region, player, click);
-        let is_allowed = thrown.iter().all(|stack| may_throw(region, player, stack));
-        if !is_allowed || thrown_by(region, player, click) != thrown {
+    let is_heard = region.listens_for(EventKind::ItemDrop) || region.listens_for(EventKind::Craft);
+    if is_heard && player.window.id() == click.window {
+        let [crafted, thrown] = outcome_of(region, player, click);
+        let may_craft = |stack: &ItemStack| {
+            region.allows(EventKind::Craft, player, || Detail::Item { item: stack.clone() })
+        };
+        let is_allowed = crafted.iter().all(may_craft)
+            && thrown.iter().all(|stack| may_throw(region, player, stack));
+        if !is_allowed || outcome_of(region, player, click) != [crafted, thrown] {
             return false;
         }
     }
@@ -45,7 +50,8 @@ fn describe(
     container: Option<BlockPos>,
 ) -> Option<Box<InventoryClick>> {
     let (window, menu_size) = copy_window(region, player);
-    let at = usize::try_from(click.slot).ok().filter(|&at| at < window.shown());
+    let at =
+        usize::try_from(click.slot).ok().filter(|&at| at < window.shown() && click.mode != RECIPE);
     let (action, is_right) = match click.mode {
         PICK_UP => ("click", click.button == 1),
         QUICK_MOVE => ("shift_click", click.button == 1),
@@ -54,6 +60,7 @@ fn describe(
         THROW => ("throw", false),
         DRAG if at.is_some() => ("drag", click.button == RIGHT_DRAG_BUTTON),
         GATHER => ("gather", false),
+        RECIPE => ("recipe", false),
         _ => return None,
     };
     let swap_slot = match (click.mode, click.button) {
@@ -63,7 +70,7 @@ fn describe(
     };
     let slot = at.map(|at| match at.checked_sub(menu_size) {
         None => ClickedSlot::Container(at),
-        Some(own) if window.is_inventory => ClickedSlot::Own(own),
+        Some(own) if window.is_inventory() => ClickedSlot::Own(own),
         Some(own) => ClickedSlot::Own(BACKPACK.start + own),
     });
     let item = at.and_then(|at| window.slots[at].clone());
@@ -71,15 +78,17 @@ fn describe(
     Some(Box::new(InventoryClick { action, is_right, container, slot, item, cursor, swap_slot }))
 }
 
-fn thrown_by(region: &Region<'_>, player: &Player, click: &WindowClick) -> Vec<ItemStack> {
+/// What the click would craft, and what it would throw.
+fn outcome_of(region: &Region<'_>, player: &Player, click: &WindowClick) -> [Vec<ItemStack>; 2] {
     let (mut window, _) = copy_window(region, player);
     window.click(click.slot, click.button, click.mode, &mut player.window.drag.clone());
-    window.thrown
+    [window.crafted, window.thrown]
 }
 
 /// Also gives how many of the slots are the menu's.
 fn copy_window(region: &Region<'_>, player: &Player) -> (WindowSlots, usize) {
-    let menu_slots = player.window.menu().map(|menu| menu.slots(region)).unwrap_or_default();
+    let menu_slots =
+        player.window.menu().map(|menu| menu.slots(region, player)).unwrap_or_default();
     let menu_size = menu_slots.len();
     (WindowSlots::new(menu_slots, player), menu_size)
 }

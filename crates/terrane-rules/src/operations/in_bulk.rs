@@ -100,7 +100,7 @@ fn check_room(
     let replaced =
         || before.held.iter().filter(|(at, _)| new.blocks[new.area.index_of(*at)].is_some());
     let size = |(_, held): &(BlockPos, BlockEntity)| held.size();
-    let has_data = |(_, held): &&(BlockPos, BlockEntity)| held.data.is_some();
+    let has_data = |(_, held): &&(BlockPos, BlockEntity)| held.has_shown_data();
     let grown = new.held.iter().map(size).sum::<usize>().saturating_sub(replaced().map(size).sum());
     let at = new.area.min;
     check_chunk(region, at, grown).map_err(OperationError::TooLarge)?;

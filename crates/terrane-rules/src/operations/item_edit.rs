@@ -5,7 +5,10 @@ use terrane_world::{Inventory, Player, Region, Slot, size_of_slots, spread};
 
 use super::error::{OperationError, check_stack};
 use super::on_entities::count_items;
-use crate::blocks::{check_containers, container_parts, container_slots, set_container};
+use crate::blocks::{
+    check_containers, check_furnace, container_parts, container_slots, furnace_slots,
+    set_container, set_furnace,
+};
 use crate::items::{add_items, check_inventory, take_items};
 
 /// A copy of some slots. Its changes count once it is stored. After an error, drop it.
@@ -17,6 +20,10 @@ pub enum ItemEdit {
         parts: Vec<BlockPos>,
         slots: Vec<Slot>,
     },
+    Furnace {
+        at: BlockPos,
+        slots: Vec<Slot>,
+    },
 }
 
 impl ItemEdit {
@@ -25,6 +32,9 @@ impl ItemEdit {
     }
 
     pub fn of_container(region: &Region<'_>, at: BlockPos) -> Result<Self, OperationError> {
+        if let Some(slots) = furnace_slots(region, at) {
+            return Ok(Self::Furnace { at, slots });
+        }
         let parts = container_parts(region, at);
         if parts.is_empty() {
             return Err(OperationError::NoContainer(at));
@@ -36,7 +46,7 @@ impl ItemEdit {
     pub fn slots(&self) -> &[Slot] {
         match self {
             Self::Inventory(inventory) => &inventory.slots,
-            Self::Container { slots, .. } => slots,
+            Self::Container { slots, .. } | Self::Furnace { slots, .. } => slots,
         }
     }
 
@@ -46,7 +56,7 @@ impl ItemEdit {
         }
         let slots = match self {
             Self::Inventory(inventory) => &mut inventory.slots[..],
-            Self::Container { slots, .. } => slots,
+            Self::Container { slots, .. } | Self::Furnace { slots, .. } => slots,
         };
         *slots.get_mut(slot).ok_or(OperationError::NoSuchSlot)? = stack;
         Ok(())
@@ -57,7 +67,7 @@ impl ItemEdit {
         check_stack(&sample.with_count(1), 1)?;
         let left = add_items(sample, count, |stack| match self {
             Self::Inventory(inventory) => inventory.take_back(stack),
-            Self::Container { slots, .. } => {
+            Self::Container { slots, .. } | Self::Furnace { slots, .. } => {
                 let order = 0..slots.len();
                 spread(stack, slots, order);
             }
@@ -76,7 +86,7 @@ impl ItemEdit {
             Self::Inventory(inventory) => {
                 take_items(&mut inventory.slots, Inventory::taking_order(), wanted, most)
             }
-            Self::Container { slots, .. } => {
+            Self::Container { slots, .. } | Self::Furnace { slots, .. } => {
                 let order = 0..slots.len();
                 take_items(slots, order, wanted, most)
             }
@@ -95,6 +105,7 @@ impl ItemEdit {
                 check_inventory(size_of_slots(before.slots()), inventory.size())
             }
             Self::Container { parts, slots } => check_containers(region, parts, slots),
+            Self::Furnace { at, slots } => check_furnace(region, *at, slots),
         };
         allowed.map_err(OperationError::TooLarge)
     }
@@ -106,6 +117,7 @@ impl ItemEdit {
                 player.expect("an inventory has a player").inventory_mut().slots = inventory.slots
             }
             Self::Container { parts, slots } => set_container(region, &parts, &slots),
+            Self::Furnace { at, slots } => set_furnace(region, at, slots),
         }
     }
 }

@@ -62,6 +62,13 @@ terrane.on("sneak", function(ctx: Context, event: terrane.SneakEvent)
 	end
 end)
 
+-- Ingots are for the shop.
+terrane.on("craft", function(ctx: Context, event: terrane.CraftEvent)
+	if places.is_arena(ctx:world()) then
+		event:cancel()
+	end
+end)
+
 terrane.on("food", function(ctx: Context, event: terrane.FoodEvent)
 	if places.is_arena(ctx:world()) and event.to < event.from then
 		event:cancel()

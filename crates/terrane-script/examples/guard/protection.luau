@@ -50,10 +50,13 @@ terrane.on("item_drop", GUARD, function(ctx: Context, event: terrane.ItemDropEve
 	check(ctx, event, event.player.position, "items")
 end)
 
+-- The last words of their names.
+local CONTAINERS = { "chest", "barrel", "box", "furnace", "smoker" }
+
 -- Building and opening begin with a right click, so their flags allow that too.
 terrane.on("block_use", GUARD, function(ctx: Context, event: terrane.BlockEvent)
 	local area = areas.at(ctx, event.position)
-	local is_container = event.block:match("chest$") or event.block:match("barrel$") or event.block:match("shulker_box$")
+	local is_container = table.find(CONTAINERS, event.block:match("[^_]+$") or "")
 	if area and not areas.flag(area, "build") and not (is_container and areas.flag(area, "containers")) then
 		check(ctx, event, event.position, "use")
 	end

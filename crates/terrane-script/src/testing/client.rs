@@ -14,6 +14,9 @@ use terrane_server::{Client, ClientInput};
 use terrane_view::ClientSink;
 use terrane_world::Sidebar;
 
+/// The protocol id of its kind. The kinds below 6 are chests, and the others here are ovens.
+const CRAFTING_WINDOW: u8 = 12;
+
 /// Older lines of chat are forgotten.
 const MAX_LINES: usize = 100_000;
 
@@ -162,9 +165,14 @@ impl FakeClient {
     fn obey_window(&mut self, id: i32, from: &mut Reader<'_>) -> Option<()> {
         match id {
             wire::HeldSlot::ID => self.held_slot = from.u8().ok()?,
-            wire::OpenChest::ID => {
-                let (window, rows) = (from.var_int().ok()?, usize::from(from.u8().ok()?) + 1);
-                self.menu = Some(Menu { window, size: 9 * rows, title: text(from)? });
+            wire::OpenWindow::ID => {
+                let window = from.var_int().ok()?;
+                let size = match from.u8().ok()? {
+                    rows @ 0..6 => 9 * (usize::from(rows) + 1),
+                    CRAFTING_WINDOW => 10,
+                    _ => 3,
+                };
+                self.menu = Some(Menu { window, size, title: text(from)? });
             }
             wire::CloseWindow::ID => self.menu = None,
             wire::WindowItems::ID => {

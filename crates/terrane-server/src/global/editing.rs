@@ -25,7 +25,7 @@ use crate::game::{CellMessage, Game};
 const CELLS_AT_ONCE: usize = 4;
 
 /// An edit rests for the rest of a beat after so many blocks, which take about a third of a tick.
-const BLOCKS_PER_BEAT: usize = 200_000;
+const BLOCKS_PER_BEAT: usize = 125_000;
 /// What a chunk's step costs by itself, in blocks.
 const CHUNK_COST: usize = 256;
 

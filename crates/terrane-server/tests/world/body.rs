@@ -1,6 +1,7 @@
 //! Moving, falling, drowning and hunger.
 
 mod arrival;
+mod effects;
 mod lag;
 mod out_of_sight;
 mod speed;

@@ -167,7 +167,7 @@ fn copies_run_out_and_joining_again_brings_no_more() {
     let ann = kit.join_at("ann", 40.5, 40.5);
     let thrown = clone_and_throw(&mut kit, ann);
     assert!((60..=65).contains(&thrown), "{thrown}");
-    assert!(kit.was_refused(ann, "creative mode makes 64 MiB"));
+    assert!(kit.was_refused(ann, "a player copies 64 MiB"));
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod building;
 mod combat;
 mod conservation;
 mod containers;
+mod cooking;
+mod crafting;
 mod criteria;
 #[path = "../common/first_world.rs"]
 mod first_world;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use terrane_data::{BlockPos, GameMode};
-use terrane_protocol::clientbound::{ActionBar, OpenChest, SystemChat};
+use terrane_protocol::clientbound::{ActionBar, OpenWindow, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
 
 use crate::actor::{Who, dig, item};
@@ -84,7 +84,7 @@ fn a_chest_has_its_items_contents_and_name_and_spills_the_contents() {
     kit.give_stack(ann, &stack("chest", json!({ "container": contents, "custom_name": "Vault" })));
     kit.touch(ann, at(1, -1, 0));
     kit.touch(ann, PLACE);
-    assert!(kit.seen(ann).was_told::<OpenChest<'_>>("Vault"));
+    assert!(kit.seen(ann).was_told::<OpenWindow<'_>>("Vault"));
     assert_eq!(kit.seen(ann).slots[26], Some((item("diamond"), 3)));
     kit.mine(ann, PLACE);
     let named = stack("chest", json!({ "custom_name": "Vault" }));
@@ -114,7 +114,7 @@ fn a_locked_chest_opens_from_neither_half_without_its_key() {
     kit.send(ann, [Play::HeldSlot(1)]);
     kit.touch(ann, at(1, -1, 2));
     [0, 1].into_iter().for_each(|x| kit.touch(ann, at(x, 0, 2)));
-    assert_eq!(kit.seen(ann).count::<OpenChest<'_>>(), 0);
+    assert_eq!(kit.seen(ann).count::<OpenWindow<'_>>(), 0);
     assert!(kit.seen(ann).was_told::<ActionBar<'_>>("container.isLocked"));
     kit.send(ann, [Play::HeldSlot(2)]);
     kit.touch(ann, at(1, 0, 2));

@@ -97,8 +97,13 @@ impl TerrainView {
         edited: &EditedCells,
         changes: &mut Vec<LightChange>,
     ) {
+        if cell.changes.blocks.is_empty() {
+            return;
+        }
+        self.upkeep.schedule();
+        // A cell's light reaches fewer than 8 chunks across, so each of those has its own place here.
+        let mut by_chunk = [[None; 8]; 8];
         for &BlockChange { at, before, after } in &cell.changes.blocks {
-            self.upkeep.schedule();
             if before.optics() == after.optics() {
                 continue;
             }
@@ -107,8 +112,18 @@ impl TerrainView {
                 BuildHasherDefault::<DefaultHasher>::default().hash_one((at, state.optics()))
             };
             let hash = hash(before) ^ hash(after);
-            changes.extend(chunks_in_reach(at).map(|chunk| LightChange { chunk, hash }));
+            for chunk in chunks_in_reach(at) {
+                let place = &mut by_chunk[chunk.x as usize % 8][chunk.z as usize % 8];
+                place.get_or_insert((chunk, 0)).1 ^= hash;
+            }
         }
+        changes.extend(
+            by_chunk
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|(chunk, hash)| LightChange { chunk, hash }),
+        );
     }
 
     pub fn note_light_change(&mut self, LightChange { chunk, hash }: LightChange) {

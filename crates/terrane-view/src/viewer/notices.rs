@@ -4,8 +4,8 @@ use terrane_data::entity_options::FLY_SPEED;
 use terrane_data::{EntityId, GameMode, Hand};
 use terrane_protocol::clientbound::{
     Abilities, ActionBar, AddEffect, BlockChange, CloseDialog, CloseWindow, DeathScreen,
-    EntityStatus, EntityVelocity, GameEvent, HeldSlot, HotbarSlot, HurtTilt, OpenBook,
-    OpenSignEditor, Ping, RemoveEffect, Respawn, ShowDialog, SyncPosition, SystemChat,
+    EntityStatus, EntityVelocity, GameEvent, GhostRecipe, HeldSlot, HotbarSlot, HurtTilt, OpenBook,
+    OpenSignEditor, Ping, RecipeBook, RemoveEffect, Respawn, ShowDialog, SyncPosition, SystemChat,
 };
 use terrane_terrain::GeneratorKind;
 use terrane_world::{ActiveEffect, News, Notice, Player, Region, Shard, World};
@@ -114,6 +114,8 @@ impl Viewer {
                 self.entities.rides.unseat(entity, self.settings.framing, &mut self.out)
             }
             Notice::CloseWindow(window) => self.send(&CloseWindow(window)),
+            Notice::RecipeBook => self.send(&RecipeBook),
+            Notice::GhostRecipe { window, recipe } => self.send(&GhostRecipe { window, recipe }),
             Notice::HeldSlot => self.send(&HeldSlot(player.state.inventory.selected)),
             Notice::Abilities => self.send_abilities(player),
             Notice::Posture => self.send(&player_metadata(player, &self.looks.client)),

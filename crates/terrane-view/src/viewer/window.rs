@@ -2,7 +2,9 @@
 //! the difference. Stacks with much data follow one by one, as the client's reading allows.
 
 use terrane_data::ItemStack;
-use terrane_protocol::clientbound::{HeldSlot, OpenChest, SetCursor, SetSlot, WindowItems};
+use terrane_protocol::clientbound::{
+    HeldSlot, OpenWindow, SetCursor, SetSlot, WindowGauge, WindowItems,
+};
 use terrane_rules::items::pay_for_handling;
 use terrane_rules::menus::WindowSlots;
 use terrane_world::{Player, Region, Slot};
@@ -32,14 +34,23 @@ impl Viewer {
         let window = player.window.id();
         if let Some(open) = player.window.open.as_mut().filter(|open| !open.is_announced) {
             open.is_announced = true;
-            self.send(&OpenChest { window, rows: open.rows, title: &open.title });
+            self.send(&OpenWindow { window, kind: open.kind, title: &open.title });
         }
         let client = &player.window.client;
         let is_outdated = client.slots.is_empty() || client.is_creative != player.is_creative();
         if std::mem::take(&mut player.window.may_differ) || is_outdated || window != 0 {
             let menu_slots =
-                player.window.menu().map(|menu| menu.slots(region)).unwrap_or_default();
+                player.window.menu().map(|menu| menu.slots(region, player)).unwrap_or_default();
             self.show_window(player, window, menu_slots, Some(region));
+        }
+        if let Some(open) = &mut player.window.open {
+            let gauges = open.menu.gauges(region);
+            for (index, &value) in gauges.iter().enumerate() {
+                if open.gauges.get(index) != Some(&value) {
+                    self.send(&WindowGauge { window, index: index as i16, value });
+                }
+            }
+            open.gauges = gauges;
         }
     }
 
@@ -62,6 +73,7 @@ impl Viewer {
         region: Option<&Region<'_>>,
     ) {
         let copy = WindowSlots::new(menu_slots, player);
+        copy.remember_craft(&mut player.window);
         let shown = copy.shown();
         let actual: Vec<Slot> = copy.slots[..shown]
             .iter()
@@ -74,6 +86,8 @@ impl Viewer {
             paced_bytes: Backlog(self.sink.backlog_bytes()).room_for_stacks(),
             region,
         };
+        let awaits_result =
+            std::mem::take(&mut player.window.client.awaits_result) && !sent.is_empty();
         if sent.is_empty() {
             for slot in &actual {
                 sent.push(slot.clone().filter(|it| !is_large(it) && budget.spend(player, it)));
@@ -92,7 +106,8 @@ impl Viewer {
                 slot = None;
                 player.window.may_differ = true;
             }
-            if sent[at] == slot {
+            let is_owed = at == 0 && awaits_result && slot.as_ref().is_none_or(|it| !is_large(it));
+            if sent[at] == slot && !is_owed {
                 continue;
             }
             if at == shown {

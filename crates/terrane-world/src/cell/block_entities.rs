@@ -26,6 +26,11 @@ pub trait BlockData: Any + Send + Sync {
     /// The name that it is saved under.
     fn kind(&self) -> &'static str;
 
+    /// Whether clients are sent it with its chunk.
+    fn is_shown(&self) -> bool {
+        true
+    }
+
     /// Its saved form. Every later version of the kind must be able to read it.
     fn to_json(&self) -> String;
 }
@@ -57,6 +62,10 @@ impl BlockEntity {
     /// The size of all the item data in it.
     pub fn size(&self) -> usize {
         self.components.size() + size_of_slots(&self.slots)
+    }
+
+    pub fn has_shown_data(&self) -> bool {
+        self.data.as_ref().is_some_and(|data| data.is_shown())
     }
 
     /// Its data, if that is a `T`.
@@ -98,7 +107,7 @@ impl BlockEntities {
         self.totals.get(&chunk).map_or(0, |totals| totals.size)
     }
 
-    /// How many blocks of a chunk have [`BlockData`].
+    /// How many blocks of a chunk have [`BlockData`] that is shown.
     pub fn with_data_in(&self, chunk: ChunkPos) -> usize {
         self.totals.get(&chunk).map_or(0, |totals| totals.with_data)
     }
@@ -134,6 +143,6 @@ impl BlockEntities {
 impl Totals {
     fn of(entity: Option<&BlockEntity>) -> Self {
         let Some(entity) = entity else { return Self::default() };
-        Self { size: entity.size(), with_data: entity.data.is_some().into() }
+        Self { size: entity.size(), with_data: entity.has_shown_data().into() }
     }
 }

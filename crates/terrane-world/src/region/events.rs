@@ -47,6 +47,7 @@ pub enum EventKind {
     DialogAnswer,
     ResourcePack,
     PluginMessage,
+    Craft,
     /// One that a plugin has declared. Its name is in its detail.
     Custom,
 }
@@ -94,7 +95,7 @@ pub trait Listener: Sync {
 
 impl EventKind {
     /// Every kind of the game's own, with the name that scripts use.
-    pub const ALL: [(Self, &str); 39] = [
+    pub const ALL: [(Self, &str); 40] = [
         (Self::Start, "start"),
         (Self::Stop, "stop"),
         (Self::Join, "join"),
@@ -134,6 +135,7 @@ impl EventKind {
         (Self::DialogAnswer, "dialog_answer"),
         (Self::ResourcePack, "resource_pack"),
         (Self::PluginMessage, "plugin_message"),
+        (Self::Craft, "craft"),
     ];
 
     /// The name that scripts use.
@@ -153,7 +155,7 @@ impl EventKind {
             Chat | BlockBreak | BlockPlace | BlockUse | BlockHit | ContainerOpen | Damage
             | Teleport | Login | PlayerCommand | Move | HeldItem | ItemUse | EntityUse
             | SignChange | ItemDrop | ItemPickup | InventoryClick | Food | ProjectileLaunch
-            | EntityHit | EntityPlace | Custom => true,
+            | EntityHit | EntityPlace | Craft | Custom => true,
             Start | Stop | Join | Quit | Death | Respawn | MenuClick | MenuClose | WorldChange
             | WorldCreate | WorldRemove | ServerPing | Sneak | ProjectileHit | DialogAnswer
             | ResourcePack | PluginMessage => false,

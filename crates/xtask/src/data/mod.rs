@@ -8,6 +8,7 @@ mod health;
 mod items;
 mod light;
 mod play;
+mod recipes;
 mod registries;
 mod sources;
 mod tags;
@@ -63,6 +64,7 @@ pub fn generate() -> Result<()> {
     entities::write(&out, &entities)?;
     play::write_mining(&out, &blocks, &tags["minecraft:block"])?;
     play::write_motion(&out, &blocks, &tags["minecraft:block"])?;
+    recipes::write(&out, &sources, &item_names, &tags["minecraft:item"])?;
     play::write_foods(&out, &sources, &items)?;
     play::write_sounds(&out, &sources)?;
     components::write(&out, &sources, &item_names)?;

@@ -71,7 +71,7 @@ impl Sources {
              English strings.\n\n\
              | Package | Licence | Gives |\n|---|---|---|\n\
              | [minecraft-data](https://github.com/PrismarineJS/minecraft-data) {version}, by \
-             PrismarineJS | MIT | blocks, collision shapes, items, foods, entities, sounds, English strings, \
+             PrismarineJS | MIT | blocks, collision shapes, items, foods, recipes, entities, sounds, English strings, \
              synced registries |\n\
              | [azalea-registry](https://github.com/azalea-rs/azalea) {AZALEA_VERSION}, by the \
              Azalea project | MIT | block, item, entity-type and fluid tags, small built-in registries |\n\

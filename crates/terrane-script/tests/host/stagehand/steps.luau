@@ -140,6 +140,12 @@ function steps.jail(ctx, player)
 	ctx:add_tag(player, "jailed")
 end
 
+function steps.stock_furnace(ctx)
+	ctx:set_block(at(2, -60, 0), "smoker")
+	ctx:set_item(at(2, -60, 0), 1, { item = "cod", count = 2 })
+	ctx:set_item(at(2, -60, 0), 2, "coal")
+end
+
 function steps.undeclared(ctx)
 	fails("uses", ctx.run_command, ctx, "say hello")
 end

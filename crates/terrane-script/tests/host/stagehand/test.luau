@@ -232,3 +232,13 @@ test.case("a guarded frame is not built over, and holds no more than a stack", f
 	test.equal((world:block(place)), "air")
 	test.contains(world:console('summon item_frame 3 -60 0 {Item:{id:"bow",count:2}}'), "has 1 at most")
 end)
+
+test.case("a plugin stocks a furnace, and a player empties it", function(world)
+	local ann = world:join("ann")
+	step(ann, "stock_furnace")
+	world:tick(200)
+	ann:use({ x = 2, y = -60, z = 0 })
+	test.equal(ann:menu().items, { [3] = { item = "cooked_cod", count = 2 } })
+	ann:click(3, { shift = true })
+	test.equal(ann:count("cooked_cod"), 2)
+end)

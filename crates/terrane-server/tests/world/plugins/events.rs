@@ -2,7 +2,7 @@
 
 use terrane_data::{GameMode, Text};
 use terrane_plugins::{Handler, ItemHolder, PluginStatus, Target};
-use terrane_protocol::clientbound::{OpenChest, PlayerChat, SystemChat};
+use terrane_protocol::clientbound::{OpenWindow, PlayerChat, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
 use terrane_server::{EntityContext, TaskError};
 use terrane_world::{Detail, EventKind};
@@ -43,7 +43,7 @@ fn attempt(stage: &mut Stage, ann: Who, kind: EventKind) -> bool {
         EventKind::BlockUse | EventKind::ContainerOpen => {
             stage.set(HOME, "chest");
             stage.touch(ann, HOME);
-            stage.seen(ann).count::<OpenChest<'_>>() == 1
+            stage.seen(ann).count::<OpenWindow<'_>>() == 1
         }
         EventKind::Damage => {
             let (bob, before) = (stage.join_at("bob", 0.5, 2.5), stage.seen(ann).health);

@@ -7,7 +7,7 @@ use serde_json::json;
 use terrane_data::{BlockPos, GameMode};
 use terrane_plugins::Target::Block;
 use terrane_plugins::{Handler, ItemHolder, PluginStatus};
-use terrane_protocol::clientbound::{OpenChest, SignText, SystemChat};
+use terrane_protocol::clientbound::{OpenWindow, SignText, SystemChat};
 use terrane_protocol::serverbound::{DigAction, Play};
 use terrane_world::{Detail, EventKind};
 
@@ -81,7 +81,7 @@ fn using_one_half_asks_about_the_other() {
             stage.touch(ann, HOME);
             let is_used = stage.block(other.0) != built[1]
                 || stage.seen(ann).was_told::<SystemChat<'_>>("set_spawn")
-                || stage.seen(ann).count::<OpenChest<'_>>() > 0;
+                || stage.seen(ann).count::<OpenWindow<'_>>() > 0;
             assert_eq!(is_used, !is_guarded, "{own}");
         }
     }

@@ -4,7 +4,7 @@ use serde_json::json;
 use terrane_data::Text;
 use terrane_plugins::ChestMenu;
 use terrane_plugins::Target::Global;
-use terrane_protocol::clientbound::{DisplayObjective, OpenChest, ResetScore, Score};
+use terrane_protocol::clientbound::{DisplayObjective, OpenWindow, ResetScore, Score};
 use terrane_scoreboard::DisplaySlot;
 use terrane_world::{Detail, EventKind, Sidebar};
 
@@ -40,7 +40,7 @@ fn a_menu_gives_nothing_away_and_its_clicks_go_to_its_own_plugin() {
     }
     assert_eq!(stage.noted(), ["shop 7 4 true false", "shop 7 4 false true"]);
     assert_eq!(stage.seen(ann).slots[4], Some((item("diamond"), 2)));
-    assert_eq!(stage.seen(ann).count::<OpenChest<'_>>(), 1);
+    assert_eq!(stage.seen(ann).count::<OpenWindow<'_>>(), 1);
     stage.within(player("ann"), |it| it.close_menu(it.subject())).unwrap();
     assert_eq!(stage.seen(ann).window, 0);
     assert_eq!((stage.count(ann, "diamond"), stage.count(ann, "stone")), (0, 1));
@@ -57,7 +57,7 @@ fn a_menu_that_is_opened_at_joining_or_over_a_full_cursor_shows_and_loses_nothin
     assert_eq!((stage.seen(bob).carried, stage.count(bob, "stone")), (None, 5));
     stage.listen(on(EventKind::Join), |it, _, _| Ok(it.open_menu(it.subject(), menu(1))?));
     let ann = stage.join("ann");
-    assert_eq!((stage.seen(ann).count::<OpenChest<'_>>(), stage.seen(ann).slots.len()), (1, 45));
+    assert_eq!((stage.seen(ann).count::<OpenWindow<'_>>(), stage.seen(ann).slots.len()), (1, 45));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use terrane_regions::Inbox;
 
 use super::effects::Effects;
 use super::hands::{Cooldown, ItemUse, Mining};
-use super::inventory::Inventory;
+use super::inventory::{Inventory, TABLE};
 use super::known_chunks::KnownChunks;
 use super::movement::Movement;
 use super::notices::Notice;
@@ -205,6 +205,8 @@ impl Player {
             published,
         };
         state.inventory.stow_cursor();
+        // A crafting table that was open at the last save has closed.
+        let has_overflow = state.inventory.slots[TABLE].iter().any(Option::is_some);
         let player = Self {
             handle: Arc::new(handle),
             shown: Shown::new(state.pose),
@@ -221,7 +223,7 @@ impl Player {
             movement: Movement::default(),
             sneaking: false,
             sprinting: false,
-            window: Window::default(),
+            window: Window { has_overflow, ..Window::default() },
             dialog: None,
             dialog_serial: 0,
             riding: None,

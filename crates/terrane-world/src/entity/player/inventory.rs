@@ -15,6 +15,9 @@ pub const HOTBAR: Range<usize> = 36..45;
 pub const OFF_HAND: usize = 45;
 /// What the cursor carries is kept, and saved, as one more slot.
 pub const CURSOR: usize = 46;
+/// So is the grid of a crafting table, while the player has one open.
+pub const TABLE: Range<usize> = 47..56;
+pub const ENDER_SLOTS: usize = 27;
 
 /// The most item data that an inventory takes in. A shulker box of 27 books, each with 100 pages that
 /// fill the screen, takes about 1 MiB.
@@ -22,7 +25,9 @@ pub const MAX_INVENTORY_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 pub struct Inventory {
-    pub slots: [Slot; CURSOR + 1],
+    pub slots: [Slot; TABLE.end],
+    /// What the player keeps in ender chests. It has no slots until it is used.
+    pub ender: Vec<Slot>,
     /// A hotbar slot, from 0 to 8.
     pub selected: u8,
     /// The shard's age at which the allowance for copying items is whole again.
@@ -34,8 +39,12 @@ pub fn slot_of(part: BodyPart) -> usize {
 }
 
 impl Inventory {
-    pub const EMPTY: Self =
-        Self { slots: [const { None }; CURSOR + 1], selected: 0, copying_whole_at: Duration::ZERO };
+    pub const EMPTY: Self = Self {
+        slots: [const { None }; TABLE.end],
+        ender: Vec::new(),
+        selected: 0,
+        copying_whole_at: Duration::ZERO,
+    };
 
     pub fn hand_slot(&self, hand: Hand) -> usize {
         if hand == Hand::Main { HOTBAR.start + usize::from(self.selected) } else { OFF_HAND }
@@ -108,7 +117,7 @@ impl Inventory {
 
     /// Puts away what is on the cursor and the crafting grid, and returns the slots of what does not fit.
     pub fn stow(&mut self) -> Vec<usize> {
-        let places = CRAFTING.chain([CURSOR]);
+        let places = CRAFTING.chain(TABLE).chain([CURSOR]);
         for at in places.clone() {
             self.put_away(at);
         }
@@ -117,7 +126,7 @@ impl Inventory {
 
     /// Every slot that items can be taken from, in the order of taking.
     pub fn taking_order() -> impl Iterator<Item = usize> {
-        storage().chain(ARMOUR).chain([OFF_HAND, CURSOR]).chain(CRAFTING)
+        storage().chain(ARMOUR).chain([OFF_HAND, CURSOR]).chain(CRAFTING).chain(TABLE)
     }
 
     fn put_away(&mut self, at: usize) {

@@ -15,7 +15,8 @@ pub use self::body::{News, Player, PlayerState, Presence, Profile, SpawnPoint};
 pub use self::effects::{ActiveEffect, Effects};
 pub use self::hands::{Cooldown, Dig, ItemUse, Mining};
 pub use self::inventory::{
-    ARMOUR, BACKPACK, CRAFTING, CURSOR, HOTBAR, Inventory, MAX_INVENTORY_BYTES, OFF_HAND, slot_of,
+    ARMOUR, BACKPACK, CRAFTING, CURSOR, ENDER_SLOTS, HOTBAR, Inventory, MAX_INVENTORY_BYTES,
+    OFF_HAND, TABLE, slot_of,
 };
 pub use self::known_chunks::KnownChunks;
 pub use self::lifted::Lifted;

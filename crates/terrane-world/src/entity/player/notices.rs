@@ -40,6 +40,12 @@ pub enum Notice {
     /// A client takes no position while it rides, so it hears of this at once.
     Dismounted,
     CloseWindow(i32),
+    RecipeBook,
+    /// The player has asked for a recipe whose ingredients they lack.
+    GhostRecipe {
+        window: i32,
+        recipe: terrane_data::recipes::Listed,
+    },
     /// The client is to be told again which slot of the hotbar is in hand.
     HeldSlot,
     /// The client is to be told again whether it may fly, and does.

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use terrane_data::{BlockPos, Text, Vec3, WindowClick};
+use terrane_data::recipes::Craft;
+use terrane_data::{BlockPos, Text, Vec3, WindowClick, WindowKind};
 
 use super::body::Player;
 use super::lifted::Lifted;
@@ -18,8 +19,15 @@ use crate::slots::Slot;
 pub trait Menu: Send + Sync {
     fn purpose(&self) -> MenuPurpose<'_>;
 
-    /// A copy of its own slots. There are nine for each row.
-    fn slots(&self, region: &Region<'_>) -> Vec<Slot>;
+    fn kind(&self) -> WindowKind;
+
+    /// A copy of its own slots, as this player sees them. The result of crafting is empty.
+    fn slots(&self, region: &Region<'_>, player: &Player) -> Vec<Slot>;
+
+    /// The numbers that its window shows, such as how far a furnace has got.
+    fn gauges(&self, _region: &Region<'_>) -> Vec<i16> {
+        Vec::new()
+    }
 
     /// Acts on a click anywhere in its window.
     fn click(&self, region: &mut Region<'_>, player: &mut Player, click: &WindowClick);
@@ -57,12 +65,18 @@ pub struct Window {
     pub closed_menus: Vec<Arc<dyn Menu>>,
     /// Whether a window has closed with items that found no room, and that have yet to be dropped.
     pub has_overflow: bool,
+    /// A crafting grid, and what that makes. Working it out can take as long as reading a book.
+    pub last_craft: Option<Box<(Vec<Slot>, Option<Craft>)>>,
+    /// Whether the client has been sent the recipe book.
+    pub has_recipes: bool,
 }
 
 pub struct OpenMenu {
     pub menu: Arc<dyn Menu>,
     pub title: Text,
-    pub rows: u8,
+    pub kind: WindowKind,
+    /// Those that the client has been sent.
+    pub gauges: Vec<i16>,
     /// Whether the client has been told of its window.
     pub is_announced: bool,
     /// Where the player last was with the menu's block in sight.
@@ -83,6 +97,8 @@ pub struct ClientWindow {
     pub state_id: i32,
     /// The cursor is last. The list is empty if the client's copy is not known.
     pub slots: Vec<Slot>,
+    /// Whether it has changed its crafting grid. It is then told the result, even if that is the same.
+    pub awaits_result: bool,
     /// Whether they were sent for creative mode.
     pub is_creative: bool,
 }
@@ -91,6 +107,10 @@ impl Window {
     /// The number by which the client knows it.
     pub fn id(&self) -> i32 {
         if self.open.is_some() { self.last_id } else { 0 }
+    }
+
+    pub fn kind(&self) -> WindowKind {
+        self.open.as_ref().map_or(WindowKind::Inventory, |open| open.kind)
     }
 
     pub fn menu(&self) -> Option<Arc<dyn Menu>> {

@@ -6,7 +6,7 @@ use terrane_plugins::plugin_slot;
 use terrane_world::{self as world, ClickedSlot, Detail};
 
 use super::{
-    EntityUse, HeldItem, InventoryClick, ItemDrop, ItemPickup, ItemUse, MenuClick, MenuClose,
+    Craft, EntityUse, HeldItem, InventoryClick, ItemDrop, ItemPickup, ItemUse, MenuClick, MenuClose,
 };
 use crate::api::{Context, DataKind, EntityInfo, Item, Position, Result};
 
@@ -55,6 +55,13 @@ impl EntityUse {
 
 impl ItemDrop {
     /// What is thrown.
+    pub fn item(&self) -> Item {
+        Item::of(detail!(&self.0.event.detail, Item.item))
+    }
+}
+
+impl Craft {
+    /// What is made.
     pub fn item(&self) -> Item {
         Item::of(detail!(&self.0.event.detail, Item.item))
     }

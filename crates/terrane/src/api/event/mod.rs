@@ -302,6 +302,8 @@ events! {
     ResourcePack: player;
     /// A proxy or a client has sent a message on a channel. A player can forge any.
     PluginMessage: player;
+    /// A player is about to craft once. A click that crafts many times raises it for each.
+    Craft: player, cancel;
     /// A plugin has emitted one of its own events: see [`Plugin::on_custom`](crate::Plugin::on_custom).
     Custom: cancel;
 }
