@@ -57,6 +57,10 @@ test('a bot with empty hands fells a tree, crafts tools and smelts iron', async 
   await ann.until('the ingot', () => furnace.outputItem());
   await furnace.takeOutput();
   furnace.close();
+  // A block's action is acknowledged after the clicks that came before it.
+  const far = { x: 0, y: -1000, z: 0 };
+  ann.write('block_dig', { status: 1, location: far, face: 1, sequence: 1000 });
+  await ann.settle();
   await server.command('clear Ann iron_ingot', /^Removed 1 /);
 });
 

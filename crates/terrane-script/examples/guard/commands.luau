@@ -11,6 +11,7 @@ local ADMIN = "guard.admin"
 local MAX_SIDE = 8192
 local MAX_NAME = 32
 local MAX_MEMBERS = 256
+local MAX_GREETING = 256
 local FLAGS = { "build", "use", "containers", "entities", "items", "pvp", "entry" }
 local NAME: terrane.Argument = { name = "name", type = "word", suggest = "area:" }
 local PLAYER: terrane.Argument = { name = "player", type = "player" }
@@ -121,6 +122,9 @@ for _, field in { "greeting", "farewell" } do
 	for_owner(`guard {field}`, `Sets or removes the {field} of the land that you stand on`, {
 		{ name = "text", type = "text", optional = true },
 	}, function(ctx, call, area)
+		if #(call.args.text or "") > MAX_GREETING then
+			return `A {field} has {MAX_GREETING} bytes at most.`
+		end
 		return change(ctx, area, function(changed: any)
 			changed[field] = call.args.text
 			return `{area.name} has {if call.args.text then "a new" else "no"} {field}.`
