@@ -14,7 +14,8 @@ const MAX_MESSAGE_BYTES: usize = 32_767;
 const MAX_ANSWER_BYTES: usize = 65_536;
 const MAX_CHANNEL_LENGTH: usize = 256;
 
-/// The result is `None` for a click action that is not a dialog's answer.
+/// The result is `None` for a click action that is not a dialog's answer, and for a mod's message
+/// that is longer than the game allows.
 pub(super) fn read_answer(id: i32, from: &mut Reader<'_>) -> Result<Option<ClientAnswer>> {
     if id == RESOURCE_PACK {
         let id = from.uuid()?;
@@ -25,14 +26,20 @@ pub(super) fn read_answer(id: i32, from: &mut Reader<'_>) -> Result<Option<Clien
     }
     let channel = from.string("channel", MAX_CHANNEL_LENGTH)?;
     if id == PLUGIN_MESSAGE {
-        let data = bounded_rest(from, "length of a plugin message", MAX_MESSAGE_BYTES)?;
-        return Ok(Some(ClientAnswer::PluginMessage {
+        let data = Some(from.rest()).filter(|data| data.len() <= MAX_MESSAGE_BYTES);
+        return Ok(data.map(|data| ClientAnswer::PluginMessage {
             channel: channel.into(),
             data: data.into(),
         }));
     }
     let _length = from.var_int()?;
-    let data = bounded_rest(from, "length of an answer", MAX_ANSWER_BYTES)?;
+    let data = from.rest();
+    if data.len() > MAX_ANSWER_BYTES {
+        return Err(DecodeError::OutOfRange {
+            field: "length of an answer",
+            value: data.len() as i32,
+        });
+    }
     Ok((channel == Dialog::ANSWER_ID).then(|| ClientAnswer::Dialog(data.into())))
 }
 
@@ -47,14 +54,5 @@ pub(super) fn write_answer<'o>(answer: &ClientAnswer, out: &'o mut Vec<u8>) -> &
         ClientAnswer::Dialog(data) => {
             out.var_int(CLICK_ACTION).string(Dialog::ANSWER_ID).count(data.len()).raw(data)
         }
-    }
-}
-
-fn bounded_rest<'a>(from: &mut Reader<'a>, field: &'static str, max: usize) -> Result<&'a [u8]> {
-    let rest = from.rest();
-    if rest.len() > max {
-        Err(DecodeError::OutOfRange { field, value: rest.len() as i32 })
-    } else {
-        Ok(rest)
     }
 }
