@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use terrane_script::starter::EXAMPLES;
+use terrane_world::LONGEST_LAG;
 
 use crate::report::{Report, timed};
 use crate::server::Server;
@@ -126,6 +127,8 @@ fn round(server: &mut Server, is_loaded: bool, longest_tick: &mut f64) -> Result
     filled?;
     server.run([format!("fill {from} {to} air")])?;
     server.ask("chests stock", "visited")?;
+    // A cell forgets the blocks that `fill` has replaced in one long tick, which is not the edit's.
+    sleep(LONGEST_LAG + Duration::from_secs(2));
 
     let mut times = Vec::new();
     for (command, answer) in [("//set stone", "blocks are done"), ("//undo", "is undone")] {
