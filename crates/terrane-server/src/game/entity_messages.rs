@@ -119,10 +119,12 @@ impl EntityMessage {
         match self {
             Self::Ping(to) => answer(to, || Ok(())),
             Self::Operate(operation, cause, to) => {
-                answer(to, || Ok(context.operate(operation, cause)?))
+                answer_after(context, to, |it| Ok(it.operate(operation, cause)?))
             }
-            Self::Raise(kind, detail, to) => answer(to, || Ok(context.raise(kind, || detail))),
-            Self::Move(wanted, to) => answer(to, || Ok(wanted.make(context))),
+            Self::Raise(kind, detail, to) => {
+                answer_after(context, to, |it| Ok(it.raise(kind, || detail)))
+            }
+            Self::Move(wanted, to) => answer_after(context, to, |it| Ok(wanted.make(it))),
             Self::ReadSpawnPoint(to) => answer(to, || match &context.entity {
                 EntityMut::Player(player) if player.is_dead() => Ok(Some(player.state.spawn_point)),
                 _ => Ok(None),
@@ -133,7 +135,7 @@ impl EntityMessage {
                 keep_panic_from_region(|| cell.quota.get_or_insert_default().serve(context, line))
                     .unwrap_or_default()
             }
-            Self::RunCommand(command, to) => answer(to, || Ok(command.run(context))),
+            Self::RunCommand(command, to) => answer_after(context, to, |it| Ok(command.run(it))),
             Self::CheckAccess(check, to) => answer(to, || {
                 let plugins = &context.game().plugins;
                 let EntityMut::Player(player) = &mut context.entity else {
@@ -145,6 +147,21 @@ impl EntityMessage {
             Self::Call(call) => call(context),
         }
     }
+}
+
+/// Answers once other threads can see what `change` has made of a player. The asker may look before this step ends.
+fn answer_after<R>(
+    context: &mut EntityContext<'_, '_>,
+    to: Answer<R>,
+    change: impl FnOnce(&mut EntityContext<'_, '_>) -> Result<R, TaskError>,
+) {
+    answer(to, || {
+        let outcome = change(context);
+        if let EntityMut::Player(player) = &context.entity {
+            player.publish();
+        }
+        outcome
+    });
 }
 
 /// Takes a rider to where its vehicle has been teleported. A handler that keeps it from there makes it get off.
